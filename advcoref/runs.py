@@ -1,0 +1,109 @@
+"""The run folder: what was trained, how it went and what it scored. Nothing here imports torch."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from .errors import AdvcorefError, DataError
+from .files import read_versioned, write_json
+
+FORMAT_VERSION = 1
+RUNS_FOLDER = Path("runs")
+
+
+@dataclass
+class Record:
+    """The contents of `run.json`."""
+
+    config: dict[str, Any]  # every setting, shaped like the TOML file of `train --config`
+    data: dict[str, Any]  # the corpus: its name, and a hash and size for each split
+    adversary: dict[str, Any]  # its full spelling, its settings and a hash of its source
+    versions: dict[str, str]
+    started: str
+    finished: str | None = None
+    summary: dict[str, Any] = field(default_factory=dict)  # best step, time taken and the like
+
+
+@dataclass(frozen=True)
+class Run:
+    path: Path
+
+    @property
+    def exists(self) -> bool:
+        return (self.path / "run.json").is_file()
+
+    @property
+    def checkpoint(self) -> Path:
+        return self.path / "checkpoint.safetensors"
+
+    def read_record(self) -> Record:
+        if not self.exists:
+            raise AdvcorefError(f"{self.path} is not a run folder: it has no run.json.")
+        try:
+            return Record(**_read(self.path / "run.json"))
+        except TypeError as error:
+            raise DataError(f"is damaged ({error}).", self.path / "run.json") from error
+
+    def write_record(self, record: Record) -> None:
+        _write(self.path / "run.json", asdict(record))
+
+    def read_history(self) -> list[dict[str, Any]]:
+        """One row for each evaluation on dev."""
+        path = self.path / "history.json"
+        return list(_read(path)["rows"]) if path.is_file() else []
+
+    def write_history(self, rows: list[dict[str, Any]]) -> None:
+        _write(self.path / "history.json", {"rows": rows})
+
+    def read_results(self) -> dict[str, dict[str, Any]]:
+        """Every stored measurement, by name."""
+        return {path.stem: _read(path) for path in sorted(self.path.glob("results/*.json"))}
+
+    def write_result(self, name: str, result: dict[str, Any]) -> None:
+        _write(self.path / "results" / f"{slug(name)}.json", result)
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Hold the folder for one process. The system frees the lock however that process ends."""
+        self.path.mkdir(parents=True, exist_ok=True)
+        try:
+            lock = FileLock(self.path / ".lock", timeout=0).acquire()
+        except Timeout:
+            raise AdvcorefError(f"Another process is using {self.path}. Choose another --out.") from None
+        with lock:
+            yield
+
+
+def latest_run(folder: Path = RUNS_FOLDER) -> Run:
+    """The run directly under `folder` that finished last. An ablation's arms lie deeper."""
+    runs = (Run(path.parent) for path in folder.glob("*/run.json"))
+    finished = {time: run for run in runs if (time := run.read_record().finished)}
+    if not finished:
+        raise AdvcorefError(f"No finished run under {folder}{os.sep}. Name one, or run `advcoref train`.")
+    return finished[max(finished)]
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="milliseconds")
+
+
+def slug(text: str) -> str:
+    """`text` as a file or repository name."""
+    return re.sub(r"[^A-Za-z0-9_.]+", "-", text).strip("-.")
+
+
+def _read(path: Path) -> dict[str, Any]:
+    stored = read_versioned(path, FORMAT_VERSION)
+    del stored["format_version"]
+    return stored
+
+
+def _write(path: Path, value: dict[str, Any]) -> None:
+    write_json(path, {"format_version": FORMAT_VERSION, **value})

@@ -1,0 +1,55 @@
+"""The entry point: gathers the commands, and turns a user's mistake into a message and exit status 2."""
+
+import logging
+import sys
+from importlib import import_module
+from importlib.util import find_spec
+
+import typer
+
+from advcoref.errors import AdvcorefError
+
+from .output import Notices
+
+COMMANDS = (
+    "train",
+    "evaluate",
+    "score",
+    "no-leakage",
+    "compare",
+    "ablate",
+    "attack",
+    "report",
+    "predict",
+    "push-to-hub",
+    "pairs",
+    "data",
+    "adversaries",
+)
+
+app = typer.Typer(
+    help="Train coreference models adversarially, and measure whether they generalise.",
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    add_completion=False,
+    no_args_is_help=True,
+)
+app.callback()(lambda: None)
+for name in COMMANDS:
+    if find_spec(f".{name.replace('-', '_')}", __package__):
+        command = import_module(f".{name.replace('-', '_')}", __package__).command
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            app.command(name)(command)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    log = logging.getLogger("advcoref")
+    log.setLevel(logging.INFO)
+    log.handlers = [Notices()]
+    try:
+        app(arguments, prog_name="advcoref")
+    except AdvcorefError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)
