@@ -1,0 +1,1 @@
+"""spaCy's part: tokenising, mention heads and character offsets."""

@@ -1,0 +1,58 @@
+"""spaCy's trained pipelines, which are optional, run over words that are already split."""
+
+import logging
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import cache
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+    from spacy.tokens import Doc
+
+log = logging.getLogger(__name__)
+
+MODELS = {"en": "en_core_web_sm", "fr": "fr_core_news_sm"}
+# The parser's memory grows with the batch, and larger ones are no faster on a CPU.
+_BATCH_SIZE = 64
+
+
+@cache
+def load_pipeline(language: str) -> "Language | None":
+    """The language's small pipeline, or None if it isn't installed. The caller says what it does instead."""
+    if language not in MODELS:
+        return None
+    import spacy
+
+    try:
+        return spacy.load(MODELS[language])
+    except (OSError, ImportError) as error:
+        log.debug("Could not load %s: %s", MODELS[language], error)
+        return None
+
+
+def install_hint(language: str) -> str:
+    if language not in MODELS:
+        return f"advcoref knows no spaCy pipeline for {language!r}."
+    return f"Install it with: python -m spacy download {MODELS[language]}"
+
+
+def pipeline_name(pipeline: "Language") -> str:
+    return f"spaCy {pipeline.meta['lang']}_{pipeline.meta['name']} {pipeline.meta['version']}"
+
+
+def annotate(
+    pipeline: "Language", sentences: Iterable[Sequence[str]], components: Collection[str]
+) -> Iterator["Doc"]:
+    """Run only `components` on each sentence, keeping its words and its being one sentence."""
+    from spacy.tokens import Doc
+
+    docs = (
+        Doc(
+            pipeline.vocab,
+            words=[word or "_" for word in words],
+            sent_starts=[index == 0 for index in range(len(words))],
+        )
+        for words in sentences
+    )
+    unused = [name for name in pipeline.pipe_names if name not in components]
+    return pipeline.pipe(docs, disable=unused, batch_size=_BATCH_SIZE)
