@@ -1,0 +1,84 @@
+"""Pairs a response's documents with the key's, and reports whatever does not fit."""
+
+import logging
+from collections import Counter
+from collections.abc import Sequence
+
+from ..document import Clusters, Document
+from ..errors import AdvcorefError
+
+log = logging.getLogger(__name__)
+
+NOTICES = {
+    "missing_documents": "Key documents missing from the response, and scored as empty",
+    "extra_documents": "Response documents that the key lacks, and not scored",
+    "documents_with_other_words": "Documents whose words differ from the key's, matched by position",
+    "repeated_key_mentions": "Repeated mentions in the key, kept as the reference scorer keeps them",
+    "repeated_response_mentions": "Repeated mentions in the response (only the first copy can earn credit)",
+}
+
+
+def align(key: Sequence[Document], response: Sequence[Document]) -> tuple[list[Clusters], dict[str, int]]:
+    """The response's clusters for each key document, and the number of faults of each kind."""
+    partners, extra = _partners(key, response)
+    pairs = [(gold, partner) for gold, partner in zip(key, partners, strict=True) if partner]
+    _refuse_other_lengths(pairs)
+    faults = {
+        "missing_documents": [gold.doc_key for gold, found in zip(key, partners, strict=True) if not found],
+        "extra_documents": extra,
+        "documents_with_other_words": [gold.doc_key for gold, found in pairs if gold.words != found.words],
+        "repeated_key_mentions": [place for gold in key for place in _repeats(gold)],
+        "repeated_response_mentions": [place for _, found in pairs for place in _repeats(found)],
+    }
+    return [partner.clusters if partner else () for partner in partners], report(faults, NOTICES)
+
+
+def report(faults: dict[str, list[str]], notices: dict[str, str]) -> dict[str, int]:
+    """Give a notice for each kind of fault that occurred, with its first places, and count them."""
+    for kind, places in faults.items():
+        if places:
+            log.warning("%s: %d (%s).", notices[kind], len(places), _some(places))
+    return {kind: len(places) for kind, places in faults.items() if places}
+
+
+def _partners(
+    key: Sequence[Document], response: Sequence[Document]
+) -> tuple[Sequence[Document | None], list[str]]:
+    wanted, given = [gold.doc_key for gold in key], [document.doc_key for document in response]
+    if wanted == given:
+        return response, []
+    if len(key) == len(response) == 1 and key[0].words == response[0].words:
+        log.warning("Scoring %r against %r: the names differ, and the words agree.", given[0], wanted[0])
+        return response, []
+    for side, names in (("key", wanted), ("response", given)):
+        if repeated := [name for name, number in Counter(names).items() if number > 1]:
+            raise AdvcorefError(f"The {side} repeats {_some(repeated)}. Give each document its own doc_key.")
+    by_name, known = dict(zip(given, response, strict=True)), set(wanted)
+    if given and known.isdisjoint(given):
+        raise AdvcorefError(
+            f"No document of the response ({_some(given)}) is in the key ({_some(wanted)}). "
+            "Check that both hold the same split, under the same document names."
+        )
+    return [by_name.get(name) for name in wanted], [name for name in given if name not in known]
+
+
+def _refuse_other_lengths(pairs: list[tuple[Document, Document]]) -> None:
+    shifted = [(gold, found) for gold, found in pairs if len(gold.words) != len(found.words)]
+    if shifted:
+        gold, found = shifted[0]
+        same = [ours == theirs for ours, theirs in zip(gold.words, found.words, strict=False)]
+        raise AdvcorefError(
+            f"{gold.doc_key} has {len(gold.words)} words in the key and {len(found.words)} in the response; "
+            f"they part at word {[*same, False].index(False)}. Misaligned documents: {len(shifted)}. "
+            "Mentions are matched by position, so the response must keep the key's tokens."
+        )
+
+
+def _repeats(document: Document) -> list[str]:
+    copies = Counter(mention for cluster in document.clusters for mention in cluster)
+    repeated = (mention for mention, number in copies.items() for _ in range(number - 1))
+    return [f"{document.doc_key} [{start}, {end}]" for start, end in repeated]
+
+
+def _some(places: Sequence[str]) -> str:
+    return ", ".join(places[:3]) + (", ..." if len(places) > 3 else "")

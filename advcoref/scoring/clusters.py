@@ -1,0 +1,98 @@
+"""MUC, B3, CEAF, BLANC, LEA and mention detection for a corpus, from each document's counts."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+import numpy as np
+
+from ..document import Clusters, Document
+from .alignment import align
+from .overlap import Counts, Ratios, count
+from .ratios import Floats, Score, divide, score
+
+METRICS = ("muc", "bcubed", "ceafm", "ceafe", "blanc", "lea", "mentions")
+COLUMNS = tuple(f"{metric}_{part}" for metric in Counts._fields for part in Ratios._fields)
+CONLL_WIDTH = 3 * len(Ratios._fields)  # the leading columns, which are all that CoNLL F1 needs
+
+
+@dataclass(frozen=True, eq=False)
+class Tally:
+    """Numerators and denominators for each document. It holds no document names and no text."""
+
+    counts: Floats  # [documents, COLUMNS]
+    genres: tuple[str | None, ...]
+    problems: Mapping[str, int] = field(default_factory=dict)
+
+    def scores(self) -> dict[str, Any]:
+        """Unrounded percentages, overall and by genre."""
+        genres = np.array(self.genres, dtype=object)
+        named = sorted({genre for genre in self.genres if genre})
+        by_genre = {genre: _scores(self.counts[genres == genre]) for genre in named}
+        return {**_scores(self.counts), "genres": by_genre, "problems": dict(self.problems)}
+
+    def to_json(self) -> dict[str, Any]:
+        """A string of numbers for each column, so that indented JSON stays small."""
+        names = list(dict.fromkeys(self.genres))
+        columns = {"genre": [names.index(genre) for genre in self.genres]}
+        columns.update(zip(COLUMNS, self.counts.T.tolist(), strict=True))
+        packed = {name: " ".join(str(x).removesuffix(".0") for x in row) for name, row in columns.items()}
+        return {"genres": names, "problems": dict(self.problems), **packed}
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> Self:
+        counts = np.array([stored[name].split() for name in COLUMNS], dtype=float).T.copy()
+        genres = tuple(stored["genres"][int(index)] for index in stored["genre"].split())
+        return cls(counts, genres, stored["problems"])
+
+
+def score_documents(
+    key: Sequence[Document], response: Sequence[Document], *, singletons: bool = True
+) -> Tally:
+    """Score the documents of `response` against those of `key` that have the same `doc_key`.
+
+    With `singletons=False`, clusters of one mention are first dropped from both sides.
+    """
+    clusters, problems = align(key, response)
+    counts = count_clusters([document.clusters for document in key], clusters, singletons=singletons)
+    return Tally(counts, tuple(document.genre for document in key), problems)
+
+
+def count_clusters(key: Sequence[Clusters], response: Sequence[Clusters], *, singletons: bool) -> Floats:
+    """The counts, [documents, COLUMNS], of two lists that are already in the same order."""
+    if not singletons:
+        key, response = list(map(drop_singletons, key)), list(map(drop_singletons, response))
+    rows = [count(gold, predicted) for gold, predicted in zip(key, response, strict=True)]
+    return np.array(rows, dtype=float).reshape(len(rows), len(COLUMNS))
+
+
+def drop_singletons(clusters: Clusters) -> Clusters:
+    return tuple(cluster for cluster in clusters if len(set(cluster)) > 1)
+
+
+def conll_f1(totals: Floats) -> Floats:
+    """The mean F1 of MUC, B3 and CEAF-e, from summed counts: [..., COLUMNS] to [...]."""
+    return (_metric(totals, "muc").f1 + _metric(totals, "bcubed").f1 + _metric(totals, "ceafe").f1) / 3
+
+
+def _scores(counts: Floats) -> dict[str, Any]:
+    totals = counts.sum(axis=0)
+    metrics = {name: _blanc(totals) if name == "blanc" else _metric(totals, name) for name in METRICS}
+    return {
+        **{name: metric.to_json() for name, metric in metrics.items()},
+        "conll_f1": float(conll_f1(totals)),
+        "documents": len(counts),
+    }
+
+
+def _metric(totals: Floats, name: str) -> Score:
+    first = COLUMNS.index(f"{name}_recalled")
+    return score(*np.moveaxis(totals[..., first : first + len(Ratios._fields)], -1, 0))
+
+
+def _blanc(totals: Floats) -> Score:
+    """The mean over links and non-links, leaving out a kind that the key has none of."""
+    halves = [
+        _metric(totals, name) for name in ("links", "non_links") if totals[COLUMNS.index(f"{name}_key")]
+    ]
+    return Score(*divide(sum(map(np.array, halves), np.zeros(3)), len(halves)))

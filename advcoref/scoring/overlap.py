@@ -1,0 +1,163 @@
+"""One document's counts for every metric, read off the sparse table of overlaps between clusters.
+
+Repeated mentions are treated as the CoNLL reference scorer (v8.01) treats them.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from math import comb, fsum
+from typing import NamedTuple
+
+from ..document import Clusters, Span
+from .matching import best_matching
+
+Homes = tuple[int, ...]  # the clusters that list a mention: one, unless the mention is repeated
+Table = Counter[tuple[int, int]]  # mentions shared by a key cluster and a response cluster
+
+
+class Ratios(NamedTuple):
+    """A metric's recall and precision as fractions, which can be summed over documents."""
+
+    recalled: float
+    key: float
+    correct: float
+    response: float
+
+
+class Counts(NamedTuple):
+    muc: Ratios
+    bcubed: Ratios
+    ceafe: Ratios
+    ceafm: Ratios
+    lea: Ratios
+    mentions: Ratios
+    links: Ratios  # the two halves of BLANC
+    non_links: Ratios
+
+
+def count(key: Clusters, response: Clusters) -> Counts:
+    key = tuple(cluster for cluster in key if cluster)
+    key_homes = _homes(key)
+    response = _without_repeats(response, key_homes)
+    response_homes = _homes(response)
+    cells = Counter(
+        (key_homes[mention], homes[0]) for mention, homes in response_homes.items() if mention in key_homes
+    )
+    sizes = [len(cluster) for cluster in key], [len(cluster) for cluster in response]
+
+    # The three tables are equal unless the key repeats a mention.
+    owned: Table = Counter()  # a mention counts for its last cluster
+    shared: Table = Counter()  # for each of its clusters
+    listed: Table = Counter()  # as often as it is listed
+    for (homes, column), number in cells.items():
+        owned[homes[-1], column] += number
+        for row in set(homes):
+            shared[row, column] += number
+            listed[row, column] += number * homes.count(row)
+
+    found = cells.total()
+    return Counts(
+        _muc(owned, *sizes),
+        _bcubed(owned, shared, *sizes),
+        *_ceaf(listed, *sizes),
+        _lea(owned, *sizes),
+        Ratios(found, len(key_homes), found, len(response_homes)),
+        *_blanc(cells, Counter(key_homes.values()), Counter(response_homes.values())),
+    )
+
+
+def _homes(clusters: Clusters) -> dict[Span, Homes]:
+    homes: dict[Span, Homes] = {}
+    for index, cluster in enumerate(clusters):
+        for mention in cluster:
+            homes[mention] = (*homes.get(mention, ()), index)
+    return homes
+
+
+def _without_repeats(response: Clusters, key: Iterable[Span]) -> Clusters:
+    """Keep the first copy of each key mention, and every copy of a mention that the key lacks."""
+    taken = dict.fromkeys(key, False)
+    clusters = []
+    for cluster in response:
+        kept = []
+        for mention in cluster:
+            if not taken.get(mention):
+                kept.append(mention)
+            if mention in taken:
+                taken[mention] = True
+        if kept:
+            clusters.append(tuple(kept))
+    return tuple(clusters)
+
+
+def _muc(owned: Table, key: list[int], response: list[int]) -> Ratios:
+    links = owned.total() - len(owned)
+    return Ratios(links, sum(key) - len(key), links, sum(response) - len(response))
+
+
+def _bcubed(owned: Table, shared: Table, key: list[int], response: list[int]) -> Ratios:
+    credit = [(number * shared[cell], *cell) for cell, number in owned.items()]
+    recalled = fsum(value / key[row] for value, row, _ in credit)
+    correct = fsum(value / response[column] for value, _, column in credit)
+    return Ratios(recalled, sum(key), correct, sum(response))
+
+
+def _ceaf(listed: Table, key: list[int], response: list[int]) -> tuple[Ratios, Ratios]:
+    dice = {(row, column): 2 * n / (key[row] + response[column]) for (row, column), n in listed.items()}
+    entities, mentions = best_matching(dice), best_matching(listed)
+    return (
+        Ratios(entities, len(key), entities, len(response)),
+        Ratios(mentions, sum(key), mentions, sum(response)),
+    )
+
+
+def _lea(owned: Table, key: list[int], response: list[int]) -> Ratios:
+    """Each cluster's share of resolved links, weighted by its size. A singleton has one link, to itself."""
+    singletons = sum(key[row] == response[column] == 1 for row, column in owned)
+    links = [(comb(number, 2), *cell) for cell, number in owned.items() if number > 1]
+    recalled = fsum(2 * number / (key[row] - 1) for number, row, _ in links)
+    correct = fsum(2 * number / (response[column] - 1) for number, _, column in links)
+    return Ratios(recalled + singletons, sum(key), correct + singletons, sum(response))
+
+
+def _blanc(
+    cells: Counter[tuple[Homes, int]], key: Counter[Homes], response: Counter[Homes]
+) -> tuple[Ratios, Ratios]:
+    found: Counter[Homes] = Counter()
+    columns: defaultdict[int, Counter[Homes]] = defaultdict(Counter)
+    for (homes, column), number in cells.items():
+        found[homes] += number
+        columns[column][homes] += number
+    links = sum(map(_pairs_together, columns.values()))
+    non_links = _pairs_apart(found) - sum(map(_pairs_apart, columns.values()))
+    (key_links, key_non_links), (response_links, response_non_links) = _all_links(key), _all_links(response)
+    return (
+        Ratios(links, key_links, links, response_links),
+        Ratios(non_links, key_non_links, non_links, response_non_links),
+    )
+
+
+def _all_links(mentions: Counter[Homes]) -> tuple[int, int]:
+    """One side's links and non-links. A repeated mention is also paired with itself."""
+    twice_in_one = sum(number for homes, number in mentions.items() if len(set(homes)) < len(homes))
+    in_several = sum(number for homes, number in mentions.items() if homes[0] != homes[-1])
+    return _pairs_together(mentions) + twice_in_one, _pairs_apart(mentions) + in_several
+
+
+def _pairs_together(mentions: Mapping[Homes, int]) -> int:
+    """Pairs of mentions that have a cluster in common."""
+    pairs = sum(comb(number, 2) for number in mentions.values())
+    for homes, number in mentions.items():
+        if len(homes) > 1:
+            others = (other for other in mentions if len(other) == 1 or other < homes)
+            pairs += number * sum(mentions[other] for other in others if not set(homes).isdisjoint(other))
+    return pairs
+
+
+def _pairs_apart(mentions: Counter[Homes]) -> int:
+    """Pairs of mentions that lie in different clusters."""
+    confined: Counter[int] = Counter()
+    for homes, number in mentions.items():
+        if homes[0] == homes[-1]:
+            confined[homes[0]] += number
+    return comb(mentions.total(), 2) - sum(comb(number, 2) for number in confined.values())

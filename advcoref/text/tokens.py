@@ -1,0 +1,80 @@
+"""Raw text to a Document, keeping each word's place in the text. No model has to be downloaded."""
+
+import re
+import sys
+from bisect import bisect_left, bisect_right
+from dataclasses import dataclass
+from functools import cache
+from itertools import pairwise
+from operator import itemgetter
+from typing import TYPE_CHECKING
+
+from ..document import Document, Span
+from ..errors import AdvcorefError
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+
+# spaCy's affix rules take quadratic time on an unbroken run of characters, so a longer one is cut.
+LONGEST_RUN = 200
+RUN = re.compile(rf"[^\s\ufeff\u200b\ud800-\udfff]{{1,{LONGEST_RUN}}}")
+PARAGRAPH_BREAK = re.compile(r"\n\s*\n|\r\s*\r|[\f\u2029]")
+OPENERS = frozenset("\"'“‘«([{¿¡")
+
+
+@dataclass(frozen=True)
+class Tokenized:
+    document: Document
+    offsets: tuple[tuple[int, int], ...]  # `text[start:end]` is the word
+
+    def span_at(self, start_char: int, end_char: int) -> Span:
+        """The words that `text[start_char:end_char]` touches."""
+        first = bisect_right(self.offsets, start_char, key=itemgetter(1))
+        last = bisect_left(self.offsets, end_char, key=itemgetter(0)) - 1
+        if first > last or start_char >= end_char:
+            raise AdvcorefError(f"{self.document.doc_key} has no word at characters {start_char}-{end_char}.")
+        return Span(first, last)
+
+
+def tokenize(text: str, doc_key: str = "text", language: str = "en") -> Tokenized:
+    """Whitespace is never a word. A sentence ends at closing punctuation or a blank line."""
+    runs = [match.span() for match in RUN.finditer(text)]
+    # The tokeniser sees the runs with one space between them; `shifts` leads back to the text.
+    joined, shifts = " ".join(text[start:end] for start, end in runs), iter(runs)
+    offsets: list[tuple[int, int]] = []
+    starts: set[int] = set()
+    position = run_end = 0
+    for token in _pipeline(language)(joined):
+        if position == run_end:
+            previous_end, (position, run_end) = run_end, next(shifts)
+            if PARAGRAPH_BREAK.search(text, previous_end, position):
+                starts.add(len(offsets))
+        if token.is_sent_start:
+            starts.add(_with_openers(text, offsets, position))
+        offsets.append((position, position + len(token)))
+        position += len(token)
+    words = tuple(text[start:end] for start, end in offsets)
+    sentences = tuple(words[start:stop] for start, stop in pairwise(sorted({*starts, len(words)})))
+    return Tokenized(Document(doc_key, sentences), tuple(offsets))
+
+
+def _with_openers(text: str, offsets: list[tuple[int, int]], position: int) -> int:
+    """The index of the word at `position`, or of the quotes and brackets that are attached before it."""
+    index = len(offsets)
+    while index and offsets[index - 1][1] == position and text[slice(*offsets[index - 1])] in OPENERS:
+        index -= 1
+        position = offsets[index][0]
+    return index
+
+
+@cache
+def _pipeline(language: str) -> "Language":
+    import spacy
+
+    try:
+        pipeline = spacy.blank(language)
+    except ImportError as error:
+        raise AdvcorefError(f"spaCy cannot tokenise the language {language!r}: {error}") from error
+    pipeline.add_pipe("sentencizer")
+    pipeline.max_length = sys.maxsize  # the limit guards a parser's memory, and there is no parser here
+    return pipeline
