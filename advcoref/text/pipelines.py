@@ -1,6 +1,5 @@
 """spaCy's trained pipelines, which are optional, run over words that are already split."""
 
-import logging
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache
 from typing import TYPE_CHECKING
@@ -8,8 +7,6 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from spacy.language import Language
     from spacy.tokens import Doc
-
-log = logging.getLogger(__name__)
 
 MODELS = {"en": "en_core_web_sm", "fr": "fr_core_news_sm"}
 # The parser's memory grows with the batch, and larger ones are no faster on a CPU.
@@ -25,8 +22,7 @@ def load_pipeline(language: str) -> "Language | None":
 
     try:
         return spacy.load(MODELS[language])
-    except (OSError, ImportError) as error:
-        log.debug("Could not load %s: %s", MODELS[language], error)
+    except OSError:
         return None
 
 

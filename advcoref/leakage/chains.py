@@ -1,0 +1,111 @@
+"""Which mentions are headed by the name of a person or a place."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from ..document import Cluster, Document, Entity, Span
+from ..errors import AdvcorefError
+from ..text.heads import Tree, find_heads, find_heads_without_parser, sentences_holding
+from ..text.pipelines import annotate, install_hint, load_pipeline, pipeline_name
+from .spelling import PRONOUNS, Gender, key
+from .titles import TITLES
+
+log = logging.getLogger(__name__)
+
+PERSON, PLACE = "PERSON", "GPE"
+
+
+class Heading(NamedTuple):
+    """A name that heads a mention. In `Ann and Bo` it is `coordinated`, and names only part of the chain."""
+
+    name: Entity
+    coordinated: bool
+
+
+@dataclass(frozen=True)
+class NamedChain:
+    index: int  # among the document's clusters
+    headings: tuple[Heading, ...]
+    pronouns: frozenset[Gender]
+
+
+def label_names(documents: Sequence[Document]) -> tuple[list[Document], str]:
+    """The documents with entity labels, spaCy's where they had none, and where the labels came from."""
+    unlabelled = [
+        n for n, document in enumerate(documents) if document.entities is None and document.clusters
+    ]
+    if not unlabelled:
+        return list(documents), "the file's own labels"
+    pipeline = load_pipeline("en")
+    if pipeline is None:
+        raise AdvcorefError(
+            f"Document {documents[unlabelled[0]].doc_key!r} has no entity labels, and spaCy's English model, "
+            f"which would find its names, is missing. {install_hint('en')}"
+        )
+    log.warning("%d documents have no entity labels, so spaCy finds their names.", len(unlabelled))
+    wanted = [
+        (n, span) for n in unlabelled for span in sentences_holding(documents[n], documents[n].mentions)
+    ]
+    sentences = (documents[n].words[start : end + 1] for n, (start, end) in wanted)
+    found: dict[int, list[Entity]] = {n: [] for n in unlabelled}
+    for (n, (start, _)), tagged in zip(wanted, annotate(pipeline, sentences, {"ner"}), strict=True):
+        found[n] += [Entity(start + name.start, start + name.end - 1, name.label_) for name in tagged.ents]
+    labelled = [replace(d, entities=tuple(found[n])) if n in found else d for n, d in enumerate(documents)]
+    return labelled, pipeline_name(pipeline)
+
+
+def find_chains(documents: Sequence[Document], *, parse: bool) -> tuple[list[list[NamedChain]], str]:
+    """Each document's named chains, and where the heads came from."""
+    names = [names_by_word(document) for document in documents]
+    if parse:
+        unclear = [
+            [mention for mention in document.mentions if _needs_a_tree(mention, named)]
+            for document, named in zip(documents, names, strict=True)
+        ]
+        trees, source = find_heads(documents, spans=unclear)
+    else:
+        trees, source = find_heads_without_parser(documents)
+    return [_chains(*each) for each in zip(documents, trees, names, strict=True)], source
+
+
+def names_by_word(document: Document) -> dict[int, Entity]:
+    """The name of a person or a place that each word lies in; of nested ones, the widest."""
+    names = sorted(document.entities or (), key=lambda name: name.end - name.start)
+    return {
+        word: name
+        for name in names
+        if name.type in (PERSON, PLACE)
+        for word in range(name.start, name.end + 1)
+    }
+
+
+def _needs_a_tree(mention: Span, names: dict[int, Entity]) -> bool:
+    """A mention that lies inside one name, or touches none, is settled whatever its head is."""
+    return len({names.get(word) for word in range(mention.start, mention.end + 1)}) > 1
+
+
+def _chains(document: Document, tree: Tree, names: dict[int, Entity]) -> list[NamedChain]:
+    chains = []
+    for index, cluster in enumerate(document.clusters if names else ()):
+        headings = tuple(filter(None, (_heading(mention, tree, names) for mention in cluster)))
+        if headings:
+            chains.append(NamedChain(index, headings, _pronouns(document, cluster)))
+    return chains
+
+
+def _heading(mention: Span, tree: Tree, names: dict[int, Entity]) -> Heading | None:
+    head = tree.root(mention)
+    # Some treebanks make the title the head of `President Lincoln`.
+    while head not in names and head < mention.end and key(tree.words[head]) in TITLES:
+        head += 1
+    if head not in names:
+        return None
+    others = (word for word in range(mention.start, mention.end + 1) if names.get(word) != names[head])
+    return Heading(names[head], any(tree.words[word].lower() in ("and", "or", "&") for word in others))
+
+
+def _pronouns(document: Document, cluster: Cluster) -> frozenset[Gender]:
+    mentions = {document.text(mention).lower() for mention in cluster}
+    return frozenset(gender for gender, pronouns in PRONOUNS.items() if mentions & pronouns)

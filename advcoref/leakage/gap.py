@@ -1,0 +1,158 @@
+"""Renamed GAP: both candidates get new names throughout their snippet, of the same gender."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ..data.gap import GapExample
+from ..document import Document, Span
+from .chains import PERSON
+from .drawing import Surroundings, draw_people
+from .name_lists import NameLists
+from .people import Cast, Person, PersonName
+from .pools import Urn
+from .spelling import MONTHS, Gender, is_initials, key, vocabulary
+from .supply import Options, Replacement, Supply
+from .titles import TITLES
+from .training import common_words
+
+# GAP writes `*` for a letter outside ASCII. A possessive is a token of its own, and `O'Hara` is one.
+_TOKEN = re.compile(r"(?:[^\W\d_]|\*)+(?:['’](?![sS]\b)(?:[^\W\d_]|\*)+)*|['’][sS]\b|\d+|\S")
+_BEFORE_MONTHS = ("in", "of", "on", "since", "until", "from", "last", "early", "late")
+
+
+@dataclass(frozen=True)
+class RenamedGap:
+    examples: list[GapExample]
+    replacements: list[Replacement]
+    report: dict[str, Any]
+
+
+class _Snippet:
+    """Where one example's names change."""
+
+    def __init__(self, example: GapExample, lists: NameLists, common: frozenset[str]):
+        self.example, self._lists, self._common = example, lists, common
+        self.tokens = list(_TOKEN.finditer(example.text))
+        self.words = [token[0] for token in self.tokens]
+        self.candidates = [self._span(example.a_offset, example.a), self._span(example.b_offset, example.b)]
+        answers = zip(self.candidates, (example.a_coref, example.b_coref), strict=True)
+        people = [person for span, answer in answers if (person := self._person(span, answer))]
+        self.cast = Cast(people, lists, lone_first_names=True)
+        written = {word for person in people for name in person.names for word in name.words}
+        self.changing = [at for at in range(len(self.words)) if self._changes(at, written)]
+        self.surroundings = Surroundings.of(self.words, self.changing)
+
+    def _span(self, offset: int, text: str) -> Span:
+        inside = [
+            at for at, t in enumerate(self.tokens) if t.end() > offset and t.start() < offset + len(text)
+        ]
+        return Span(inside[0], inside[-1]) if inside else Span(0, -1)
+
+    def _person(self, span: Span, is_answer: bool | None) -> Person | None:
+        name = self._name(span)
+        if name is None or not name.keys:
+            return None
+        # GAP's candidates are meant to have the pronoun's gender. A wrong one that plainly hasn't stays so.
+        gender: Gender = "female" if self.example.gender == "feminine" else "male"
+        names = [name, *self._full_names(name)]
+        if not is_answer:
+            gender = self._lists.evident_gender(max(names, key=lambda n: len(n.words)).keys[0]) or gender
+        return Person(names, frozenset({gender}))
+
+    def _name(self, span: Span) -> PersonName | None:
+        before = [word for word in self.words[max(span.start - 2, 0) : span.start] if word != "."]
+        return PersonName.parse(self.words[span.start : span.end + 1], before[-1] if before else "")
+
+    def _full_names(self, name: PersonName) -> list[PersonName]:
+        """`Ada Finch` elsewhere in the snippet, for a candidate who is only `Ada` or `Finch`."""
+        pairs = (
+            Span(at, at + 1)
+            for at, (first, last) in enumerate(zip(self.words, self.words[1:], strict=False))
+            if name.words in ((first,), (last,))
+            and self._lists.is_first_name(key(first))
+            and all(word in name.words or self._could_be_a_name(word) for word in (first, last))
+        )
+        return [full for pair in pairs if (full := self._name(pair))][:1]
+
+    def _could_be_a_name(self, word: str) -> bool:
+        folded = key(word)
+        is_plain = folded in self._common and folded not in self._lists.census_first_names
+        return word[0].isupper() and len(word) > 2 and not is_plain and folded not in TITLES | MONTHS
+
+    def _changes(self, at: int, written: set[str]) -> bool:
+        word, folded = self.words[at], key(self.words[at])
+        if is_initials(word) or self.tokens[at].start() == self.example.pronoun_offset:
+            return False
+        if not (word in written or word[0].isupper()) or not (
+            self.cast.knows(folded) or self.cast.add_plural(folded)
+        ):
+            return False
+        if any(start <= at <= end for start, end in self.candidates):
+            return True
+        before, after = "".join(self.words[max(at - 1, 0) : at]), "".join(self.words[at + 1 : at + 2])
+        is_date = before.isdecimal() or after.isdecimal() or before.lower() in _BEFORE_MONTHS
+        return not (folded in MONTHS and is_date)
+
+
+class GapRenamer:
+    """As `Renamer`, for GAP. The scope is always the whole snippet."""
+
+    def __init__(self, examples: Sequence[GapExample], train: Sequence[Document], **options: Any):
+        settings = replace(Options(**options), scope="all")
+        self._supply = Supply(train, vocabulary(example.text for example in examples), settings)
+        snippets = [Document(example.id, (tuple(_TOKEN.findall(example.text)),)) for example in examples]
+        common = common_words([*train, *snippets])
+        self._snippets = [_Snippet(example, self._supply.lists, common) for example in examples]
+
+    def rename(self, seed: int = 0) -> RenamedGap:
+        urn = self._supply.urn(seed, refill=True)  # 4,000 candidates outnumber the Census's first names
+        examples, replacements, names = [], [], []
+        for snippet in self._snippets:
+            words, changes = self._draw(snippet, urn)
+            examples.append(_rewrite(snippet.example, changes))
+            replacements += changes
+            names += [(snippet.words[a : b + 1], words[a : b + 1]) for a, b in snippet.candidates]
+        counts = {"examples": len(examples), "replacements": len(replacements)}
+        return RenamedGap(examples, replacements, self._supply.report(seed, names) | counts)
+
+    def _draw(self, snippet: _Snippet, urn: Urn) -> tuple[list[str], list[Replacement]]:
+        urn.next_text(vocabulary(snippet.words))
+        drawn = draw_people(snippet.cast, urn, snippet.surroundings, self._supply.taken)
+        words, changes = list(snippet.words), []
+        for at in snippet.changing:
+            token = snippet.tokens[at]
+            words[at] = snippet.cast.respell(token[0], drawn)
+            if words[at] != token[0]:
+                changes.append(Replacement(snippet.example.id, *token.span(), PERSON, token[0], words[at]))
+        return words, changes
+
+
+def rename_gap(
+    examples: Sequence[GapExample], train: Sequence[Document], *, seed: int = 0, **options: Any
+) -> RenamedGap:
+    return GapRenamer(examples, train, **options).rename(seed)
+
+
+def _rewrite(example: GapExample, changes: Sequence[Replacement]) -> GapExample:
+    text = example.text
+    for change in reversed(changes):
+        text = text[: change.start] + change.replacement + text[change.end :]
+
+    def moved(offset: int, *, is_end: bool = False) -> int:
+        for change in changes:
+            if change.start < offset < change.end:  # a candidate that is only part of a word takes all of it
+                return moved(change.end if is_end else change.start)
+        return offset + sum(len(c.replacement) - len(c.original) for c in changes if c.end <= offset)
+
+    a, b = moved(example.a_offset), moved(example.b_offset)
+    return replace(
+        example,
+        text=text,
+        pronoun_offset=moved(example.pronoun_offset),
+        a=text[a : moved(example.a_offset + len(example.a), is_end=True)],
+        a_offset=a,
+        b=text[b : moved(example.b_offset + len(example.b), is_end=True)],
+        b_offset=b,
+    )

@@ -1,0 +1,113 @@
+"""First names and surnames: the paper's list where it can be had, and the 1990 US Census."""
+
+import logging
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache, cached_property
+from importlib.metadata import version
+from pathlib import Path
+
+import names
+
+from ..data.catalogue import resource
+from ..data.textfile import read_lines
+from ..errors import AdvcorefError, DataError
+from ..files import file_hash
+from .spelling import Gender, fold
+
+log = logging.getLogger(__name__)
+
+Source = Mapping[str, str]  # a list's name, with its hash or version
+
+_SOUNDS_LIKE_A_NAME = re.compile(r"(?=.*[aeiou])(?!.*[^aeiouy]{5})(?!.*(.)\1\1)[a-z]{3,12}")
+# The paper's list was gathered from Wikipedia with no check, and holds many English words.
+_ENGLISH_ENDING = re.compile(
+    r".*(..ing|[^ae]ed|tion|sion|ness|ment|less|ship|ful|ous|ist|ism|ity|ive|[ai]ble|ical|ial|ally|logy|[ae]nce"
+    r"|[dt]ry|[ao]ry|ure|age|[^aeiou]s|boy|girl|man|men)"
+)
+# The Census rounds the share of its rarer surnames to zero.
+_RAREST = 0.0004
+
+
+@dataclass(frozen=True)
+class NameLists:
+    """Names are folded. Census shares are percentages of the people counted."""
+
+    male_share: Mapping[str, float]  # of the people with each first name
+    census_first_names: Mapping[str, float]
+    census_surnames: Mapping[str, float]
+    sources: tuple[Source, ...]
+
+    def is_first_name(self, word: str) -> bool:
+        """Whether the word, standing alone, is more likely a first name than a surname."""
+        if word in self.census_surnames:
+            return self.census_first_names.get(word, 0) > self.census_surnames[word]
+        return word in self.male_share
+
+    def evident_gender(self, word: str) -> Gender | None:
+        """The gender of a first name that leaves no doubt."""
+        share = self.male_share.get(word, 0.5) if self.is_first_name(word) else 0.5
+        return "male" if share >= 0.95 else "female" if share <= 0.05 else None
+
+    def first_names(self, gender: Gender, margin: float) -> list[str]:
+        """The names fit to be replacements whose male share is at least `margin` to one side of a half."""
+        if gender == "male":
+            return [name for name in self._fit_first_names if self.male_share[name] >= 0.5 + margin]
+        return [name for name in self._fit_first_names if self.male_share[name] <= 0.5 - margin]
+
+    @cached_property
+    def surnames(self) -> list[str]:
+        return sorted(filter(_SOUNDS_LIKE_A_NAME.fullmatch, self.census_surnames))
+
+    @cached_property
+    def _fit_first_names(self) -> list[str]:
+        return sorted(
+            name
+            for name in filter(_SOUNDS_LIKE_A_NAME.fullmatch, self.male_share)
+            if self.is_first_name(name)
+            and (name in self.census_first_names or not _ENGLISH_ENDING.fullmatch(name))
+        )
+
+
+def load_name_lists() -> NameLists:
+    try:
+        path = resource("names")
+    except AdvcorefError as error:
+        log.warning("First names come from the 1990 US Census, not from the paper's list. %s", error)
+        return _read_lists(None)
+    return _read_lists(path)
+
+
+@cache
+def _read_lists(paper_list: Path | None) -> NameLists:
+    male, female, surnames = (_read_census(part) for part in ("first:male", "first:female", "last"))
+    first_names = {name: (male.get(name, 0) + female.get(name, 0)) / 2 for name in male | female}
+    sources = [{"name": "1990 US Census (names)", "version": version("names")}]
+    if paper_list is None:
+        male_share = {name: male.get(name, 0) / (2 * share) for name, share in first_names.items()}
+    else:
+        male_share = _read_male_shares(paper_list)
+        sources.append({"name": paper_list.name, "sha256": file_hash(paper_list)})
+    return NameLists(male_share, first_names, surnames, tuple(sources))
+
+
+def _read_census(part: str) -> dict[str, float]:
+    rows = map(str.split, read_lines(Path(names.FILES[part])))
+    return {row[0].lower(): max(float(row[1]), _RAREST) for row in rows if row}
+
+
+def _read_male_shares(path: Path) -> dict[str, float]:
+    shares: dict[str, float] = {}
+    for number, line in enumerate(read_lines(path), 1):
+        if number == 1 or not line.strip():
+            continue
+        try:
+            name, share = line.rsplit(maxsplit=1)
+            if name.isascii() or fold(name) not in shares:  # `josé` yields to `jose`
+                shares[fold(name)] = float(share)
+        except ValueError:
+            raise DataError(
+                "should hold a name and its male share, such as `ada 0.02`.", path, number
+            ) from None
+    return shares

@@ -1,0 +1,123 @@
+"""The names that replacements are drawn from, without replacement."""
+
+import zlib
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
+from random import Random
+from typing import Literal, NamedTuple
+
+from ..errors import AdvcorefError
+from .gazetteer import Gazetteer, Name
+from .name_lists import NameLists
+from .spelling import MONTHS
+from .titles import TITLES
+
+Part = Literal["evaluation", "training"]
+
+_PLACE_CATEGORY_MEND = "Name a larger GeoNames dump with --geonames, or rename fewer documents."
+_PERSON_MEND = (
+    "Lower --gender-margin, make the paper's list of first names available, or rename fewer documents."
+)
+_INFLECTIONS = ("s", "es", "ed", "d", "er", "ly", "y")
+
+
+class Kind(NamedTuple):
+    category: str  # surname, male, female, or a place's category
+    length: int = 1
+
+
+def part_of(word: str) -> Part:
+    """A third of all words are kept for training and the rest for evaluation. This must never change."""
+    return "training" if zlib.crc32(word.encode()) % 3 == 0 else "evaluation"
+
+
+@dataclass(frozen=True)
+class NewNames:
+    """The listed names of one part in which no word is taken."""
+
+    lists: NameLists
+    gazetteer: Gazetteer
+    taken: frozenset[str]
+    part: Part
+    gender_margin: float
+    _found: dict[Kind, list[Name]] = field(default_factory=dict)
+
+    def __call__(self, kind: Kind) -> list[Name]:
+        if kind not in self._found:
+            self._found[kind] = [name for name in self._listed(kind) if all(map(self._is_free, name))]
+        return self._found[kind]
+
+    def _listed(self, kind: Kind) -> list[Name]:
+        match kind.category:
+            case "surname":
+                words = self.lists.surnames
+            case "male" | "female" as gender:
+                words = [
+                    word
+                    for word in self.lists.first_names(
+                        "male" if gender == "male" else "female", self.gender_margin
+                    )
+                    if word in self.lists.census_first_names or not self._inflects_a_taken_word(word)
+                ]
+            case _:
+                return self.gazetteer.stand_ins(*kind)
+        return [(word,) for word in words if not self.gazetteer.is_country((word,))]
+
+    def _is_free(self, word: str) -> bool:
+        return (
+            word not in self.taken
+            and part_of(word) == self.part
+            and word not in TITLES
+            and word not in MONTHS
+        )
+
+    def _inflects_a_taken_word(self, word: str) -> bool:
+        return any(word.endswith(ending) and word[: -len(ending)] in self.taken for ending in _INFLECTIONS)
+
+
+class Urn:
+    """One seed's draws. No word is drawn twice, unless `refill` lets a later text reuse an empty pool."""
+
+    def __init__(self, names: Callable[[Kind], list[Name]], seed: int, *, refill: bool):
+        self._names, self._seed, self._refill = names, seed, refill
+        self._pools: dict[Kind, list[Name]] = {}
+        self._drawn: set[str] = set()
+        self._avoided: set[str] = set()
+
+    def next_text(self, words: Collection[str]) -> None:
+        """Begin a text. Its own words can't be replacements in it."""
+        self._avoided = set(words)
+
+    def draw(self, kind: Kind, suits: Callable[[Name], bool]) -> Name:
+        """A name that `suits`, or failing that any. If no place is long enough, short ones are joined."""
+        name = self._take(kind, suits) or self._take(kind, lambda _: True)
+        if name is None and kind.length > 1:
+            single = Kind(kind.category)
+            name = tuple(self.draw(single, lambda _: True)[0] for _ in range(kind.length))
+        if name is None:
+            raise self._exhausted(kind)
+        self._avoided.update(name)
+        if not self._refill:
+            self._drawn.update(name)
+        return name
+
+    def _take(self, kind: Kind, suits: Callable[[Name], bool]) -> Name | None:
+        if kind not in self._pools:
+            self._pools[kind] = list(self._names(kind))
+            Random(f"{self._seed} {kind.category} {kind.length}").shuffle(self._pools[kind])
+        pool = self._pools[kind]
+        for index, name in enumerate(pool):
+            if self._avoided.isdisjoint(name) and self._drawn.isdisjoint(name) and suits(name):
+                del pool[index]
+                if self._refill:
+                    pool.append(name)
+                return name
+        return None
+
+    def _exhausted(self, kind: Kind) -> AdvcorefError:
+        people = {"surname": "surnames", "male": "male first names", "female": "female first names"}
+        what = people.get(kind.category, f"{kind.category} names")
+        mend = _PERSON_MEND if kind.category in people else _PLACE_CATEGORY_MEND
+        if self._refill:
+            mend = "One text needs more than that: use --pool unseen, or larger name lists."
+        return AdvcorefError(f"The pool of {what} is exhausted: it had {len(self._names(kind)):,}. {mend}")

@@ -1,0 +1,94 @@
+"""What a model has seen: the words and the names of its training set. None of this needs a parser."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import chain
+
+from ..document import Document
+from ..text.heads import find_heads_without_parser
+from .chains import find_chains, label_names
+from .gazetteer import Gazetteer, Name
+from .name_lists import NameLists
+from .people import ROLES
+from .plan import Plan
+from .pools import Kind
+from .spelling import fold, key, vocabulary
+from .titles import name_positions
+
+
+def name_key(words: Sequence[str]) -> Name:
+    """The form in which a test name is looked for among the training names."""
+    return tuple(key(words[at]) for at in name_positions(words) or range(len(words)))
+
+
+def words_of(documents: Sequence[Document]) -> frozenset[str]:
+    speakers = (speaker for document in documents for speaker in set(document.speakers or ()) if speaker)
+    return vocabulary(chain(speakers, *(document.words for document in documents)))
+
+
+def common_words(documents: Sequence[Document]) -> frozenset[str]:
+    """The words that are written without a capital somewhere."""
+    distinct = set(chain.from_iterable(document.words for document in documents))
+    return frozenset(fold(word) for word in distinct if word.islower())
+
+
+class TrainingSet:
+    def __init__(self, documents: Sequence[Document]):
+        self.documents = documents
+        self.words = words_of(documents)
+
+    @cached_property
+    def names(self) -> frozenset[Name]:
+        """The people and places that head a mention. Without labels, any capitalised words that do."""
+        chains, _ = find_chains(self.documents, parse=False)
+        written = {
+            document.words[heading.name.start : heading.name.end + 1]
+            for document, named in zip(self.documents, chains, strict=True)
+            for named_chain in named
+            for heading in named_chain.headings
+        }
+        written.update(_capitalised_heads([d for d in self.documents if d.entities is None]))
+        return frozenset(map(name_key, written))
+
+
+def _capitalised_heads(documents: Sequence[Document]) -> Iterator[tuple[str, ...]]:
+    trees, _ = find_heads_without_parser(documents)
+    for document, tree in zip(documents, trees, strict=True):
+        for mention in document.mentions:
+            start = end = tree.root(mention)
+            if document.words[start][:1].isupper():
+                while start > mention.start and document.words[start - 1][:1].isupper():
+                    start -= 1
+                while end < mention.end and document.words[end + 1][:1].isupper():
+                    end += 1
+                yield document.words[start : end + 1]
+
+
+class SeenNames:
+    """The control's pools: the training set's own names, in the roles that they have there."""
+
+    def __init__(self, training: TrainingSet, lists: NameLists, gazetteer: Gazetteer):
+        documents, _ = label_names(training.documents)
+        chains, _ = find_chains(documents, parse=False)
+        found: dict[Kind, set[Name]] = defaultdict(set)
+        for document, named in zip(documents, chains, strict=True):
+            plan = Plan(document, named, lists, gazetteer, frozenset(), everywhere=False)
+            for word, role in plan.cast.roles.items():
+                lone_first_name = role == "surname" and lists.evident_gender(word)
+                found[Kind(lone_first_name or role)].add((word,))
+            for name, category in plan.atlas.categories.items():
+                found[Kind(category, len(name))].add(name)
+        self._names = {
+            kind: sorted(name for name in names if all(w.isalpha() and w in training.words for w in name))
+            for kind, names in found.items()
+        }
+
+    def __call__(self, kind: Kind) -> list[Name]:
+        """A small training set may name no place of a category; its other places then serve."""
+        if kind.category in ROLES or self._names.get(kind):
+            return self._names.get(kind, [])
+        alike = (
+            other for other in self._names if other.category not in ROLES and other.length == kind.length
+        )
+        return sorted({name for other in alike for name in self._names[other]})
