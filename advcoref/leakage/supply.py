@@ -53,10 +53,6 @@ class Supply:
         options: Options,
         part: Part = "evaluation",
     ):
-        if not train:
-            raise AdvcorefError(
-                "The training set is empty, so no name can be told to be new. Give --train-data."
-            )
         self._options = options
         self.gazetteer = load_gazetteer([Path(path) for path in options.geonames or ()])
         self.lists = load_name_lists()
@@ -90,6 +86,6 @@ class Supply:
     def _leakage(self, names: Sequence[tuple[Sequence[str], Sequence[str]]]) -> dict[str, Any]:
         def rate(side: int) -> float | None:
             leaked = sum(name_key(pair[side]) in self.training.names for pair in names)
-            return 100 * leaked / len(names) if names else None
+            return 100 * leaked / len(names) if names and self.training.documents else None
 
         return {"names": len(names), "before": rate(0), "after": rate(1)}

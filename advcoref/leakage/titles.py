@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from ..data import name_spans
 from .spelling import PRONOUNS, Gender, is_initials, key, word_set
 
 GENDERED_TITLES: dict[Gender, frozenset[str]] = {
@@ -20,26 +21,18 @@ SURNAME_TITLES = word_set(
     "mr mrs ms mister dr doctor prof professor president senator governor judge justice"
 )
 FIRST_NAME_TITLES = word_set("sir dame king queen prince princess pope saint st aunt auntie uncle")
-TITLES = (
-    GENDERED_TITLES["female"]
-    | GENDERED_TITLES["male"]
-    | SURNAME_TITLES
-    | FIRST_NAME_TITLES
-    | word_set(
-        """admiral agent ambassador archbishop attorney bishop capt captain cardinal chairman chancellor chief
-        coach col colonel commander commissioner congressman congresswoman constable cousin dear deputy
-        detective director former gen general gov hon honorable honourable imam inspector lieutenant little lt
-        major mayor messrs minister misses officer old pastor poor premier prime rabbi rep representative rev
-        reverend secretary sen sergeant sgt sheriff speaker the vice widow"""
-    )
-)
+# In a name that is already labelled, Don, Earl and Young are more often names than titles.
+TITLES = name_spans.TITLES.union(
+    *GENDERED_TITLES.values(), FIRST_NAME_TITLES, word_set("constable dear former misses the")
+) - word_set("don earl young")
 # Titles that people also bear as surnames, as Dr. King does.
 _ALSO_SURNAMES = word_set("king pope bishop prince duke lord major little baron")
 _TITLES_BEFORE_OF = TITLES | word_set("earl dean marquess")
 _NEVER_NAMES = (
     PRONOUNS["female"]
     | PRONOUNS["male"]
-    | word_set("god gods allah christ devil satan jr sr junior senior esq phd and or of it you we they")
+    | name_spans.NOT_NAMES - {"ma"}
+    | word_set("allah christ jr sr junior senior esq phd and or of it you we they")
 )
 _NUMERAL = re.compile(r"(?=..)X{0,2}(IX|IV|V?I{0,3})\.?")
 

@@ -1,0 +1,86 @@
+"""Writes a renamed split of a corpus, with the log of its replacements beside it."""
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from ..data.conll import rewrite_words
+from ..data.corpus import Corpus, open_corpus
+from ..data.formats import check_writable, format_of, write_documents
+from ..data.gap import write_gap
+from ..document import Document
+from ..errors import AdvcorefError, DataError
+from ..files import write_json
+from .documents import Renamed, rename_documents
+from .gap import RenamedGap, rename_gap
+
+log = logging.getLogger(__name__)
+
+FORMAT_VERSION = 1
+
+
+def log_path(out: Path) -> Path:
+    return out.with_name(f"{out.name}.replacements.json")
+
+
+def export(
+    corpus: Corpus, split: str, out: Path, *, train_data: str | None = None, seed: int = 0, **options: Any
+) -> dict[str, Any]:
+    """Write the split to `out` and return the report. From CoNLL to CoNLL, all other columns stay."""
+    if corpus.language != "en":
+        raise AdvcorefError(
+            f"Renaming knows only English names, and {corpus.name} is in {corpus.language!r}."
+        )
+    training = _training_corpus(corpus, train_data)
+    _check_output(out, corpus, training)
+    train: Sequence[Document] = training.documents("train") if training else ()
+    renamed: Renamed | RenamedGap
+    if corpus.kind == "gap":
+        renamed = rename_gap(corpus.gap_examples(split), train, seed=seed, **options)
+        write_gap(renamed.examples, out)
+    else:
+        renamed = rename_documents(corpus.documents(split), train, seed=seed, **options)
+        if {format_of(path) for path in (out, *corpus.files(split))} == {"conll"}:
+            rewrite_words(corpus.files(split), renamed.documents, out)
+        else:
+            write_documents(renamed.documents, out)
+    report = {
+        "corpus": corpus.name,
+        "split": split,
+        "train_corpus": training and training.name,
+    } | renamed.report
+    replacements = [replacement._asdict() for replacement in renamed.replacements]
+    write_json(
+        log_path(out), {"format_version": FORMAT_VERSION, "report": report, "replacements": replacements}
+    )
+    return report
+
+
+def _training_corpus(corpus: Corpus, train_data: str | None) -> Corpus | None:
+    if train_data is not None:
+        return open_corpus(train_data)
+    if corpus.kind == "gap":  # nobody trains on GAP here
+        training = open_corpus("starter" if corpus.name == "starter-gap" else None)
+        log.info("New names are kept out of %s's training text. --train-data names another.", training.name)
+        return training
+    if "train" in corpus.parts:
+        return corpus
+    log.warning(
+        "%s has no training split, so leakage can't be measured and a model may have seen the new names. "
+        "Give --train-data.",
+        corpus.name,
+    )
+    return None
+
+
+def _check_output(out: Path, corpus: Corpus, training: Corpus | None) -> None:
+    inputs = (path for each in (corpus, training) if each for part in each.parts.values() for path in part)
+    if out.is_dir():
+        raise DataError("is a folder. Give --out the name of a file.", out)
+    if out.exists() and any(map(out.samefile, inputs)):
+        raise DataError("is one of the inputs, which are never overwritten. Give --out another name.", out)
+    if corpus.kind != "gap":
+        check_writable(out)
+    elif format_of(out):
+        raise DataError("names a format for documents. End renamed GAP in .tsv or .csv.", out)

@@ -1,0 +1,53 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from .output import JsonFlag, print_json, say
+from .renaming import GenderMargin, Geonames, Pool, Scope, TrainData, print_leakage
+
+
+def command(
+    out: Annotated[
+        Path, typer.Option(metavar="FILE", help="Ends in .jsonl, .conll or .conllu; for GAP, in .tsv.")
+    ],
+    data: Annotated[
+        str | None, typer.Option(metavar="D", help="A corpus name or a path.  [default: ontogum]")
+    ] = None,
+    split: Annotated[str, typer.Option(help="The split to rename.")] = "test",
+    seed: Annotated[int, typer.Option(help="The same seed gives the same file.")] = 0,
+    train_data: TrainData = None,
+    pool: Pool = "unseen",
+    scope: Scope = "mentions",
+    geonames: Geonames = None,
+    gender_margin: GenderMargin = 0.0,
+    as_json: JsonFlag = False,
+) -> None:
+    """Rename a split's people and places, so that none was seen in training.
+
+    Every replacement is logged in FILE.replacements.json. The training text is the corpus's own train
+    split, unless --train-data names another.
+
+    \b
+    advcoref no-leakage --data ontogum --out renamed.conll
+    advcoref no-leakage --data gap --train-data litbank --out renamed-gap.tsv
+    """
+    from advcoref.data.corpus import open_corpus
+    from advcoref.leakage.export import export, log_path
+
+    report = export(
+        open_corpus(data),
+        split,
+        out,
+        train_data=train_data,
+        seed=seed,
+        pool=pool,
+        scope=scope,
+        geonames=geonames,
+        gender_margin=gender_margin,
+    )
+    if as_json:
+        print_json(report)
+    else:
+        print_leakage(report)
+        say(f"Wrote {out} and {log_path(out)}.")
