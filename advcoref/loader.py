@@ -7,10 +7,13 @@ from typing import Any
 
 from datasets import Dataset, DatasetDict, Features, List, Value
 
-from .data.corpus import open_corpus
+from .data.corpus import Corpus, open_corpus
 from .data.gap import GapExample
 from .data.jsonlines import to_record
 from .document import Document, Entity, MentionLabel, Span, Syntax, TypedLink
+from .errors import unknown
+
+NO_LEAKAGE = "no-leakage"
 
 _TEXT, _INDEX, _LABEL = Value("string"), Value("int32"), Value("bool")
 _SPAN = List(_INDEX, length=2)
@@ -38,22 +41,54 @@ GAP_FEATURES = Features(
 )
 
 
-def load_corpus(name: str | PathLike[str] | None = None, *, split_seed: int | None = None) -> DatasetDict:
-    """Load a named corpus, a CoNLL-2012 tree, a folder of splits or one file."""
+def load_corpus(
+    name: str | PathLike[str] | None = None,
+    variant: str | None = None,
+    *,
+    seed: int = 0,
+    train_data: str | PathLike[str] | None = None,
+    split_seed: int | None = None,
+) -> DatasetDict:
+    """Load a named corpus, a CoNLL-2012 tree, a folder of splits or one file.
+
+    One file is the split `train`, as in `datasets.load_dataset`, unless `split_seed` parts it 80/10/10.
+    The variant `no-leakage` renames every split but `train` with names, drawn by `seed`, that the training
+    text lacks. That text is `train_data`'s, or else the corpus's own, or else the default corpus's.
+    One file that is renamed is the split `test`.
+    """
+    if variant not in (None, NO_LEAKAGE):
+        raise unknown("variant", str(variant), [NO_LEAKAGE])
     corpus = open_corpus(name, split_seed=split_seed)
-    if corpus.kind == "gap":
-        return DatasetDict(
-            {
-                split: _dataset([asdict(row) for row in corpus.gap_examples(split)], GAP_FEATURES)
-                for split in corpus.splits
-            }
-        )
+    splits = corpus.splits if corpus.is_split else ("test" if variant else "train",)
+    train = _training_text(corpus, train_data) if variant else None
+    load = _gap_split if corpus.kind == "gap" else _document_split
     return DatasetDict(
-        {
-            split: _dataset([_row(row) for row in corpus.documents(split)], DOCUMENT_FEATURES)
-            for split in corpus.splits
-        }
+        {split: load(corpus, split, None if split == "train" else train, seed) for split in splits}
     )
+
+
+def _training_text(corpus: Corpus, train_data: str | PathLike[str] | None) -> list[Document]:
+    if train_data is None and corpus.kind == "clusters" and corpus.is_split and "train" in corpus.splits:
+        return corpus.documents("train")
+    return open_corpus(train_data).documents("train")
+
+
+def _gap_split(corpus: Corpus, split: str, train: list[Document] | None, seed: int) -> Dataset:
+    examples: Sequence[GapExample] = corpus.gap_examples(split)
+    if train is not None:
+        from .leakage import rename_gap
+
+        examples = rename_gap(examples, train, seed=seed).examples
+    return _dataset([asdict(example) for example in examples], GAP_FEATURES)
+
+
+def _document_split(corpus: Corpus, split: str, train: list[Document] | None, seed: int) -> Dataset:
+    documents: Sequence[Document] = corpus.documents(split)
+    if train is not None:
+        from .leakage import rename_documents
+
+        documents = rename_documents(documents, train, seed=seed).documents
+    return _dataset([_row(document) for document in documents], DOCUMENT_FEATURES)
 
 
 def to_documents(dataset: Iterable[Mapping[str, Any]]) -> list[Document]:

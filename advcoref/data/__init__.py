@@ -1,0 +1,1 @@
+"""Corpora: a file for each format, the catalogue of named corpora, and the starter corpus."""

@@ -1,10 +1,11 @@
 """Spans as brackets on words, the notation that CoNLL-2012 and CoNLL-U share."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 from ..document import Document, Span
 from .faults import Faults, quoted
+from .validation import describe
 
 
 class Brackets:
@@ -35,12 +36,14 @@ class Brackets:
 
 def mention_brackets(document: Document, faults: Faults, first_chain: int = 0) -> dict[int, list[str]]:
     """The brackets on each word that has any: closing ones first, so that they read without a separator."""
-    mentions = [
-        (span, chain)
-        for chain, cluster in enumerate(document.clusters, first_chain)
-        for span in _nested(cluster, faults)
-    ]
-    mentions.sort(key=lambda mention: (mention[0].start, -mention[0].end))
+    mentions = []
+    for chain, cluster in enumerate(document.clusters, first_chain):
+        lost = set(crossing(cluster))  # two mentions of one chain that cross would be read back as two others
+        mentions += [(span, chain) for span in cluster if span not in lost]
+        for span in sorted(lost):
+            message = "dropped a mention that crosses another of its chain, which only JSON Lines can hold:"
+            faults.notice(message, detail=describe(document, span))
+    mentions.sort(key=lambda mention: _outermost_first(mention[0]))
     cells: dict[int, list[str]] = defaultdict(list)
     for (start, end), chain in reversed(mentions):
         if start != end:
@@ -50,14 +53,17 @@ def mention_brackets(document: Document, faults: Faults, first_chain: int = 0) -
     return cells
 
 
-def _nested(cluster: Sequence[Span], faults: Faults) -> Iterator[Span]:
-    """Two mentions of one chain that cross would be read back as two others."""
+def crossing(spans: Iterable[Span]) -> Iterator[Span]:
+    """The spans that begin inside an earlier one and end beyond it. Without them, the rest nest."""
     ends: list[int] = []
-    for span in sorted(cluster, key=lambda span: (span.start, -span.end)):
+    for span in sorted(spans, key=_outermost_first):
         while ends and ends[-1] < span.start:
             ends.pop()
         if ends and ends[-1] < span.end:
-            faults.notice("dropped a mention that crosses another of its chain. JSON Lines would keep it.")
+            yield span
         else:
             ends.append(span.end)
-            yield span
+
+
+def _outermost_first(span: Span) -> tuple[int, int]:
+    return span.start, -span.end

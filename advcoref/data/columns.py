@@ -72,37 +72,45 @@ def cells(line: str) -> list[str]:
 def square(block: Block, faults: Faults) -> int:
     """Make every row end in its mention cell, however an empty one was written. Return the word's column."""
     rows = block.rows
+    last_cells, widths = {row[-1] for row in rows}, set(map(len, rows))
+    even = len(widths) == 1 or (
+        min(widths, default=0) >= FULL_WIDTH
+        and all(len(set(map(len, sentence))) == 1 for sentence in block.sentences)
+    )
+    if even and any(last_cells) and min(widths) > 1 and all(map(MENTION_CELL.fullmatch, last_cells)):
+        return _word_column(rows[:50], max(widths))
+    return _square_ragged(block, faults)
+
+
+def _square_ragged(block: Block, faults: Faults) -> int:
+    rows = block.rows
     tabbed = [not row[-1] for row in rows]  # a row that ends in a tab has shown that its last cell is empty
     for row in rows:
         while len(row) > 1 and not row[-1]:
             row.pop()
     width = max(map(len, rows), default=0)
-    if all(tabbed) and not all(len(row) == width and MENTION_CELL.fullmatch(row[-1]) for row in rows):
-        width += any(not MENTION_CELL.fullmatch(row[-1]) for row in rows if len(row) == width)
-    word = _word_column(rows[:50], width)
-    position = 0
+    if all(tabbed) and not all(MENTION_CELL.fullmatch(row[-1]) for row in rows if len(row) == width):
+        width += 1
+    word, position = _word_column(rows[:50], width), 0
     for sentence in block.sentences:
-        wanted = max(map(len, sentence)) if width >= FULL_WIDTH else max(width, 2)
+        wanted = max(max(map(len, sentence)) if width >= FULL_WIDTH else width, word + 2)
         for row in sentence:
-            if len(row) < wanted or len(row) <= word + 1:
-                if not _lacks_only_mentions(row, wanted, word, tabbed[position]):
-                    message = (
-                        f"this row has {len(row)} columns where others have {max(wanted, word + 2)}. "
-                        "If a word holds a space, part the columns with tabs."
-                    )
-                    faults.error(message, block.lines[position])
-                row.extend([""] * (max(wanted, word + 2) - len(row)))
-            elif "*" in row[-1] and word == WORD:  # a name or predicate cell: the sentence has no mentions
-                row.append("")
+            if len(row) < wanted and not _lacks_only_mentions(row, wanted, word, tabbed[position]):
+                message = (
+                    f"this row has {len(row)} columns where others have {wanted}. "
+                    "If a word holds a space, part the columns with tabs."
+                )
+                faults.error(message, block.lines[position])
+            # A star marks a name or predicate cell, so the mention cell after it is empty.
+            starred = word == WORD and "*" in row[-1] and len(row) == wanted
+            row.extend([""] * (wanted - len(row) + starred))
             position += 1
     return word
 
 
 def _lacks_only_mentions(row: list[str], wanted: int, word: int, tabbed: bool) -> bool:
-    if len(row) <= word:
-        return False
-    if len(row) == word + 1 == wanted - 1:
-        return True
+    if len(row) <= word + 1:
+        return len(row) == word + 1 == wanted - 1
     if tabbed:
         return row[-1] in ("-", "_") or not MENTION_CELL.fullmatch(row[-1])
     return len(row) == wanted - 1 and (row[-1] == "_" or not MENTION_CELL.fullmatch(row[-1]))

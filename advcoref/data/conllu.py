@@ -16,6 +16,7 @@ COMMENT = re.compile(r"#\s*(newdoc(?:\s+id)?|global\.Entity|meta::genre|speaker)
 ROW_ID = re.compile(r"[0-9]{1,9}(?:([-.])[0-9]+)?")
 ENTITY = re.compile(r"(?:^|\|)Entity=([^|]*)")
 BRACKET = re.compile(r"\(([^()]++)(\))?|([^()]++)\)")
+BLANKS: dict[str, str | None] = {"_": None, "": None}
 PIECE = re.compile(r"(.+)\[(\d+)/(\d+)\]")  # e5[1/2] is the first of a discontinuous mention's two pieces
 
 
@@ -94,7 +95,7 @@ class _Draft:
             self.faults.error(
                 f"word {row[0]} follows word {len(self.sentence)}. A row is missing or extra.", number
             )
-        lemma, upos, xpos, morphology, head, relation = (None if cell in "_" else cell for cell in row[2:8])
+        lemma, upos, xpos, morphology, head, relation = map(BLANKS.get, row[2:8], row[2:8])
         if head and not (head.isdecimal() and len(head) < 10):
             self.faults.error(f"the HEAD column is {quoted(head)}. Expected a word's number or `_`.", number)
             head = None

@@ -46,6 +46,11 @@ class Corpus:
     def splits(self) -> tuple[str, ...]:
         return SPLITS if "all" in self.parts else tuple(self.parts)
 
+    @property
+    def is_split(self) -> bool:
+        """False if the same documents serve as every split."""
+        return "all" not in self.parts or (self.split_seed is not None and self.kind != "gap")
+
     @cached_property
     def singletons(self) -> bool:
         """Whether mentions that corefer with nothing are labelled."""

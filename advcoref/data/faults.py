@@ -21,6 +21,14 @@ class Notice(NamedTuple):
     message: str
     path: Path | str | None
     line: int | None
+    detail: str = ""  # what tells this one from the others of its kind
+
+    @property
+    def text(self) -> str:
+        return f"{self.message} {self.detail}".rstrip()
+
+    def __str__(self) -> str:
+        return str(DataError(self.text, self.path, self.line))
 
 
 @dataclass
@@ -44,8 +52,8 @@ class Faults:
             raise DataError(f"reading stopped here, after {MOST_ERRORS} errors.", self.path, line)
         self.errors.append(DataError(message, self.path, line))
 
-    def notice(self, message: str, line: int | None = None) -> None:
-        self.notices.append(Notice(message, self.path, line))
+    def notice(self, message: str, line: int | None = None, detail: str = "") -> None:
+        self.notices.append(Notice(message, self.path, line, detail))
 
     def settle(self) -> None:
         """Raise the first error. If there is none, show each kind of notice once, with its count."""
@@ -58,7 +66,7 @@ class Faults:
             kinds[notice.message].append(notice)
         for notices in kinds.values():
             count = f" ({len(notices):,} times; this is the first.)" if len(notices) > 1 else ""
-            log.warning("%s%s", DataError(*notices[0]), count)
+            log.warning("%s%s", notices[0], count)
 
 
 @contextmanager

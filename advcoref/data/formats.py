@@ -10,6 +10,7 @@ from pathlib import Path
 from ..document import Document
 from ..errors import DataError
 from . import conll, conllu, jsonlines
+from .ancor import read_ancor
 from .faults import Faults, quoted, reporting
 from .textfile import bare_name, extension, read_text, write_lines
 from .validation import Located, genre_of, validated
@@ -113,9 +114,7 @@ def _parse(path: Path, faults: Faults, predicted: bool) -> Iterable[Located]:
         case "jsonl":
             return jsonlines.parse(text, bare_name(path), faults, predicted=predicted)
         case "tei":
-            from .ancor import read_ancor
-
-            return [(None, read_ancor(path))]
+            return [(None, read_ancor(path, faults))]
         case "gap":
             raise DataError("is a GAP table, which has no documents or chains.", path)
     raise DataError("is not CoNLL-2012, CoNLL-U, JSON Lines or ANCOR's TEI.", path)

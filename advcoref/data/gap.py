@@ -209,5 +209,9 @@ def write_gap_answers(answers: Mapping[str, Answer], path: str | PathLike[str]) 
 
 
 def _write(table: Iterable[tuple[object, ...]], path: Path) -> None:
+    if format_of(path):
+        raise DataError(
+            "names a format of documents, but GAP's rows are a table. End it in .tsv or .csv.", path
+        )
     spelled = ([str(cell).upper() if isinstance(cell, bool) else cell for cell in row] for row in table)
     write_table(path, spelled, delimiter="," if extension(path) == ".csv" else "\t")

@@ -24,8 +24,8 @@ LANGUAGES = {"english": "en", "chinese": "zh", "arabic": "ar"}
 TREE = re.compile(r"(.*)/(train|development|test|conll-2012-test)/data/([a-z]+)/annotations/")
 RAW_RELEASE_ADVICE = (
     "is the LDC's raw OntoNotes release, which has no CoNLL columns or splits. Download the CoNLL-2012 "
-    "shared task's skeleton files and scripts, run `skeleton2conll.sh -D ontonotes-release-5.0/data/files/data "
-    "conll-2012`, and give the conll-2012 folder."
+    "shared task's skeleton files and scripts, run `skeleton2conll.sh -D "
+    "ontonotes-release-5.0/data/files/data conll-2012`, and give the conll-2012 folder."
 )
 
 

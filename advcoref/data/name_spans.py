@@ -1,37 +1,48 @@
 """OntoNotes-style name spans, for corpora that type whole mentions instead ("the late Dr. Verwoerd")."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from ..document import Document, Entity, Span, Syntax
 
 ENTITY_TYPE = "entity_type"  # the name of the mention label that holds a corpus's own type
+LONGEST_MENTION = 200  # words; the search for a head takes time in proportion
 TYPES = {"person": "PERSON", "place": "GPE", "organization": "ORG"}
 
-TITLES = frozenset(
+# Offices and ranks that nobody bears as a surname, and those that some do.
+OFFICES = frozenset(
     """
-    abbot admiral agent alderman ambassador archbishop archdeacon archduke attorney aunt auntie baron baroness
-    bishop brother capt captain cardinal chairman chancellor chief citizen coach col colonel commander
-    commissioner commodore comrade comte comtesse congressman congresswoman corporal councillor count countess
-    cousin czar dame deacon deputy detective director doctor don doña dr duchess duke earl emperor empress
-    esq esquire excellency father frau fräulein gen general gov governor grandfather grandma grandmother grandpa
-    herr highness hon honor honorable honour honourable imam inspector judge justice king lady leader
-    lieutenant lord lt ma'am madam madame mademoiselle maestro majesty major mam marquis marquess master mayor
-    messrs minister miss missis missus mister mistress mlle mme monsieur mother mr mrs ms officer old pastor
-    pope premier president prime prince princess prof professor queen rabbi rep representative rev reverend
-    saint secretary sen senator señor señora sergeant sgt sheikh sheriff signor signora sir sister speaker
-    squire st sultan tsar uncle vice vicomte viscount widow young little poor
+    admiral agent alderman ambassador archbishop archdeacon archduke attorney aunt auntie baroness brother
+    capt captain chair chairman chancellor chief citizen coach col colonel commander commissioner commodore
+    comrade comte comtesse congressman congresswoman corporal councillor countess cousin czar dame deputy
+    detective director doctor doña dr duchess emperor empress envoy esq esquire excellency father frau
+    fräulein gen general gov governor grandfather grandma grandmother grandpa herr highness hon honor
+    honorable honour honourable imam inspector leader lieutenant lt ma'am madam madame mademoiselle maestro
+    majesty mayor member messrs minister miss missis missus mister mistress mlle mme monsieur mother mr mrs ms
+    officer pastor premier president prime princess prof professor rabbi rep representative rev reverend saint
+    secretary sen senator señor señora sergeant sgt sheriff signor signora sir sister solicitor speaker st
+    tsar uncle vice vicomte viscount widow
     """.split()  # noqa: SIM905
 )
-NOT_NAMES = frozenset(
+TITLES = OFFICES | frozenset(
     """
-    almighty creator dad daddy devil god gods ma mama mamma mom mommy mum pa papa providence satan
+    abbot baron bishop cardinal count deacon duke earl farmer judge justice king lady little lord major
+    marquess marquis master old poor pope prince queen sheikh squire sultan young
     """.split()  # noqa: SIM905
 )
-SUFFIX = re.compile(r"[IVX]{2,}|[JS]r\.?")
-PARTICLES = frozenset(
-    ("al", "bin", "da", "de", "del", "della", "der", "di", "du", "ibn", "la", "le", "van", "von", "-")
-)
+NOT_NAMES = frozenset("almighty dad daddy god ma mama mamma mom mommy mum pa papa providence".split())  # noqa: SIM905
+# A place with one of these at either end is not a GPE.
+PLACE_KINDS = {
+    **dict.fromkeys(
+        """airport avenue boulevard bridge building castle cathedral center centre church hall hotel mosque
+        museum palace road square stadium station street temple terminal theater theatre tower""".split(),  # noqa: SIM905
+        "FAC",
+    ),
+    **dict.fromkeys(("coast", "desert", "mount", "mountains", "ocean", "river", "sea"), "LOC"),
+}
+ARTICLES = ("the", "a", "an")
+SUFFIX = re.compile(r"[IVX]{2,}|[JS]r\.?|Esq\.?")
+PARTICLES = frozenset("- al bin da de del della der di du ibn la le van von".split())  # noqa: SIM905
 
 
 def names_in_tree(document: Document) -> tuple[Entity, ...] | None:
@@ -40,61 +51,75 @@ def names_in_tree(document: Document) -> tuple[Entity, ...] | None:
     typed = [label for label in document.mention_labels if label.name == ENTITY_TYPE]
     if not typed or not syntax or any(word.head is None for word in syntax):
         return None
-    names = (
-        _name_at_head(document.words, syntax, Span(label.start, label.end), TYPES[label.value])
-        for label in typed
-        if label.value in TYPES
-    )
-    return without_overlaps(name for name in names if name)
+    names = []
+    for start, end, _, kind in typed:
+        mention = Span(start, end)
+        if (
+            kind in TYPES
+            and end - start < LONGEST_MENTION
+            and (run := _proper_run(document.words, syntax, mention, kind))
+        ):
+            names.append(typed_name(document.words, run, mention, TYPES[kind]))
+    return without_overlaps(filter(None, names))
 
 
-def _name_at_head(words: Sequence[str], syntax: Sequence[Syntax], mention: Span, kind: str) -> Entity | None:
+def _proper_run(words: Sequence[str], syntax: Sequence[Syntax], mention: Span, kind: str) -> Span | None:
     inside = range(mention.start, mention.end + 1)
     head = next(
-        (word for word in inside if syntax[word].head not in inside and syntax[word].upos != "PUNCT"), None
+        (at for at in inside if syntax[at].head not in inside and syntax[at].upos != "PUNCT"), mention.start
     )
-    if head is None:
-        return None
+    children = [(at, syntax[at].relation) for at in inside if syntax[at].head == head]
     # In "biologist Nick Bos" the name hangs flat on the common noun.
-    flat = (word for word in inside if syntax[word].head == head and syntax[word].relation == "flat")
-    anchor = next((word for word in (head, *flat) if syntax[word].upos == "PROPN"), None)
-    if anchor is None or any(
-        syntax[word].head == head and syntax[word].relation == "conj" for word in inside
-    ):
+    flat = (at for at, relation in children if relation == "flat")
+    anchor = next((at for at in (head, *flat) if syntax[at].upos == "PROPN"), None)
+    if anchor is None or any(relation == "conj" for _, relation in children):
+        return None
+    if kind == "person" and "Number=Plur" in (syntax[anchor].morphology or ""):
         return None
 
-    def belongs(word: int) -> bool:
-        if word not in inside:
+    def proper(at: int) -> bool:
+        if at not in inside:
             return False
-        capital_adjective = (
-            syntax[word].upos in ("ADJ", "VERB") and syntax[word].lemma != (syntax[word].lemma or "").lower()
-        )
-        return syntax[word].upos == "PROPN" or (kind != "PERSON" and capital_adjective)
+        # The adjective of "United States" keeps its capital in the lemma; one that opens a sentence doesn't.
+        named = kind != "person" and syntax[at].upos in ("ADJ", "VERB") and (syntax[at].lemma or "").istitle()
+        return named or syntax[at].upos == "PROPN"
 
+    return grown(words, anchor, proper)
+
+
+def grown(words: Sequence[str], anchor: int, belongs: Callable[[int], bool]) -> Span:
+    """The run of words around `anchor` that belong to a name, with the particles between them."""
     start = end = anchor
-    while belongs(start - 1) or (words[start - 1] == "-" and belongs(start - 2)):
+    while belongs(start - 1) or (belongs(start - 2) and words[start - 1] in PARTICLES):
         start -= 1
-    while belongs(end + 1) or (end + 1 in inside and words[end + 1] in PARTICLES and belongs(end + 2)):
+    while belongs(end + 1) or (belongs(end + 2) and words[end + 1] in PARTICLES):
         end += 1
-    if kind != "PERSON":
-        return None if kind == "GPE" and _is_acronym(words[start : end + 1]) else Entity(start, end, kind)
-    if syntax[anchor].xpos == "NNPS" or "Number=Plur" in (syntax[anchor].morphology or ""):
-        return None
-    return person_name(words, Span(start, end))
+    return Span(start, end)
 
 
-def person_name(words: Sequence[str], span: Span) -> Entity | None:
-    """What is left of a run of capitalised words after its titles, if that is somebody's name."""
-    start, end = span
-    titles = [word for word in range(start, end + 1) if words[word].lower().rstrip(".") in TITLES]
-    # "Martin Luther King" and "Mr. Pope" end in surnames; "Prime Minister" does not.
-    start = max((word + 1 for word in titles if word < end), default=start)
-    while start <= end and SUFFIX.fullmatch(words[end]):
+def typed_name(words: Sequence[str], run: Span, mention: Span, kind: str) -> Entity | None:
+    """The name in a run of proper nouns, if there is one once titles, roles and acronyms are set aside."""
+    if kind == "PERSON":
+        return _person(words, run, mention)
+    name = words[run.start : run.end + 1]
+    if kind == "GPE":
+        if _is_acronym(name):
+            return None
+        kind = PLACE_KINDS.get(name[-1].lower()) or PLACE_KINDS.get(name[0].lower(), kind)
+    return Entity(*run, kind)
+
+
+def _person(words: Sequence[str], run: Span, mention: Span) -> Entity | None:
+    start, end = run
+    while start < end and SUFFIX.fullmatch(words[end]):
         end -= 1
-    name = words[start : end + 1]
-    if not name or _is_acronym(name) or not any(word[0].isupper() for word in name if word):
+    titles = [at for at in range(start, end) if words[at].lower().rstrip(".") in TITLES]
+    start = titles[-1] + 1 if titles else start
+    name, last = words[start : end + 1], words[end].lower().rstrip(".")
+    if last in OFFICES or _is_acronym(name) or all(word.islower() for word in name):
         return None
-    if len(name) == 1 and (end in titles or name[0].lower() in NOT_NAMES):
+    role = words[mention.start].lower() in ARTICLES or last in NOT_NAMES or last in TITLES
+    if role and len(name) == 1 and not titles:  # "the Psalmist", "the Boers", "Mom", "Judge"
         return None
     return Entity(start, end, "PERSON")
 

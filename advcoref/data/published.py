@@ -10,7 +10,7 @@ from ..document import Document, Entity, Span
 from ..errors import DataError
 from .faults import Faults
 from .formats import read_files
-from .name_spans import PARTICLES, person_name, without_overlaps
+from .name_spans import ARTICLES, grown, typed_name, without_overlaps
 from .textfile import read_lines, read_text
 
 SPLITS = ("train", "dev", "test")
@@ -18,6 +18,7 @@ Splits = dict[str, list[str]]  # each split's files, relative to the corpus's fo
 
 ONTOGUM_CHAINS = "coref/ontogum/conllu"
 LITBANK_FOLDS = 10
+DETERMINERS = (*ARTICLES, "this", "that", "my", "our", "his", "her")
 # The split lists five files that the pinned repository lacks.
 ANCOR_ABSENT = {"014_C-6.tei", "023_C.tei", *(f"CO2_ESLO_00{number}_C.tei" for number in (1, 2, 3))}
 
@@ -98,14 +99,12 @@ def _capitalised_name(words: Sequence[str], mention: Span, kind: str) -> Entity 
     inside = range(mention.start, min(mention.end + 1, len(words)))
 
     def capital(word: int) -> bool:
-        return word in inside and words[word][:1].isupper() and words[word].lower() not in ("the", "a", "an")
+        return word in inside and words[word][:1].isupper() and words[word].lower() not in DETERMINERS
 
-    start = end = next(filter(capital, inside), -1)
-    if start < 0:
+    first = next(filter(capital, inside), None)
+    if first is None:
         return None
-    while capital(end + 1) or (capital(end + 2) and words[end + 1] in PARTICLES):
-        end += 1
-    return person_name(words, Span(start, end)) if kind == "PER" else Entity(start, end, kind)
+    return typed_name(words, grown(words, first, capital), mention, "PERSON" if kind == "PER" else kind)
 
 
 def winobias_splits(folder: Path) -> Splits:

@@ -52,7 +52,7 @@ def validated(document: Document, faults: Faults, line: int | None, *, repair: b
         if not cluster:
             faults.notice("dropped a chain with no mentions.", line)
     if repair:
-        clusters = _without_repeats(document.clusters, faults, line)
+        clusters = _without_repeats(document, faults, line)
     else:
         clusters = tuple(tuple(sorted(cluster)) for cluster in document.clusters if cluster)
     return replace(document, sentences=tuple(filter(None, document.sentences)), clusters=clusters)
@@ -83,17 +83,26 @@ def _spans(document: Document) -> Iterator[tuple[str, int, int]]:
     yield from (("turn", word, word) for word in document.turns or ())
 
 
-def _without_repeats(clusters: Clusters, faults: Faults, line: int | None) -> Clusters:
+def _without_repeats(document: Document, faults: Faults, line: int | None) -> Clusters:
     """Each mention stays in the first chain that has it, as the reference scorer leaves a response."""
     homes: dict[Span, int] = {}
-    kept: list[list[Span]] = [[] for _ in clusters]
-    for chain, cluster in enumerate(clusters):
+    kept: list[list[Span]] = [[] for _ in document.clusters]
+    for chain, cluster in enumerate(document.clusters):
         for mention in cluster:
             if mention not in homes:
                 homes[mention] = chain
                 kept[chain].append(mention)
             elif homes[mention] == chain:
-                faults.notice("dropped the second copy of a mention that its chain lists twice.", line)
+                faults.notice(
+                    "dropped a mention's second copy in its chain:", line, describe(document, mention)
+                )
             else:
-                faults.notice("a mention is in two chains, and was kept in the first alone.", line)
+                faults.notice(
+                    "kept only the first of a mention's two chains:", line, describe(document, mention)
+                )
     return sort_clusters(kept)
+
+
+def describe(document: Document, span: Span) -> str:
+    words = document.text((span.start, min(span.end, span.start + 20)))
+    return f"{quoted(words)}, words {span.start} to {span.end} of {document.doc_key}."

@@ -1,0 +1,115 @@
+"""Everything that is wrong or doubtful in some data, and how much of it there is."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ..document import Document
+from .brackets import crossing
+from .corpus import Corpus
+from .faults import Faults
+from .gap import GapExample, read_gap_files
+from .validation import describe
+
+SHORTEST_PASSAGE = 8  # words. Shorter sentences recur by chance.
+
+
+@dataclass(frozen=True)
+class Report:
+    sizes: dict[str, dict[str, int]]  # for each split
+    faults: Faults
+
+    def to_json(self) -> dict[str, Any]:
+        def entry(message: str, path: object, line: int | None) -> dict[str, Any]:
+            return {"file": path and str(path), "line": line, "message": message}
+
+        return {
+            "splits": self.sizes,
+            "errors": [entry(error.message, error.path, error.line) for error in self.faults.errors],
+            "notices": [entry(notice.text, notice.path, notice.line) for notice in self.faults.notices],
+        }
+
+
+def check(corpora: Sequence[Corpus]) -> Report:
+    """Read every split to its end, and compare each with the others, whichever corpus they are of."""
+    faults, sizes = Faults(), {}
+    passages: dict[str, dict[str, set[str]]] = {}
+    for corpus in corpora:
+        for part, files in corpus.parts.items():
+            name = corpus.name if part == "all" else f"{corpus.name} {part}"
+            name = f"{corpus.source} {part}" if name in sizes else name
+            if corpus.kind == "gap":
+                examples = read_gap_files(files, faults)
+                sizes[name] = _gap_sizes(examples)
+                passages[name] = {example.id: {example.text} for example in examples}
+            else:
+                documents = corpus.read(files, faults)
+                sizes[name] = _sizes(documents)
+                passages[name] = {document.doc_key: _passages(document) for document in documents}
+                _note_oddities(documents, files[0] if len(files) == 1 else name, faults)
+    _note_overlap(passages, faults)
+    return Report(sizes, faults)
+
+
+def _sizes(documents: Sequence[Document]) -> dict[str, int]:
+    chains = [len(chain) for document in documents for chain in document.clusters]
+    return {
+        "documents": len(documents),
+        "words": sum(len(document.words) for document in documents),
+        "mentions": sum(chains),
+        "chains": len(chains),
+        "singletons": chains.count(1),
+        "names": sum(len(document.entities or ()) for document in documents),
+    }
+
+
+def _gap_sizes(examples: Sequence[GapExample]) -> dict[str, int]:
+    return {
+        "examples": len(examples),
+        "feminine": sum(example.gender == "feminine" for example in examples),
+        "a_true": sum(example.a_coref is True for example in examples),
+        "b_true": sum(example.b_coref is True for example in examples),
+        "unlabelled": sum(None in (example.a_coref, example.b_coref) for example in examples),
+    }
+
+
+def _note_oddities(documents: Sequence[Document], place: Path | str, faults: Faults) -> None:
+    """What is read as it stands, but that a model cannot learn from or predict."""
+    faults.path = place
+    for document in documents:
+        if not document.clusters:
+            lack = "chains" if document.words else "words"
+            faults.notice(f"a document has no {lack}:", detail=f"{document.doc_key}.")
+        sentence_of = [number for number, sentence in enumerate(document.sentences) for _ in sentence]
+        mentions = [span for span in document.mentions if 0 <= span.start <= span.end < len(sentence_of)]
+        for span in mentions:
+            if sentence_of[span.start] != sentence_of[span.end]:
+                faults.notice("a mention runs across a sentence's end:", detail=describe(document, span))
+        for span in crossing(mentions):
+            faults.notice("a mention crosses another:", detail=describe(document, span))
+
+
+def _passages(document: Document) -> set[str]:
+    long = {
+        " ".join(sentence).lower() for sentence in document.sentences if len(sentence) >= SHORTEST_PASSAGE
+    }
+    return long or ({" ".join(document.words).lower()} if document.words else set())
+
+
+def _note_overlap(splits: Mapping[str, Mapping[str, set[str]]], faults: Faults) -> None:
+    """A document overlaps an earlier split if half of its passages are there."""
+    homes: dict[str, tuple[str, str]] = {}
+    for name, documents in splits.items():
+        faults.path = name
+        for key, passages in documents.items():
+            shared = Counter(homes[passage] for passage in sorted(passages) if passage in homes)
+            if passages and 2 * shared.total() >= len(passages):
+                split, twin = shared.most_common(1)[0][0]
+                faults.notice(
+                    "overlaps another split:", detail=f"{key} repeats the text of {twin} in {split}."
+                )
+        for key, passages in documents.items():
+            for passage in passages:
+                homes.setdefault(passage, (name, key))

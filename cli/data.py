@@ -1,0 +1,117 @@
+"""`advcoref data`: what corpora exist, whether files are sound, and the same data in another format."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from advcoref.errors import AdvcorefError
+
+from .output import JsonFlag, print_json, print_table, say
+
+if TYPE_CHECKING:
+    from advcoref.data.check import Report
+
+command = typer.Typer(
+    help="List the corpora, or check or convert files.\n\n\b\nExample:\n  advcoref data check starter",
+    rich_markup_mode=None,
+    no_args_is_help=True,
+)
+
+
+@command.command("list")
+def list_corpora(as_json: JsonFlag = False) -> None:
+    """List the corpora that --data knows by name, and where each is. Nothing is downloaded.
+
+    \b
+    Example:
+      advcoref data list
+    """
+    from advcoref.data.catalogue import CORPORA, on_disk
+
+    places = {name: on_disk(entry.folder, entry.sources) for name, entry in CORPORA.items()}
+    if as_json:
+        fields = ("summary", "kind", "language", "singletons", "licence", "credit")
+        print_json(
+            {
+                name: {field: getattr(CORPORA[name], field) for field in fields}
+                | {"path": place and str(place)}
+                for name, place in places.items()
+            }
+        )
+        return
+    for name, entry in CORPORA.items():
+        place = places[name] or "downloaded on first use"
+        say(f"{name:<13}{entry.summary}")
+        for line in (entry.credit, entry.licence, place if entry.sources else "in the package"):
+            say(f"{'':<13}{line}")
+        say()
+
+
+@command.command("check")
+def check_data(
+    data: Annotated[list[str], typer.Argument(help="Corpus names, folders or files.", show_default=False)],
+    as_json: JsonFlag = False,
+) -> None:
+    """List every fault in some data, count what it holds, and warn where its splits overlap.
+
+    The exit status is 2 if anything cannot be read, and 0 if there are only notices.
+
+    \b
+    Example:
+      advcoref data check train.jsonl test.conll
+    """
+    from advcoref.data.check import check
+    from advcoref.data.corpus import open_corpus
+
+    report = check([open_corpus(source) for source in data])
+    if as_json:
+        print_json(report.to_json())
+    else:
+        _show(report)
+    if errors := len(report.faults.errors):
+        raise AdvcorefError(f"The data cannot be read until its {errors} error(s) are mended.")
+
+
+def _show(report: "Report") -> None:
+    for header in dict.fromkeys(tuple(sizes) for sizes in report.sizes.values()):
+        rows = [(name, *sizes.values()) for name, sizes in report.sizes.items() if tuple(sizes) == header]
+        print_table(("", *(name.replace("_", " ") for name in header)), rows)
+    for notice in report.faults.notices:
+        say(f"notice: {notice}")
+    for error in report.faults.errors:
+        say(f"error: {error}")
+    say(f"{len(report.faults.errors):,} error(s), {len(report.faults.notices):,} notice(s).")
+
+
+@command.command("convert")
+def convert(
+    data: Annotated[str, typer.Argument(help="A corpus name, a folder or a file.", show_default=False)],
+    out: Annotated[Path, typer.Argument(help="A new .jsonl, .conll or .conllu file; for GAP, .tsv or .csv.")],
+    split: Annotated[str | None, typer.Option(help="Which split, if the data has several.")] = None,
+) -> None:
+    """Write some data in the format that OUT's extension names. Add .gz to compress it.
+
+    \b
+    Example:
+      advcoref data convert starter dev.conll --split dev
+    """
+    from advcoref.data.corpus import open_corpus
+    from advcoref.data.formats import check_writable, write_documents
+    from advcoref.data.gap import write_gap
+
+    if out.exists():
+        raise AdvcorefError(f"{out} exists. Remove it, or choose another name.")
+    corpus = open_corpus(data)
+    if split is None and len(corpus.parts) > 1:
+        raise AdvcorefError(f"{corpus.name} has several splits. Give --split: {', '.join(corpus.splits)}.")
+    split = split or corpus.splits[0]
+    if corpus.kind == "gap":
+        examples = corpus.gap_examples(split)
+        write_gap(examples, out)
+        say(f"Wrote {len(examples):,} example(s) to {out}")
+    else:
+        check_writable(out)
+        documents = corpus.documents(split)
+        write_documents(documents, out)
+        say(f"Wrote {len(documents):,} document(s) to {out}")
