@@ -11,6 +11,7 @@ from ..document import Document
 from .chains import find_chains, label_names
 from .drawing import draw_people, draw_places
 from .people import Cast
+from .person_names import NameReader
 from .plan import Plan
 from .pools import Part, Urn
 from .spelling import split_ending, written_like
@@ -46,13 +47,9 @@ class Renamer:
         self._supply = Supply(train, self._words_to_avoid(), settings, self._part)
         labelled, self._label_source = label_names(documents)
         self._chains, self._head_source = find_chains(labelled, parse=self._part == "evaluation")
-        lists, gazetteer, common = (
-            self._supply.lists,
-            self._supply.gazetteer,
-            common_words([*train, *documents]),
-        )
+        reader = NameReader(self._supply.lists, common_words([*train, *documents]))
         self._plans = [
-            Plan(document, chains, lists, gazetteer, common, everywhere=self._everywhere)
+            Plan(document, chains, reader, self._supply.gazetteer, everywhere=self._everywhere)
             for document, chains in zip(labelled, self._chains, strict=True)
         ]
         if not any(plan.sites for plan in self._plans):

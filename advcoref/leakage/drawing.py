@@ -52,7 +52,7 @@ def draw_people(cast: Cast, urn: Urn, around: Surroundings, taken: frozenset[str
 def draw_places(atlas: Atlas, urn: Urn, around: Surroundings, taken: frozenset[str]) -> dict[Name, Name]:
     def draw(old: Name) -> Name:
         def suits(new: Name) -> bool:
-            spellings = {initials(new), initials((*new, "city"))} if old in atlas.abbreviated else set()
+            spellings = {initials(new), initials((*new, "city"))} if atlas.is_abbreviated(old) else set()
             return around.allow(old, new) and taken.isdisjoint(spellings)
 
         return urn.draw(Kind(atlas.categories[old], len(old)), suits)

@@ -3,18 +3,19 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any
 
 from ..data.gap import GapExample
 from ..document import Document, Span
 from .chains import PERSON
 from .drawing import Surroundings, draw_people
-from .name_lists import NameLists
-from .people import Cast, Person, PersonName
+from .people import Cast, Person
+from .person_names import NameReader, PersonName
 from .pools import Urn
-from .spelling import MONTHS, Gender, is_initials, key, vocabulary
+from .spelling import MONTHS, Gender, key, vocabulary
 from .supply import Options, Replacement, Supply
-from .titles import TITLES
+from .titles import SURNAME_TITLES, TITLES
 from .training import common_words
 
 # GAP writes `*` for a letter outside ASCII. A possessive is a token of its own, and `O'Hara` is one.
@@ -32,14 +33,14 @@ class RenamedGap:
 class _Snippet:
     """Where one example's names change."""
 
-    def __init__(self, example: GapExample, lists: NameLists, common: frozenset[str]):
-        self.example, self._lists, self._common = example, lists, common
+    def __init__(self, example: GapExample, reader: NameReader):
+        self.example, self._reader, self._lists = example, reader, reader.lists
         self.tokens = list(_TOKEN.finditer(example.text))
         self.words = [token[0] for token in self.tokens]
         self.candidates = [self._span(example.a_offset, example.a), self._span(example.b_offset, example.b)]
         answers = zip(self.candidates, (example.a_coref, example.b_coref), strict=True)
         people = [person for span, answer in answers if (person := self._person(span, answer))]
-        self.cast = Cast(people, lists, lone_first_names=True)
+        self.cast = Cast(people, reader.lists, lone_first_names=True)
         written = {word for person in people for name in person.names for word in name.words}
         self.changing = [at for at in range(len(self.words)) if self._changes(at, written)]
         self.surroundings = Surroundings.of(self.words, self.changing)
@@ -51,49 +52,43 @@ class _Snippet:
         return Span(inside[0], inside[-1]) if inside else Span(0, -1)
 
     def _person(self, span: Span, is_answer: bool | None) -> Person | None:
-        name = self._name(span)
-        if name is None or not name.keys:
+        name = self._reader.read(self.words, *span)
+        full = self._full_name(name.words if name else self.words[span.start : span.end + 1])
+        names = list(filter(None, (full, name)))
+        if not names:
             return None
         # GAP's candidates are meant to have the pronoun's gender. A wrong one that plainly hasn't stays so.
         gender: Gender = "female" if self.example.gender == "feminine" else "male"
-        names = [name, *self._full_names(name)]
-        if not is_answer:
-            gender = self._lists.evident_gender(max(names, key=lambda n: len(n.words)).keys[0]) or gender
+        if not is_answer and names[0].title not in SURNAME_TITLES:
+            gender = self._lists.evident_gender(names[0].keys[0]) or gender
         return Person(names, frozenset({gender}))
 
-    def _name(self, span: Span) -> PersonName | None:
-        before = [word for word in self.words[max(span.start - 2, 0) : span.start] if word != "."]
-        return PersonName.parse(self.words[span.start : span.end + 1], before[-1] if before else "")
-
-    def _full_names(self, name: PersonName) -> list[PersonName]:
-        """`Ada Finch` elsewhere in the snippet, for a candidate who is only `Ada` or `Finch`."""
-        pairs = (
-            Span(at, at + 1)
-            for at, (first, last) in enumerate(zip(self.words, self.words[1:], strict=False))
-            if name.words in ((first,), (last,))
-            and self._lists.is_first_name(key(first))
-            and all(word in name.words or self._could_be_a_name(word) for word in (first, last))
-        )
-        return [full for pair in pairs if (full := self._name(pair))][:1]
+    def _full_name(self, candidate: Sequence[str]) -> PersonName | None:
+        """`Ada King` elsewhere in the snippet, for a candidate who is only `Ada` or `King`."""
+        for at, pair in enumerate(pairwise(self.words)) if len(candidate) == 1 else ():
+            if candidate[0] in pair and self._lists.is_first_name(key(pair[0])):
+                other = pair[pair[0] == candidate[0]]
+                if self._could_be_a_name(other) and (name := self._reader.read(self.words, at, at + 1)):
+                    return name
+        return None
 
     def _could_be_a_name(self, word: str) -> bool:
         folded = key(word)
-        is_plain = folded in self._common and folded not in self._lists.census_first_names
-        return word[0].isupper() and len(word) > 2 and not is_plain and folded not in TITLES | MONTHS
+        is_plain = folded in self._reader.common_words and folded not in self._lists.census_first_names
+        return word[0].isupper() and len(word) > 2 and not (is_plain or folded in TITLES or folded in MONTHS)
 
     def _changes(self, at: int, written: set[str]) -> bool:
-        word, folded = self.words[at], key(self.words[at])
-        if is_initials(word) or self.tokens[at].start() == self.example.pronoun_offset:
+        word = self.words[at]
+        if self.tokens[at].start() == self.example.pronoun_offset:
             return False
-        if not (word in written or word[0].isupper()) or not (
-            self.cast.knows(folded) or self.cast.add_plural(folded)
-        ):
+        if not (word in written or word[0].isupper()) or not self.cast.claims(self.words, at):
             return False
         if any(start <= at <= end for start, end in self.candidates):
             return True
         before, after = "".join(self.words[max(at - 1, 0) : at]), "".join(self.words[at + 1 : at + 2])
         is_date = before.isdecimal() or after.isdecimal() or before.lower() in _BEFORE_MONTHS
-        return not (folded in MONTHS and is_date)
+        is_title = key(word) in TITLES and after.istitle()  # King George is no kin of Ada King
+        return not (is_title or (key(word) in MONTHS and is_date))
 
 
 class GapRenamer:
@@ -103,8 +98,8 @@ class GapRenamer:
         settings = replace(Options(**options), scope="all")
         self._supply = Supply(train, vocabulary(example.text for example in examples), settings)
         snippets = [Document(example.id, (tuple(_TOKEN.findall(example.text)),)) for example in examples]
-        common = common_words([*train, *snippets])
-        self._snippets = [_Snippet(example, self._supply.lists, common) for example in examples]
+        reader = NameReader(self._supply.lists, common_words([*train, *snippets]))
+        self._snippets = [_Snippet(example, reader) for example in examples]
 
     def rename(self, seed: int = 0) -> RenamedGap:
         urn = self._supply.urn(seed, refill=True)  # 4,000 candidates outnumber the Census's first names

@@ -32,9 +32,10 @@ _LANDS = word_set(
     Turkey UK US USA USSR Vatican Wales"""
 )
 _NOT_A_PLACE_ALONE = word_set(
-    """atlantic bay capital center central centre city coast college earth east eastern enterprise federal
-    heaven hell island islands lake lakes mars metro moon north northeast northern northwest pacific paradise
-    park republic river south southeast southern southwest sun union university valley venus west western"""
+    """atlantic bay capital center central centre chinatown city coast college downtown earth east eastern
+    enterprise federal heaven hell island islands lake lakes lakeshore mars metro midtown moon north northeast
+    northern northwest pacific paradise park republic river south southeast southern southwest sun union
+    university uptown valley venus west western"""
 )
 _PLAIN_WORD = re.compile(r"(?=.*[aeiouy])[a-z]{3,14}")
 _GREAT_CITY = 500_000
@@ -47,10 +48,6 @@ def place_key(words: Iterable[str]) -> Name:
     return tuple("saint" if word == "st" else word for word in folded)
 
 
-def without_designator(name: Name) -> Name:
-    return name[:-1] if len(name) > 1 and name[-1] in DESIGNATORS else name
-
-
 class Gazetteer:
     def __init__(self, places: Iterable[Place], sources: tuple[Source, ...]):
         self.sources = sources
@@ -60,16 +57,21 @@ class Gazetteer:
             if place.category == COUNTRY:
                 self._countries.add(_listed(place.name))
             else:
-                known = self._populations[without_designator(_listed(place.name))]
+                known = self._populations[self.core(_listed(place.name))]
                 known[place.category] = max(known.get(place.category, 0), place.population)
         self._stand_ins = self._find_stand_ins()
 
     def is_country(self, name: Name) -> bool:
         return name in self._countries
 
+    def core(self, name: Name) -> Name:
+        """`Orange County` is Orange, but `Mexico City` isn't Mexico."""
+        is_designated = len(name) > 1 and name[-1] in DESIGNATORS
+        return name[:-1] if is_designated and not self.is_country(name[:-1]) else name
+
     def category(self, name: Name) -> str | None:
         """None for a country or an unknown name. A great city outranks a state, and a state a town."""
-        core = without_designator(name)
+        core = self.core(name)
         known = self._populations.get(core)
         if not known or self.is_country(core) or all(word in _NOT_A_PLACE_ALONE for word in core):
             return None

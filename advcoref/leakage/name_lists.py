@@ -2,6 +2,7 @@
 
 import logging
 import re
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -20,12 +21,14 @@ log = logging.getLogger(__name__)
 
 Source = Mapping[str, str]  # a list's name, with its hash or version
 
-_SOUNDS_LIKE_A_NAME = re.compile(r"(?=.*[aeiou])(?!.*[^aeiouy]{5})(?!.*(.)\1\1)[a-z]{3,12}")
+# The Census runs `St. George` together.
+_SOUNDS_LIKE_A_NAME = re.compile(r"(?!st[^aeiouyr])(?=.*[aeiou])(?!.*[^aeiouy]{5})(?!.*(.)\1\1)[a-z]{3,12}")
 # The paper's list was gathered from Wikipedia with no check, and holds many English words.
 _ENGLISH_ENDING = re.compile(
     r".*(..ing|[^ae]ed|tion|sion|ness|ment|less|ship|ful|ous|ist|ism|ity|ive|[ai]ble|ical|ial|ally|logy|[ae]nce"
-    r"|[dt]ry|[ao]ry|ure|age|[^aeiou]s|boy|girl|man|men)"
+    r"|[dt]ry|[ao]ry|ure|age|[^aeiou]s|boy|girl|man|men|star)|(super|ultra|mister|master).+"
 )
+_USUAL_ENDING = 40
 # The Census rounds the share of its rarer surnames to zero.
 _RAREST = 0.0004
 
@@ -50,9 +53,9 @@ class NameLists:
         share = self.male_share.get(word, 0.5) if self.is_first_name(word) else 0.5
         return "male" if share >= 0.95 else "female" if share <= 0.05 else None
 
-    def first_names(self, gender: Gender, margin: float) -> list[str]:
+    def first_names(self, margin: float, *, male: bool) -> list[str]:
         """The names fit to be replacements whose male share is at least `margin` to one side of a half."""
-        if gender == "male":
+        if male:
             return [name for name in self._fit_first_names if self.male_share[name] >= 0.5 + margin]
         return [name for name in self._fit_first_names if self.male_share[name] <= 0.5 - margin]
 
@@ -62,12 +65,18 @@ class NameLists:
 
     @cached_property
     def _fit_first_names(self) -> list[str]:
-        return sorted(
-            name
-            for name in filter(_SOUNDS_LIKE_A_NAME.fullmatch, self.male_share)
-            if self.is_first_name(name)
-            and (name in self.census_first_names or not _ENGLISH_ENDING.fullmatch(name))
-        )
+        """The Census's, and the others that end as many first names of their gender do."""
+        endings = Counter((name[-3:], share >= 0.5) for name, share in self.male_share.items())
+
+        def is_typical(name: str) -> bool:
+            is_male = self.male_share[name] >= 0.5
+            alike, unlike = endings[name[-3:], is_male], endings[name[-3:], not is_male]
+            return (
+                len(name) > 4 and alike >= max(_USUAL_ENDING, unlike) and not _ENGLISH_ENDING.fullmatch(name)
+            )
+
+        listed = filter(self.is_first_name, filter(_SOUNDS_LIKE_A_NAME.fullmatch, self.male_share))
+        return sorted(name for name in listed if name in self.census_first_names or is_typical(name))
 
 
 def load_name_lists() -> NameLists:

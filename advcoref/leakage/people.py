@@ -3,39 +3,30 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, get_args
+from difflib import get_close_matches
+from typing import Literal, get_args
 
 from .name_lists import NameLists
-from .spelling import Gender, abbreviates, is_initials, key, plural, respell_initials, written_like
-from .titles import FIRST_NAME_TITLES, GENDERED_TITLES, SURNAME_TITLES, name_positions
+from .person_names import PersonName
+from .spelling import Gender, initials, is_initials, key, plural, word_set, written_like
+from .titles import FIRST_NAME_TITLES, GENDERED_TITLES, SURNAME_TITLES
 
 Role = Literal["surname", "male", "female"]
 ROLES = get_args(Role)
 
-
-class PersonName(NamedTuple):
-    words: tuple[str, ...]  # as written, with initials and without titles
-    title: str  # the folded word before them
-
-    @classmethod
-    def parse(cls, words: Sequence[str], before: str = "") -> "PersonName | None":
-        positions = name_positions(words)
-        if not positions:
-            return None
-        return cls(
-            tuple(words[i] for i in positions), key(words[positions[0] - 1] if positions[0] else before)
-        )
-
-    @property
-    def keys(self) -> list[str]:
-        """The words that can be replaced."""
-        return [key(word) for word in self.words if not is_initials(word) and len(word) > 1]
+# The usual nicknames that don't begin as the name does.
+_NICKNAMES = word_set(
+    """becky bess beth betsy betty bill billy bob bobby dick drew fanny liz lizzie lizzy ned nell nellie peggy
+    polly ted teddy tony"""
+)
+_MISSPELLING = 0.75
 
 
 @dataclass(frozen=True)
 class Person:
     names: Sequence[PersonName]
     pronouns: frozenset[Gender] = frozenset()
+    capitals: Sequence[str] = ()  # words in capitals that may be this person's initials
 
     @property
     def longest(self) -> PersonName:
@@ -48,110 +39,107 @@ class Cast:
     def __init__(self, people: Sequence[Person], lists: NameLists, *, lone_first_names: bool):
         self._lists, self._lone_first_names = lists, lone_first_names
         self.roles: dict[str, Role] = {}
-        self._nicknames: dict[str, str] = {}
+        self._variants: dict[str, str] = {}  # nicknames and misspellings, and the words that they stand for
         self._plurals: dict[str, str] = {}
-        self._initials: dict[str, list[str]] = {}  # `JFK`, and the words that it stands for
-        self.abbreviated: set[str] = set()  # the words whose initial also stands alone
-        for person in people:
-            self._add_initials(person)
+        # These keep their first letter, so that `J. Smith` and `JFK` can stay as they are.
+        self.abbreviated = {word for person in people for word in _abbreviated(person)}
         self._add_full_names(people)
         fullest_first = sorted(people, key=lambda person: len(person.longest.words) == 1)
         lone = [(name, person) for person in fullest_first for name in (person.longest, *person.names)]
-        every_word = {word for name, _ in lone for word in name.keys}
-        for name, person in lone:
-            if name.keys and not any(map(self.knows, name.keys)):
-                self._add_lone_name(name, person, every_word)
+        for name, person in sorted(lone, key=lambda pair: pair[0].title == "the"):  # families last
+            is_known = any(map(self.knows, name.keys))
+            if not is_known and not (name.title == "the" and self._add_plural(name.keys[-1])):
+                self._add_lone_name(name, person)
 
     @property
     def pluralised(self) -> Collection[str]:
         return self._plurals.values()
 
     def knows(self, word: str) -> bool:
-        return (
-            word in self.roles or word in self._nicknames or word in self._plurals or word in self._initials
-        )
+        return word in self.roles or word in self._variants or word in self._plurals
+
+    def claims(self, words: Sequence[str], at: int) -> bool:
+        """Whether a word of the text is one of these names, or their family's, as in `the Smiths`."""
+        word = key(words[at])
+        return self.knows(word) or ("the" in map(key, words[max(at - 2, 0) : at]) and self._add_plural(word))
 
     def respell(self, word: str, drawn: Mapping[str, str]) -> str:
         """The word as it is written once each word in `roles` has a replacement in `drawn`."""
         old = key(word)
-        if old in self._initials and word.isupper():
-            return respell_initials(word, "".join(drawn.get(part, part)[0] for part in self._initials[old]))
         if old in self._plurals:
             return written_like(word, plural(drawn[self._plurals[old]]))
-        new = drawn.get(self._nicknames.get(old, old))
+        new = drawn.get(self._variants.get(old, old))
         return word if new is None else written_like(word, new)
 
-    def add_plural(self, word: str) -> bool:
-        """Take `smiths` for the family of a known `smith`."""
+    def _add_plural(self, word: str) -> bool:
         for stem in (word[:-1], word[:-2]):
-            if self.roles.get(stem) == "surname" and plural(stem) == word and not self.knows(word):
+            if self.roles.get(stem) == "surname" and plural(stem) == word:
                 self._plurals[word] = stem
-                return True
-        return False
-
-    def _add_initials(self, person: Person) -> None:
-        words = [word for name in person.names for word in name.words]
-        letters = {key(word)[0] for word in words if is_initials(word)}
-        for name in person.names:
-            self.abbreviated.update(word for word in name.keys if word[0] in letters)
-            for word in words:
-                if abbreviates(word, name.words):
-                    self._initials[key(word)] = [key(part) for part in name.words]
-                    self.abbreviated.update(name.keys)
+        return word in self._plurals
 
     def _add_full_names(self, people: Sequence[Person]) -> None:
         """The first and the last word of a name change, and those between them stay."""
         bearers: dict[str, list[Person]] = defaultdict(list)
         for person in people:
             inner = {word for name in person.names for word in name.keys[1:]}
-            for name in person.names:
-                if len(name.words) == 1 or not name.keys or is_initials(name.words[-1]):
-                    first = name.keys[:1] if len(name.words) > 1 else []  # Josef K.
-                else:
-                    self.roles[name.keys[-1]] = "surname"
-                    first = name.keys[:-1][:1]
-                for word in first:
-                    if word not in inner:  # `García Márquez` is short for a longer name
-                        bearers[word].append(person)
+            for name in (name for name in person.names if len(name.words) > 1):
+                words = name.keys
+                if not is_initials(name.words[-1]):  # Josef K. has no surname
+                    self.roles[words.pop()] = "surname"
+                if words and words[0] not in inner:  # `García Márquez` is short for a longer name
+                    bearers[words[0]].append(person)
         for word, persons in bearers.items():
             self.roles[word] = self._gender(word, persons)
 
-    def _add_lone_name(self, name: PersonName, person: Person, every_word: set[str]) -> None:
+    def _add_lone_name(self, name: PersonName, person: Person) -> None:
         word = name.keys[-1]
-        if name.title == "the" and word[:-1] in every_word and not self.knows(word[:-1]):
-            self.roles[word[:-1]] = "surname"
-        if self.add_plural(word):
+        if any(name.words[-1].isupper() and _spells(word, full) for full in person.names):
             return
-        first_names = [
-            w for other in person.names for w in other.keys if self.roles.get(w) in GENDERED_TITLES
-        ]
         is_first_name = name.title in FIRST_NAME_TITLES or (
             name.title not in SURNAME_TITLES and self._lists.is_first_name(word)
         )
-        if (
-            first_names
-            and name.title not in SURNAME_TITLES
-            and (is_first_name or word[0] == first_names[0][0])
-        ):
-            self._nicknames[word] = first_names[0]
+        if original := self._original(word, name.title, person):
+            self._variants[word] = original
         elif is_first_name and self._lone_first_names:
             self.roles[word] = self._gender(word, [person])
         else:
             self.roles[word] = "surname"
 
+    def _original(self, word: str, title: str, person: Person) -> str | None:
+        """The word of the person's name that this one misspells, or is a nickname for."""
+        own = [known for name in person.names for known in name.keys if known in self.roles]
+        if close := get_close_matches(word, own, n=1, cutoff=_MISSPELLING):
+            return close[0]
+        first = person.longest.keys[0]
+        has_first_name = len(person.longest.words) > 1 and self.roles.get(first, "surname") != "surname"
+        is_nickname = title not in SURNAME_TITLES and (word[0] == first[0] or word in _NICKNAMES)
+        return first if has_first_name and is_nickname else None
+
     def _gender(self, first_name: str, bearers: Iterable[Person]) -> Gender:
-        """The paper's rule, in which a title counts as a pronoun does."""
+        """The paper's rule, in which a title stands in for a missing pronoun."""
         signs: set[Gender] = set()
-        evident = self._lists.evident_gender(first_name)
         for person in bearers:
-            titles = {name.title for name in person.names}
-            if evident == "male" and any(
-                n.title == "mrs" and first_name in n.keys[:-1] for n in person.names
-            ):
+            is_wife = any(name.title == "mrs" and first_name in name.keys[:-1] for name in person.names)
+            if is_wife and self._lists.evident_gender(first_name) == "male":
                 continue  # Mrs. John Smith bears her husband's name
-            own = person.pronouns or {g for g, known in GENDERED_TITLES.items() if titles & known}
-            if own:
+            titles = {name.title for name in person.names}
+            if own := person.pronouns or {g for g, known in GENDERED_TITLES.items() if titles & known}:
                 signs.add("female" if "female" in own else "male")
         if len(signs) == 1:
             return signs.pop()
         return "male" if self._lists.male_share.get(first_name, 1) >= 0.5 else "female"
+
+
+def _abbreviated(person: Person) -> set[str]:
+    short = [*person.capitals, *(word for name in person.names for word in name.words if word.isupper())]
+    letters = {letter for word in short if is_initials(word) for letter in key(word)}
+    return {
+        word
+        for name in person.names
+        for word in name.keys
+        if word[0] in letters or any(_spells(key(acronym), name) for acronym in short)
+    }
+
+
+def _spells(acronym: str, name: PersonName) -> bool:
+    return len(name.words) > 1 and acronym in (initials(name.words), initials(name.keys))

@@ -1,18 +1,18 @@
 """Where in one document the names change. A plan is the same for every seed."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from ..document import Document, Entity, Span
 from .chains import PERSON, PLACE, NamedChain, names_by_word
 from .drawing import Surroundings
-from .gazetteer import Gazetteer, Name, place_key
-from .name_lists import NameLists
-from .people import Cast, Person, PersonName
-from .places import Atlas, PlaceName
-from .spelling import key, split_ending
-from .titles import TITLES, name_positions
+from .gazetteer import Gazetteer, Name
+from .people import Cast, Person
+from .person_names import NameReader, PersonName, name_positions
+from .places import Atlas
+from .spelling import is_initials, key
+from .titles import TITLES
 
 NO_NAME = "no name to replace"
 _NOT_NAMES = ("DATE", "TIME", "NORP", "LANGUAGE")
@@ -31,98 +31,119 @@ class Plan:
         self,
         document: Document,
         chains: Sequence[NamedChain],
-        lists: NameLists,
+        reader: NameReader,
         gazetteer: Gazetteer,
-        common_words: frozenset[str],
         *,
         everywhere: bool,
     ):
-        self.document, self._words, self._common_words = document, document.words, common_words
+        self._clusters, self._words, self._reader = document.clusters, document.words, reader
         self._names = names_by_word(document)
         self._not_names = {
             at for e in document.entities or () if e.type in _NOT_NAMES for at in range(e.start, e.end + 1)
         }
-        self.atlas = Atlas(gazetteer)
+        self.atlas = Atlas(gazetteer, reader.common_words)
         self._reasons: dict[int, str] = {}
         people = [person for chain in chains for person in self._read(chain)]
-        self.cast = Cast(people, lists, lone_first_names=everywhere)
+        self.cast = Cast(people, reader.lists, lone_first_names=everywhere)
         self._sites: dict[int, Site] = {}
-        self.chains = tuple(chain.index for chain in chains if self._cover_chain(chain))
-        self.kept = Counter(self._reasons.get(c.index, NO_NAME) for c in chains if c.index not in self.chains)
+        renamed = {chain.index: own for chain in chains if (own := self._cover_headings(chain))}
+        for index, own in renamed.items():
+            for mention in self._clusters[index]:
+                self._cover(mention, own)
         if everywhere:
-            self._cover(Span(0, len(self._words) - 1), lambda _: True)
-        self.sites = sorted(set(self._sites.values()), key=lambda site: site.name)
+            self._cover(Span(0, len(self._words) - 1))
+        self.chains = tuple(renamed)
+        self.kept = Counter(self._reasons.get(c.index, NO_NAME) for c in chains if c.index not in renamed)
+        self.sites = sorted(set(self._sites.values()), key=lambda site: (site.name, site.changing))
         self.surroundings = Surroundings.of(self._words, self._sites)
 
     def _read(self, chain: NamedChain) -> Iterator[Person]:
         """Yield the chain's people, and put its places in the atlas."""
         own = [heading.name for heading in chain.headings if not heading.coordinated]
         members = [[heading.name] for heading in chain.headings if heading.coordinated]
+        capitals = self._capitals(chain)
         for names in filter(None, (own, *members)):
             if _type_of(names) == PERSON:
-                parsed = [self._person_name(name) for name in names if name.type == PERSON]
-                if any(parsed):
-                    yield Person(list(filter(None, parsed)), chain.pronouns)
+                read = (self._reader.read(self._words, n.start, n.end) for n in names if n.type == PERSON)
+                if found := list(filter(None, read)):
+                    yield Person(found, chain.pronouns, [word for run in capitals for word in run])
+                    yield from self._full_names(chain, found)
             else:
-                places = [PlaceName.parse(self._text(name)) for name in names if name.type == PLACE]
-                if reason := self.atlas.add(list(filter(None, places))):
+                places = [self.atlas.read(self._text(name)) for name in names if name.type == PLACE]
+                if reason := self.atlas.add(places, capitals):
                     self._reasons[chain.index] = reason
 
-    def _person_name(self, name: Entity) -> PersonName | None:
-        before = [word for word in self._words[max(name.start - 2, 0) : name.start] if word != "."]
-        return PersonName.parse(self._text(name), before[-1] if before else "")
+    def _full_names(self, chain: NamedChain, names: Sequence[PersonName]) -> Iterator[Person]:
+        """In `the judge , Ann Lee` the name heads nothing, but it completes the chain's lone `Lee`."""
+        if any(len(name.words) > 1 for name in names):
+            return
+        lone = {name.keys[0] for name in names}
+        inside = (at for start, end in self._clusters[chain.index] for at in range(start, end + 1))
+        for at in inside:
+            span = self._names.get(at) if key(self._words[at]) in lone else None
+            name = span and span.type == PERSON and self._reader.read(self._words, span.start, span.end)
+            if name and len(name.words) > 1:
+                # It may be a relative's, as in `the son of Ann Lee`, so an evident gender outranks pronouns.
+                is_evident = self._reader.lists.evident_gender(name.keys[0])
+                yield Person([name], frozenset() if is_evident else chain.pronouns)
 
-    def _cover_chain(self, chain: NamedChain) -> bool:
-        """Add the names that head its mentions, then the same words elsewhere in its mentions."""
+    def _capitals(self, chain: NamedChain) -> list[tuple[str, ...]]:
+        """Each mention's words in capitals: labels often miss `NSW`, `S. F.` and the `P` of `Mrs. P`."""
+        texts = (self._words[start : end + 1] for start, end in self._clusters[chain.index])
+        runs = (tuple(word for word in text if word.isupper() and word not in ("I", "A")) for text in texts)
+        return list(filter(None, runs))
+
+    def _cover_headings(self, chain: NamedChain) -> set[str]:
+        """Add the names that head the chain's mentions, and return the words that stand for them."""
         names = [heading.name for heading in chain.headings]
         as_type = _type_of(names)
         sites = [site for name in names if (site := self._site(name, as_type) or self._site(name, name.type))]
-        own = {key(self._words[at]) for site in sites for at in site.changing}
         for site in sites:
             self._add(site)
-        for mention in self.document.clusters[chain.index] if sites else ():
-            self._cover(mention, own.__contains__)
-        return bool(sites)
+        own = {key(self._words[at]) for site in sites for at in site.changing}
+        return own and own | {key(run[0]) for run in self._capitals(chain)}
 
-    def _cover(self, span: Span, wanted: Callable[[str], bool]) -> None:
+    def _cover(self, span: Span, own: Collection[str] | None = None) -> None:
+        """Add the other occurrences, in a span, of a chain's `own` words or else of every renamed name."""
         for at in range(span.start, span.end + 1):
-            if at in self._sites or not wanted(key(self._words[at])):
+            if at in self._sites or (own is not None and key(self._words[at]) not in own):
                 continue
             name = self._names.get(at)
-            if site := self._site(name, name.type) if name else self._unlabelled_site(at):
+            site = self._site(name, name.type) if name else None
+            if site is None and (name is None or self._is_named_after_another(name)):
+                site = self._unlabelled_site(at, is_certain=own is not None)
+            if site:
                 self._add(site)
+
+    def _is_named_after_another(self, name: Entity) -> bool:
+        """`Oakland Bay Bridge` follows Oakland, but `New York` doesn't follow York."""
+        return name.type == PLACE and not self.atlas.is_listed(self.atlas.read(self._text(name)).full)
 
     def _add(self, site: Site) -> None:
         if self._sites.keys().isdisjoint(site.changing):
             self._sites.update(dict.fromkeys(site.changing, site))
 
     def _site(self, name: Entity, as_type: str) -> Site | None:
-        words = self._text(name)
-        name = name._replace(type=as_type)
+        words, name = self._text(name), name._replace(type=as_type)
         if as_type == PLACE:
-            place = PlaceName.parse(words)
-            if place is None or not self.atlas.knows(place.core):
-                return None
-            start = name.start + place.offset
-            return Site(name, tuple(range(start, start + len(place.core))), place.core)
+            offset, core, _ = self.atlas.read(words)
+            changing = tuple(range(name.start + offset, name.start + offset + len(core)))
+            return Site(name, changing, core) if self.atlas.knows(core) else None
         positions = name_positions(words) or [len(words) - 1]  # a lone `King` may be Dr. King
-        keys = {name.start + offset: key(words[offset]) for offset in positions}
-        changing = tuple(
-            at for at, word in keys.items() if self.cast.knows(word) or self.cast.add_plural(word)
-        )
+        changing = tuple(name.start + i for i in positions if self.cast.claims(self._words, name.start + i))
         return Site(name, changing) if changing else None
 
-    def _unlabelled_site(self, at: int) -> Site | None:
+    def _unlabelled_site(self, at: int, *, is_certain: bool) -> Site | None:
         """A name where no label says so, as in `the Ford Foundation`. A common word such as `Will` stays."""
+        word = key(self._words[at])
         if not self._words[at][:1].isupper() or at in self._not_names:
             return None
-        for length in range(self.atlas.longest, 0, -1):
-            words = self._words[at : at + length]
-            place = place_key(split_ending(word)[0] for word in words)
-            if self.atlas.knows(place) and (len(place) > 1 or place[0] not in self._common_words):
-                return self._site(Entity(at, at + len(words) - 1, PLACE), PLACE)
-        word = key(self._words[at])
-        if word in TITLES or (word in self._common_words and not self._is_beside_a_name(at)):
+        is_doubtful = not is_certain and (word in self._reader.common_words or is_initials(self._words[at]))
+        for end in range(min(at + self.atlas.longest, len(self._words)) - 1, at - 1, -1):
+            site = self._site(Entity(at, end, PLACE), PLACE)
+            if site and site.changing == tuple(range(at, end + 1)) and (end > at or not is_doubtful):
+                return site
+        if word in TITLES or (is_doubtful and not self._is_beside_a_name(at)):
             return None
         return self._site(Entity(at, at, PERSON), PERSON)
 

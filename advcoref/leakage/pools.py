@@ -10,7 +10,7 @@ from ..errors import AdvcorefError
 from .gazetteer import Gazetteer, Name
 from .name_lists import NameLists
 from .spelling import MONTHS
-from .titles import TITLES
+from .titles import DEMONYMS, TITLES
 
 Part = Literal["evaluation", "training"]
 
@@ -18,6 +18,7 @@ _PLACE_CATEGORY_MEND = "Name a larger GeoNames dump with --geonames, or rename f
 _PERSON_MEND = (
     "Lower --gender-margin, make the paper's list of first names available, or rename fewer documents."
 )
+_NO_REPLACEMENTS = TITLES | DEMONYMS | MONTHS
 _INFLECTIONS = ("s", "es", "ed", "d", "er", "ly", "y")
 
 
@@ -51,28 +52,19 @@ class NewNames:
         match kind.category:
             case "surname":
                 words = self.lists.surnames
-            case "male" | "female" as gender:
-                words = [
-                    word
-                    for word in self.lists.first_names(
-                        "male" if gender == "male" else "female", self.gender_margin
-                    )
-                    if word in self.lists.census_first_names or not self._inflects_a_taken_word(word)
-                ]
+            case "male" | "female":
+                listed = self.lists.first_names(self.gender_margin, male=kind.category == "male")
+                words = [word for word in listed if not self._is_inflected_english(word)]
             case _:
                 return self.gazetteer.stand_ins(*kind)
         return [(word,) for word in words if not self.gazetteer.is_country((word,))]
 
     def _is_free(self, word: str) -> bool:
-        return (
-            word not in self.taken
-            and part_of(word) == self.part
-            and word not in TITLES
-            and word not in MONTHS
-        )
+        return word not in self.taken and word not in _NO_REPLACEMENTS and part_of(word) == self.part
 
-    def _inflects_a_taken_word(self, word: str) -> bool:
-        return any(word.endswith(ending) and word[: -len(ending)] in self.taken for ending in _INFLECTIONS)
+    def _is_inflected_english(self, word: str) -> bool:
+        stems = (word.removesuffix(ending) for ending in _INFLECTIONS)
+        return word not in self.lists.census_first_names and not self.taken.isdisjoint(stems)
 
 
 class Urn:

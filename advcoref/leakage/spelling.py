@@ -50,11 +50,6 @@ def is_initials(word: str) -> bool:
     return word.isupper() and all(len(part) == 1 and part.isalpha() for part in word.rstrip(".").split("."))
 
 
-def abbreviates(word: str, name: Sequence[str]) -> bool:
-    """Whether `word` is the initials of a name of several words, as `LA` or `J.F.K.` are."""
-    return len(name) > 1 and word.isupper() and key(word).replace(".", "") == initials(name)
-
-
 def initials(name: Sequence[str]) -> str:
     return "".join(fold(word)[:1] for word in name)
 
@@ -70,7 +65,7 @@ def written_like(original: str, replacement: str) -> str:
     stem, ending = split_ending(original)
     if stem.isupper() and len(stem) > 1:
         return replacement.upper() + ending
-    if not stem[0].isupper():
+    if stem.islower() and stem[0] != "*":
         return replacement + ending
     if replacement.startswith("mc"):
         return "Mc" + replacement[2:].capitalize() + ending

@@ -11,10 +11,10 @@ from .chains import find_chains, label_names
 from .gazetteer import Gazetteer, Name
 from .name_lists import NameLists
 from .people import ROLES
+from .person_names import NameReader, name_positions
 from .plan import Plan
 from .pools import Kind
 from .spelling import fold, key, vocabulary
-from .titles import name_positions
 
 
 def name_key(words: Sequence[str]) -> Name:
@@ -71,9 +71,10 @@ class SeenNames:
     def __init__(self, training: TrainingSet, lists: NameLists, gazetteer: Gazetteer):
         documents, _ = label_names(training.documents)
         chains, _ = find_chains(documents, parse=False)
+        reader = NameReader(lists, common_words(documents))
         found: dict[Kind, set[Name]] = defaultdict(set)
         for document, named in zip(documents, chains, strict=True):
-            plan = Plan(document, named, lists, gazetteer, frozenset(), everywhere=False)
+            plan = Plan(document, named, reader, gazetteer, everywhere=False)
             for word, role in plan.cast.roles.items():
                 lone_first_name = role == "surname" and lists.evident_gender(word)
                 found[Kind(lone_first_name or role)].add((word,))

@@ -1,0 +1,95 @@
+"""Reads a person's name out of a labelled span, which may hold titles and numerals, or no name at all."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ..data import name_spans
+from .name_lists import NameLists
+from .spelling import PRONOUNS, is_initials, key, word_set
+from .titles import ALSO_SURNAMES, DEMONYMS, SURNAME_TITLES, TITLES
+
+_TITLES_BEFORE_OF = TITLES | word_set("earl dean")
+_NEVER_NAMES = word_set("allah christ jr sr junior senior esq phd and or of it you we they").union(
+    *PRONOUNS.values(), name_spans.NOT_NAMES - {"ma"}
+)
+_PARTICLES = word_set("da de des di du la von")  # no first name, even with a capital
+_NUMERAL = re.compile(r"(?=..)X{0,2}(IX|IV|V?I{0,3})\.?")
+
+
+class PersonName(NamedTuple):
+    words: tuple[str, ...]  # as written, with initials and without titles
+    title: str = ""  # the folded word before them
+
+    @property
+    def keys(self) -> list[str]:
+        """The words that can be replaced."""
+        return [key(word) for word in self.words if not is_initials(word) and len(word) > 1]
+
+
+@dataclass(frozen=True)
+class NameReader:
+    lists: NameLists
+    common_words: frozenset[str]  # those that the texts also write without a capital
+
+    def read(self, words: Sequence[str], start: int, end: int) -> PersonName | None:
+        """The name in words `start` to `end`. `the Petitioner` and `Irish American` are none."""
+        positions = [start + offset for offset in name_positions(words[start : end + 1])]
+        while len(positions) > 1 and self._only_describes(words[positions[0]]):
+            del positions[0]
+        if not positions:
+            return None
+        before = [word for word in words[max(positions[0] - 2, 0) : positions[0]] if word != "."]
+        name = PersonName(tuple(words[at] for at in positions), key(before[-1]) if before else "")
+        return name if name.keys and self._is_a_name(name) else None
+
+    def _is_a_name(self, name: PersonName) -> bool:
+        first, last = name.keys[0], name.keys[-1]
+        if name.title in SURNAME_TITLES and len(name.words) == 1:
+            return True
+        if len(name.words) > 1 and last in TITLES - ALSO_SURNAMES:  # the Lord High Chancellor
+            return first in self.lists.census_first_names
+        if DEMONYMS.issuperset(word.removesuffix("s") for word in name.keys):
+            return False
+        if len(name.words) > 1 or self._is_listed(last):
+            return True
+        if name.title in ("the", "a", "an"):
+            return last.endswith("s") and last not in self.common_words  # the Brontës
+        return last not in self.common_words or name.title in TITLES or name.words[0].islower()
+
+    def _only_describes(self, word: str) -> bool:
+        folded = key(word)
+        is_plain = folded in self.common_words and word[0].isupper() and not self._is_listed(folded)
+        return not is_initials(word) and (is_plain or folded in DEMONYMS or folded in _PARTICLES)
+
+    def _is_listed(self, word: str) -> bool:
+        return word in self.lists.census_first_names or word in self.lists.census_surnames
+
+
+def name_positions(words: Sequence[str]) -> list[int]:
+    """Where the name's own words and initials are: `Dr. J. van Dam Jr.` gives those of `J.` and `Dam`."""
+    keys = [key(word) for word in words]
+    start = 0
+    while start < len(keys) and (keys[start] in TITLES or keys[start] == "."):
+        start += 1
+    if "of" in keys[1:] and _TITLES_BEFORE_OF.issuperset(keys[: keys.index("of")]):
+        start = keys.index("of") + 1  # the Earl of Derby is called Derby
+    elif start == len(keys) > 1 and keys[-1] in ALSO_SURNAMES and not SURNAME_TITLES.isdisjoint(keys):
+        start -= 1
+    stop = next((i for i in range(start + 1, len(keys)) if keys[i] in ("of", "the", ",")), len(keys))
+    capitals = any(word[:1].isupper() for word in words[start:stop])
+    own = [i for i in range(start, stop) if _is_name_word(words[i], capitals)]
+    # In `Harbour Commissioner Ann Lee` the name follows a later title.
+    title = max((i for i in own[:-1] if keys[i] in TITLES and keys[i] not in ALSO_SURNAMES), default=-1)
+    return [i for i in own if i > title]
+
+
+def _is_name_word(word: str, capitals: bool) -> bool:
+    letters = word.lstrip("*")  # GAP's sign for a letter outside ASCII
+    if not letters[:1].isalpha() or any(map(str.isdigit, word)):
+        return False
+    if key(word) in _NEVER_NAMES or _NUMERAL.fullmatch(word):
+        return False
+    # Among capitals, a word without one is a particle, as `van` is and `al-Rashid` is not.
+    return not capitals or word != word.lower() or word != letters
