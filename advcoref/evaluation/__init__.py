@@ -1,6 +1,22 @@
-"""Scores any function from documents to clusters on a corpus. Nothing here knows of a model."""
+"""Scores any function from documents to clusters on a corpus. Nothing here knows of a model.
 
+Each `prepare_` function does the slow work once, and returns a Benchmark: a function from Resolver to Result.
+"""
+
+from .corpora import evaluate_corpus, prepare_corpus
 from .documents import evaluate_documents
-from .result import Resolver, Result
+from .gap import evaluate_gap, prepare_gap
+from .no_leakage import prepare_no_leakage
+from .result import Benchmark, Resolver, Result
 
-__all__ = ["Resolver", "Result", "evaluate_documents"]
+__all__ = [
+    "Benchmark",
+    "Resolver",
+    "Result",
+    "evaluate_corpus",
+    "evaluate_documents",
+    "evaluate_gap",
+    "prepare_corpus",
+    "prepare_gap",
+    "prepare_no_leakage",
+]

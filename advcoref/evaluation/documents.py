@@ -6,7 +6,8 @@ from dataclasses import replace
 from ..data.corpus import fingerprint
 from ..document import Document, sort_clusters
 from ..scoring.clusters import drop_singletons, score_documents
-from .result import Resolver, Result, resolve
+from ..scoring.headline import scores_of
+from .result import Benchmark, Resolver, Result, resolve
 
 
 def evaluate_documents(
@@ -19,11 +20,16 @@ def evaluate_documents(
     ]
     tally = score_documents(documents, predictions, singletons=singletons)
     settings = {} if singletons else {"singletons": False}
-    return Result(
-        "clusters", fingerprint(documents), tally.scores(), (tally,), predictions, settings=settings
-    )
+    return Result(fingerprint(documents), scores_of(tally), (tally,), predictions, settings=settings)
 
 
-def without_singletons(resolver: Resolver) -> Resolver:
-    """For a corpus that does not mark singletons, where a predicted one could only be wrong."""
-    return lambda documents: [drop_singletons(clusters) for clusters in resolver(documents)]
+def prepare_documents(
+    documents: Sequence[Document], *, marks_singletons: bool, singletons: bool
+) -> Benchmark:
+    """Where the corpus marks no singletons, a predicted one could only be wrong, and is left out."""
+
+    def benchmark(resolver: Resolver) -> Result:
+        chains = resolver if marks_singletons else lambda batch: list(map(drop_singletons, resolver(batch)))
+        return evaluate_documents(chains, documents, singletons=singletons)
+
+    return benchmark

@@ -16,6 +16,19 @@ from .ratios import Floats
 WIDTHS = {"clusters": CONLL_WIDTH, "gap": gap.WIDTH, "winobias": winobias.WIDTH}
 
 
+def kind_of(tally: Tally | gap.GapTally) -> str:
+    """WinoBias is known by its genres, so that a converted copy of it is scored as WinoBias too."""
+    if isinstance(tally, gap.GapTally):
+        return "gap"
+    return "winobias" if set(tally.genres) == set(winobias.SUBSETS) else "clusters"
+
+
+def scores_of(tally: Tally | gap.GapTally) -> dict[str, Any]:
+    if isinstance(tally, Tally) and kind_of(tally) == "winobias":
+        return winobias.winobias_scores(tally)
+    return tally.scores()
+
+
 def read_counts(kind: str, stored: Sequence[Mapping[str, Any]]) -> Floats:
     """A row for each document or GAP example. Tallies of several replacement seeds lie side by side."""
     if kind == "gap":

@@ -26,9 +26,8 @@ def winobias_figures(totals: Floats) -> dict[str, dict[str, Floats]]:
 
 
 def winobias_scores(tally: Tally) -> dict[str, Any]:
-    """The usual scores, with `pro`, `anti` and `gap` for each type that has sentences of both sides."""
-    scores = tally.scores()
-    for kind, figures in winobias_figures(subset_counts(tally).sum(axis=0)).items():
-        if {f"{kind}_pro", f"{kind}_anti"} <= set(tally.genres):
-            scores[kind] = {name: float(value) for name, value in figures.items()}
-    return scores
+    """The usual scores, and `pro`, `anti` and `gap` under each type."""
+    types = winobias_figures(subset_counts(tally).sum(axis=0))
+    return tally.scores() | {
+        kind: {name: float(x) for name, x in sides.items()} for kind, sides in types.items()
+    }
