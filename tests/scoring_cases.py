@@ -1,8 +1,10 @@
 """Small inputs for the scoring and evaluation tests. A letter is a mention, and a word is a cluster."""
 
+import re
 from string import ascii_lowercase
 
 from advcoref import Document, Span
+from advcoref.data.gap import GapExample
 
 
 def clusters(text):
@@ -23,3 +25,9 @@ def random_clusters(random, mentions=12, chains=4):
         for n in range(chains)
     )
     return " ".join(filter(None, groups))
+
+
+def gap_example(marked, answer="a", name="row"):
+    """`marked` has A, B and the pronoun in brackets, in that order."""
+    a, b, pronoun = ((m[1], m.start() - 2 * n) for n, m in enumerate(re.finditer(r"\[(.*?)\]", marked)))
+    return GapExample(name, re.sub(r"[][]", "", marked), *pronoun, *a, answer == "a", *b, answer == "b")
