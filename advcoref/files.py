@@ -11,6 +11,8 @@ from typing import Any
 
 from .errors import AdvcorefError, DataError
 
+PARTIAL = ".partial"  # ends the name of anything half written
+
 
 def cache_dir(*parts: str) -> Path:
     """A folder under `$ADVCOREF_CACHE`, or else under the user's cache. It may not exist yet."""
@@ -21,7 +23,7 @@ def cache_dir(*parts: str) -> Path:
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch path that replaces `path` if the block succeeds, and is removed if it doesn't."""
-    scratch = path.with_name(f".{uuid.uuid4().hex}.partial")
+    scratch = path.with_name(f".{uuid.uuid4().hex}{PARTIAL}")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
