@@ -7,15 +7,37 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from .adversary import Adversary, BoundedAdversary, Probe
     from .document import Document, Span
     from .errors import AdvcorefError
+    from .loader import load_corpus, to_documents
+    from .model.config import CorefConfig
+    from .model.coref import CorefModel
 
 _HOMES = {
     "AdvcorefError": ".errors",
+    "Adversary": ".adversary",
+    "BoundedAdversary": ".adversary",
+    "CorefConfig": ".model.config",
+    "CorefModel": ".model.coref",
     "Document": ".document",
+    "Probe": ".adversary",
     "Span": ".document",
+    "load_corpus": ".loader",
+    "to_documents": ".loader",
 }
-__all__ = ["AdvcorefError", "Document", "Span"]
+__all__ = [
+    "AdvcorefError",
+    "Adversary",
+    "BoundedAdversary",
+    "CorefConfig",
+    "CorefModel",
+    "Document",
+    "Probe",
+    "Span",
+    "load_corpus",
+    "to_documents",
+]
 
 
 def __getattr__(name: str) -> Any:

@@ -2,17 +2,19 @@
 
 import os
 import re
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
+from itertools import count
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
 
 from .errors import AdvcorefError, DataError
-from .files import read_versioned, write_json
+from .files import PARTIAL, read_versioned, write_json
 
 FORMAT_VERSION = 1
 RUNS_FOLDER = Path("runs")
@@ -28,6 +30,8 @@ class Record:
     versions: dict[str, str]
     started: str
     finished: str | None = None
+    setup: dict[str, Any] = field(default_factory=dict)  # hashes of frozen weights, processes, the machine
+    caveats: list[str] = field(default_factory=list)  # what a reader of its figures must know
     summary: dict[str, Any] = field(default_factory=dict)  # best step, time taken and the like
 
 
@@ -69,25 +73,49 @@ class Run:
     def write_result(self, name: str, result: dict[str, Any]) -> None:
         _write(self.path / "results" / f"{slug(name)}.json", result)
 
+    def check_free(self) -> None:
+        """Refuse a folder that holds anything, so that nothing is overwritten."""
+        if self.exists:
+            raise AdvcorefError(f"{self.path} holds a run. Choose another --out, or go on with --resume.")
+        if self.path.is_file() or {path.name for path in self.path.glob("*")} - {".lock"}:
+            raise AdvcorefError(f"{self.path} exists already. Choose another --out.")
+
+    def remove_partial_files(self) -> None:
+        """Clear what a killed process was writing. Hold the lock first."""
+        for path in self.path.glob(f".*{PARTIAL}"):
+            if path.is_dir():
+                shutil.rmtree(path)
+            else:
+                path.unlink()
+
     @contextmanager
     def locked(self) -> Iterator[None]:
         """Hold the folder for one process. The system frees the lock however that process ends."""
-        self.path.mkdir(parents=True, exist_ok=True)
         try:
+            self.path.mkdir(parents=True, exist_ok=True)
             lock = FileLock(self.path / ".lock", timeout=0).acquire()
         except Timeout:
             raise AdvcorefError(f"Another process is using {self.path}. Choose another --out.") from None
+        except OSError as error:
+            raise AdvcorefError(f"Could not write to {self.path}: {error.strerror}.") from error
         with lock:
             yield
 
 
-def latest_run(folder: Path = RUNS_FOLDER) -> Run:
-    """The run directly under `folder` that finished last. An ablation's arms lie deeper."""
-    runs = (Run(path.parent) for path in folder.glob("*/run.json"))
-    finished = {time: run for run in runs if (time := run.read_record().finished)}
-    if not finished:
-        raise AdvcorefError(f"No finished run under {folder}{os.sep}. Name one, or run `advcoref train`.")
-    return finished[max(finished)]
+def latest_run(folder: Path = RUNS_FOLDER, *, finished: bool = True) -> Run:
+    """The last run directly under `folder` to finish, or to start and not finish. Ablations' lie deeper."""
+    records = {path.parent: Run(path.parent).read_record() for path in folder.glob("*/run.json")}
+    times = {path: r.finished or r.started for path, r in records.items() if bool(r.finished) == finished}
+    if not times:
+        state = "finished" if finished else "unfinished"
+        raise AdvcorefError(f"No {state} run under {folder}{os.sep}. Name one, or start one: advcoref train")
+    return Run(max(times, key=times.__getitem__))
+
+
+def new_run(name: str, folder: Path = RUNS_FOLDER) -> Run:
+    """`folder/name`, or the first of `name-2`, `name-3` and so on that does not exist."""
+    paths = (folder / (slug(name) if number == 1 else f"{slug(name)}-{number}") for number in count(1))
+    return Run(next(path for path in paths if not path.exists()))
 
 
 def now() -> str:

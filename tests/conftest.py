@@ -54,3 +54,23 @@ def cli(capsys, monkeypatch):
 
     yield run
     logging.getLogger("advcoref").handlers.clear()
+
+
+@pytest.fixture(scope="session")
+def tiny_encoder(tmp_path_factory):
+    import tiny
+
+    return tiny.save_encoder(tmp_path_factory.mktemp("encoders") / "tiny-bert")
+
+
+@pytest.fixture(scope="session")
+def trained_run(tmp_path_factory, tiny_encoder):
+    """A finished run on starter, good enough to link pronouns. Copy it before writing to it."""
+    import tiny
+
+    from advcoref_cli.main import app
+
+    folder = tmp_path_factory.mktemp("runs") / "tiny"
+    arguments = ["train", *tiny.flags(tiny_encoder), "--adversary", "fgsm-span", "--eps", "0.1"]
+    app([*arguments, "--epochs", "4", "--out", str(folder)], standalone_mode=False)
+    return folder

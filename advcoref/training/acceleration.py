@@ -1,0 +1,75 @@
+"""accelerate's part: devices, processes, precision and trackers."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import torch
+from accelerate import Accelerator, PartialState
+from accelerate.tracking import get_available_trackers
+from accelerate.utils import AutocastKwargs, DistributedDataParallelKwargs
+
+from ..errors import AdvcorefError
+from ..runs import Run
+from .config import TrainConfig, stored_form
+
+
+def is_main_process() -> bool:
+    return bool(PartialState().is_main_process)
+
+
+def make_accelerator(config: TrainConfig, run: Run) -> Accelerator:
+    installed = [str(tracker) for tracker in get_available_trackers()] if config.trackers else []
+    for name in config.trackers:
+        if name not in installed:
+            raise AdvcorefError(
+                f"The tracker {name!r} is not installed, or accelerate has none of that name. "
+                f"Installed: {', '.join(installed) or 'none'}."
+            )
+    precision = config.schedule.precision
+    if precision == "fp16" and PartialState().device.type == "cpu":
+        raise AdvcorefError("fp16 needs a GPU. On a CPU, set schedule.precision to float32 or bf16.")
+    return Accelerator(
+        mixed_precision="no" if precision == "float32" else precision,
+        log_with=list(config.trackers) or None,
+        project_dir=str(run.path / "logs"),
+        kwargs_handlers=[
+            # A weight first cast under no_grad would be reused, with no gradient, by the passes after it.
+            AutocastKwargs(cache_enabled=False),
+            DistributedDataParallelKwargs(broadcast_buffers=False),  # they are constants, and can be large
+        ],
+    )
+
+
+@contextmanager
+def tracking(accelerator: Accelerator, config: TrainConfig) -> Iterator[None]:
+    if config.trackers:
+        settings = stored_form(config)
+        flat = {**settings.pop("model"), **settings.pop("schedule"), **settings}
+        # TensorBoard takes only numbers and text.
+        plain = {
+            name: value if isinstance(value, int | float) else str(value) for name, value in flat.items()
+        }
+        accelerator.init_trackers("advcoref", plain)
+    try:
+        yield
+    finally:
+        for tracker in accelerator.trackers:
+            tracker.finish()
+
+
+@contextmanager
+def guarded_arithmetic() -> Iterator[None]:
+    torch.set_flush_denormal(True)  # such numbers are slow on many processors, and have lost their precision
+    try:
+        yield
+    except (MemoryError, RuntimeError) as error:
+        if not isinstance(error, MemoryError | torch.OutOfMemoryError) and "allocate memory" not in str(
+            error
+        ):
+            raise
+        raise AdvcorefError(
+            "Out of memory. In a new run, lower schedule.window_words or schedule.batch_size, "
+            "as in --set schedule.window_words=256."
+        ) from error
+    finally:
+        torch.set_flush_denormal(False)

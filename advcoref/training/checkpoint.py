@@ -1,0 +1,93 @@
+"""Where a run stands, and the one file from which it can go on."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save_file
+from torch import Tensor
+
+from ..errors import AdvcorefError, DataError
+from ..files import check_version, replacing
+
+FORMAT_VERSION = 1
+
+
+@dataclass
+class Position:
+    step: int = 0
+    epoch: int = 0
+    steps_into_epoch: int = 0
+    seconds: float = 0.0  # spent on steps
+    since_evaluation: dict[str, float] = field(default_factory=dict)  # sums of losses, words and seconds
+    history: list[dict[str, Any]] = field(default_factory=list)
+    scaler: dict[str, Any] = field(default_factory=dict)
+
+    def count_step(self, figures: dict[str, float]) -> None:
+        self.step += 1
+        self.seconds += figures["seconds"]
+        for name, value in figures.items():
+            self.since_evaluation[name] = self.since_evaluation.get(name, 0) + value
+
+    def add_row(self, scores: dict[str, Any]) -> dict[str, Any]:
+        """Add an evaluation to the history, with the losses a word and the speed since the last one."""
+        sums, self.since_evaluation = self.since_evaluation, {}
+        row = {"step": self.step, "epoch": self.epoch + (self.step > 0), "seconds": self.seconds, **scores}
+        if sums:
+            words, seconds = sums.pop("words"), sums.pop("seconds")
+            row |= {name: total / words for name, total in sums.items()} | {
+                "words_per_second": words / seconds
+            }
+        self.history.append(row)
+        return row
+
+    @property
+    def best(self) -> dict[str, Any]:
+        """The earliest row of the history with the highest dev F1."""
+        return max(self.history, key=lambda row: row["dev_f1"])
+
+    @property
+    def evaluations_since_best(self) -> int:
+        return len(self.history) - 1 - self.history.index(self.best) if self.history else 0
+
+
+@dataclass
+class Checkpoint:
+    """Frozen weights are left out: resuming loads them again, and checks that they are the same."""
+
+    position: Position
+    weights: dict[str, Tensor]
+    best_weights: dict[str, Tensor]
+    moments: dict[int, dict[str, Tensor]]  # the optimiser's state
+
+    def save(self, path: Path) -> None:
+        groups = {"weights": self.weights, "best": self.best_weights, **self.moments}
+        tensors = {
+            f"{group}/{name}": value for group, named in groups.items() for name, value in named.items()
+        }
+        if not all(torch.isfinite(weight).all() for weight in self.weights.values()):
+            raise AdvcorefError("The weights are no longer finite. Train again at a lower learning_rate.")
+        metadata = {"format_version": str(FORMAT_VERSION), "position": json.dumps(asdict(self.position))}
+        with replacing(path) as scratch:
+            try:
+                save_file(tensors, scratch, metadata)
+            except SafetensorError as error:
+                raise OSError(str(error)) from error
+
+    @classmethod
+    def load(cls, path: Path) -> "Checkpoint":
+        groups: dict[str, dict[str, Tensor]] = {"weights": {}, "best": {}}
+        try:
+            with safe_open(path, "pt") as stored:
+                check_version(int(stored.metadata()["format_version"]), FORMAT_VERSION, path)
+                position = Position(**json.loads(stored.metadata()["position"]))
+                for key in stored.offset_keys():
+                    group, _, name = key.partition("/")
+                    groups.setdefault(group, {})[name] = stored.get_tensor(key).clone()
+        except (SafetensorError, KeyError, TypeError, ValueError) as error:
+            raise DataError(f"is damaged ({error}). Remove it to train from the start.", path) from error
+        weights, best = groups.pop("weights"), groups.pop("best")
+        return cls(position, weights, best, {int(index): state for index, state in groups.items()})

@@ -1,0 +1,131 @@
+"""A run's settings: a preset, under a TOML file, under the flags."""
+
+import logging
+import tomllib
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from importlib.resources import files
+from pathlib import Path
+from typing import Any, Literal
+
+from ..adversary import BoundedAdversary
+from ..data.textfile import read_text
+from ..errors import AdvcorefError, DataError, unknown
+from ..model.architecture import Architecture
+from ..registry import parse_adversary
+from ..runs import Run, new_run
+from ..settings import Amount, Count, Share, Size, build
+
+log = logging.getLogger(__name__)
+
+PRESETS: dict[str, Any] = tomllib.loads(files(__package__).joinpath("presets.toml").read_text("utf-8"))
+
+
+@dataclass(frozen=True)
+class Schedule:
+    epochs: Size = 1
+    max_steps: Count = 0  # if not 0, this sets the length instead of `epochs`
+    learning_rate: Amount = 1e-3
+    encoder_learning_rate: Amount = 1e-5
+    decay: Literal["staircase", "linear"] = "staircase"  # times 0.999 every 100 steps, or down to zero
+    warmup: Share = 0.0
+    weight_decay: Amount = 0.0
+    max_gradient_norm: Amount = 5.0  # 0 turns clipping off
+    mention_weight: Amount = 0.0
+
+    window_words: Count = 0  # cut each document into windows of about this length
+    window_sentences: Count = 50  # or else train on one random run of this many sentences
+    hide_metadata: Share = 0.2  # how often a window loses its genre, and how often its speakers
+    batch_size: Size = 1  # windows in one pass
+    accumulate: Size = 1  # passes in one step, in each process
+    precision: Literal["float32", "bf16", "fp16"] = "float32"
+
+    evaluate_every: Count = 0  # in steps; 0 is once an epoch
+    patience: Count = 0  # stop after this many evaluations with no gain; 0 never does
+    tune_threshold: bool = False
+    checkpoint_seconds: Amount = 300.0
+
+
+@dataclass(frozen=True)
+class TrainConfig:
+    preset: str = "base"
+    data: str | None = None
+    split_seed: Count = 0  # for data in one file
+    adversary: str = "none"
+    alpha: Share = 0.6
+    seed: Count = 0
+    word_vectors: str | None = None
+    init_from: str | None = None
+    trackers: tuple[str, ...] = ()
+    model: Architecture = field(default_factory=Architecture)
+    schedule: Schedule = field(default_factory=Schedule)
+
+
+def make_config(*layers: Mapping[str, Any], stored: Mapping[str, Any] | None = None) -> TrainConfig:
+    """Lay each of `layers` over the last, starting from their preset or from a run's `stored` config.
+
+    A layer is shaped like TrainConfig, and may also hold `eps` and `norm` for the adversary.
+    """
+    asked = _merge(*layers)
+    if stored is None:
+        name = asked.get("preset", "base")
+        if not isinstance(name, str) or name not in PRESETS:
+            raise unknown("preset", str(name), PRESETS)
+        stored = {table: PRESETS[name][table] for table in ("model", "schedule")}
+    if asked.get("init_from") and (asked["model"] or asked.get("word_vectors")):
+        raise AdvcorefError(
+            "--init-from keeps that model's encoder, word vectors and sizes. Leave those out."
+        )
+
+    values = _merge(stored, asked)
+    flags = {name: values.pop(name) for name in ("eps", "norm") if name in values}
+    values["model"] = build(Architecture, values["model"], "[model]")
+    values["schedule"] = build(Schedule, values["schedule"], "[schedule]")
+    config = build(TrainConfig, values, "training")
+    return build(TrainConfig, {**values, "adversary": _full_spelling(config.adversary, flags)}, "training")
+
+
+def read_config(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(read_text(path))
+    except tomllib.TOMLDecodeError as error:
+        raise DataError(f"is not valid TOML: {error}.", path) from None
+
+
+def name_run(config: TrainConfig) -> Run:
+    """A new folder under `runs/`, such as `runs/base-fgsm-span`."""
+    return new_run(f"{config.preset}-{parse_adversary(config.adversary).name}")
+
+
+def stored_form(config: TrainConfig) -> dict[str, Any]:
+    """As `run.json` holds it: with lists, not tuples."""
+    return asdict(
+        config, dict_factory=lambda items: {k: list(v) if type(v) is tuple else v for k, v in items}
+    )
+
+
+def _merge(*layers: Mapping[str, Any]) -> dict[str, Any]:
+    merged: dict[str, Any] = {"model": {}, "schedule": {}}
+    for layer in layers:
+        for name, value in layer.items():
+            if name not in ("model", "schedule"):
+                merged[name] = value
+            elif not isinstance(value, Mapping):
+                raise AdvcorefError(f"{name} is a table: write [{name}], with its settings under it.")
+            else:
+                if "epochs" in value:  # asking for epochs lifts an earlier layer's number of steps
+                    merged[name]["max_steps"] = 0
+                merged[name].update(value)
+    return merged
+
+
+def _full_spelling(spelling: str, flags: Mapping[str, Any]) -> str:
+    lineup = parse_adversary(spelling, **flags)
+    checked = build(BoundedAdversary, flags, "adversary")
+    for name in flags:
+        taken = [getattr(member, name) for _, member in lineup.members if hasattr(member, name)]
+        if not taken:
+            log.warning(f"The adversary {lineup.name} has no {name}, so --{name} changes nothing.")
+        elif getattr(checked, name) not in taken:
+            raise AdvcorefError(f"--{name} is {flags[name]}, but the adversary is {spelling}. Give it once.")
+    return lineup.spelling

@@ -1,0 +1,46 @@
+"""Ctrl-C and SIGTERM: alike, and held back during a step so that it can be saved."""
+
+import signal
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+
+
+class Interrupted(KeyboardInterrupt):
+    def __init__(self, signal_number: int):
+        super().__init__()
+        self.signal_number = signal_number
+
+
+def terminable() -> AbstractContextManager[None]:
+    """Either signal raises Interrupted."""
+
+    def stop(number: int, _: object) -> None:
+        raise Interrupted(number)
+
+    return _handling(stop)
+
+
+@contextmanager
+def held_signals() -> Iterator[list[int]]:
+    """Yield the list of signals that have arrived. A second Ctrl-C stops at once."""
+    arrived: list[int] = []
+
+    def hold(number: int, _: object) -> None:
+        if arrived and number == signal.SIGINT:
+            raise Interrupted(number)
+        arrived.append(number)
+
+    with _handling(hold):
+        yield arrived
+
+
+@contextmanager
+def _handling(handler: Callable[[int, object], None]) -> Iterator[None]:
+    numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
+    before = {number: signal.signal(number, handler) for number in numbers}
+    try:
+        yield
+    finally:
+        for number, earlier in before.items():
+            signal.signal(number, earlier)

@@ -1,0 +1,51 @@
+"""The training loss: alpha * clean + (1 - alpha) * adversarial + mention_weight * mention."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from ..adversary import Adversary
+from ..model.batch import Batch
+from ..model.coref import CorefModel
+from ..model.losses import mention_loss
+from .site_probes import open_probe
+
+
+class Losses(NamedTuple):
+    total: Tensor
+    clean: Tensor
+    adversarial: Tensor  # zero with no adversary
+    mention: Tensor  # zero if it has no weight
+
+
+class Objective(nn.Module):
+    """Both passes run inside this one `forward`, so that distributed training sees them."""
+
+    def __init__(self, model: CorefModel, adversary: Adversary | None, alpha: float, mention_weight: float):
+        super().__init__()
+        self.model, self.adversary = model, adversary
+        self.alpha, self.mention_weight = alpha, mention_weight
+
+    def forward(self, batch: Batch, seed: int = 0, step: int = 0, loss_scale: float = 1.0) -> Losses:
+        torch.manual_seed(seed)
+        train_mentions = self.mention_weight > 0
+        if self.adversary is None:
+            clean, _, candidate_scores = self.model(batch, train_mentions)
+            total, adversarial = clean, torch.zeros_like(clean)
+        else:
+            probe = open_probe(
+                self.model,
+                batch,
+                self.adversary,
+                generator=torch.Generator(batch.device).manual_seed(seed + 1),
+                step=step,
+                train_mentions=train_mentions,
+                loss_scale=loss_scale,
+            )
+            adversarial = probe.adversarial_loss(probe.search())
+            clean, candidate_scores = probe.clean_loss, probe.candidate_scores
+            total = self.alpha * clean + (1 - self.alpha) * adversarial
+        mention = mention_loss(candidate_scores, batch) if train_mentions else torch.zeros_like(clean)
+        total = total + self.mention_weight * mention
+        return Losses(total, clean.detach(), adversarial.detach(), mention.detach())

@@ -1,0 +1,78 @@
+"""What comes before the first step: the data, the model and its encoder's features."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import torch
+from accelerate import Accelerator
+
+from ..data.corpus import Corpus
+from ..document import Document
+from ..errors import AdvcorefError
+from ..loader import load_corpus, to_documents
+from ..model.coref import CorefModel
+from ..model.creation import create_model
+from .config import PRESETS, TrainConfig
+from .observer import Observer
+
+Splits = dict[str, list[Document]]
+
+_SAMPLE_DOCUMENTS, _SAMPLE_WORDS = 200, 100  # what the layer mix's statistics are taken from
+
+
+def read_splits(corpus: Corpus) -> Splits:
+    if corpus.kind != "clusters":
+        raise AdvcorefError(f"{corpus.name} is a test set. Train on a corpus of whole documents with chains.")
+    splits = {
+        name: to_documents(rows)
+        for name, rows in load_corpus(corpus.source, split_seed=corpus.split_seed).items()
+    }
+    for name in ("train", "dev"):
+        if not any(document.clusters for document in splits.get(name, [])):
+            raise AdvcorefError(
+                f"{corpus.name} has no {name} documents with chains. Give a folder with train and dev "
+                "files, or one file to be split. `advcoref data check` shows what was read."
+            )
+    return splits
+
+
+def prepare_model(config: TrainConfig, corpus: Corpus, train: Sequence[Document]) -> CorefModel:
+    torch.manual_seed(config.seed)
+    model: CorefModel
+    if config.init_from:
+        model = CorefModel.from_pretrained(config.init_from)
+    else:
+        model = create_model(config.model, train, Path(config.word_vectors) if config.word_vectors else None)
+    model.config.corpus, model.config.language = corpus.name, corpus.language
+    # Only the mention loss teaches a score to mean "this is a mention".
+    model.config.singletons = corpus.singletons and config.schedule.mention_weight > 0
+    model.cache_features()
+    return model
+
+
+def caveats(config: TrainConfig, corpus: Corpus) -> list[str]:
+    """What a reader of this run's figures must know. They are shown, and stored with the run."""
+    preset, found = PRESETS[config.preset], []
+    if corpus.source == "starter":
+        found.append("The starter corpus is small and model-labelled: its scores only show that things work.")
+    if preset.get("wants_word_vectors") and not (config.word_vectors or config.init_from):
+        found.append(f"This is {config.preset} without word vectors. The published model has GloVe's.")
+    if corpus.singletons and not config.schedule.mention_weight:
+        found.append(f"{corpus.name} has singletons, and a model with no mention loss predicts none.")
+    return [*found, *filter(None, [preset.get("note")])]
+
+
+def cache_features(
+    model: CorefModel, documents: Sequence[Document], accelerator: Accelerator, observer: Observer
+) -> None:
+    if model.feature_cache:
+        own = documents[accelerator.process_index :: accelerator.num_processes]
+        model.feature_cache.fill(own, observer.encoding)
+        accelerator.wait_for_everyone()
+
+
+def standardise_features(model: CorefModel, train: Sequence[Document]) -> None:
+    if model.feature_cache and (mix := model.feature_cache.transformer.mix):
+        sample = [document for document in train if document.words]
+        sample = sample[:: -(-len(sample) // _SAMPLE_DOCUMENTS)]
+        mix.fit(torch.cat([model.feature_cache.read(document, 0, _SAMPLE_WORDS) for document in sample]))

@@ -1,0 +1,110 @@
+"""A batch's clean pass, held open at one site so that an adversary can search it and then perturb it."""
+
+from abc import ABC, abstractmethod
+from functools import cached_property
+
+import torch
+from torch import Tensor
+
+from ..adversary import Adversary
+from ..document import Document, Span
+from ..errors import AdvcorefError
+from ..model.batch import Batch, Spans
+from ..model.coref import CorefModel
+from ..model.losses import LinkScores, coreference_loss, divergence
+from .randomness import SameDropout
+
+
+class SiteProbe(ABC):
+    """Implements `Probe`. Making one runs the clean pass, with the random draws of `CorefModel.forward`."""
+
+    values: Tensor
+    mask: Tensor
+    rows: Spans  # the words that each row stands for
+    clean: LinkScores
+    clean_loss: Tensor
+    candidate_scores: Tensor
+
+    def __init__(
+        self,
+        model: CorefModel,
+        batch: Batch,
+        adversary: Adversary,
+        *,
+        generator: torch.Generator,
+        step: int = 0,
+        train_mentions: bool = False,
+        loss_scale: float = 1.0,
+    ):
+        self.model, self.batch, self.adversary = model, batch, adversary
+        self.generator, self.step, self.loss_scale = generator, step, loss_scale
+        self._score_links = SameDropout(model.score_links, batch.device)
+        self.train_mentions = train_mentions
+        self._run_clean()
+        self.owners = batch.owners[self.rows.starts]
+
+    @cached_property
+    def origins(self) -> list[tuple[Document, Span]]:
+        return [(self.batch.documents[owner], span) for owner, span in self.batch.locate(self.rows)]
+
+    def gradient(self, delta: Tensor | None = None) -> Tensor:
+        with torch.enable_grad():
+            if delta is None and self.adversary.loss == "gold":
+                gradient = self._clean_gradient()
+            else:
+                delta = (torch.zeros_like(self.values) if delta is None else self._checked(delta)).clone()
+                loss = self.loss(self.frozen(delta.requires_grad_()))
+                (gradient,) = self._differentiate(loss, [delta])
+        # Under a gradient scaler an overflow only skips the step, so it must not poison the loss.
+        return gradient.nan_to_num(0, 0, 0) * self.mask
+
+    def search(self) -> Tensor:
+        """The adversary's perturbation. No gradient flows through it."""
+        return self._checked(self.adversary.perturb(self))
+
+    def loss(self, links: LinkScores) -> Tensor:
+        if self.adversary.loss == "kl":
+            return divergence(self.clean, links)
+        return coreference_loss(links, self.batch)
+
+    def frozen(self, delta: Tensor) -> LinkScores:
+        """With the clean pass's spans, antecedent lists and dropout masks."""
+        return self._score_links(self._vectors(delta), self.clean.spans, self.batch, self.clean.antecedents)
+
+    def adversarial_loss(self, delta: Tensor) -> Tensor:
+        if self.adversary.loss == "kl":  # two distributions must be over the same antecedents
+            spans, _, antecedents, _ = self.clean
+            return self.loss(self.model.score_links(self._vectors(delta), spans, self.batch, antecedents))
+        return self.loss(self.perturbed(delta))
+
+    @abstractmethod
+    def perturbed(self, delta: Tensor) -> LinkScores:
+        """With the scorers' dropout drawn afresh, and spans and antecedents chosen again."""
+
+    @abstractmethod
+    def _run_clean(self) -> None: ...
+
+    @abstractmethod
+    def _clean_gradient(self) -> Tensor: ...
+
+    @abstractmethod
+    def _vectors(self, delta: Tensor) -> Tensor:
+        """The vectors of the clean pass's spans, under `delta`."""
+
+    def _link(self, vectors: Tensor, spans: Spans) -> None:
+        self.clean = self._score_links(vectors, spans, self.batch)
+        self.clean_loss = coreference_loss(self.clean, self.batch)
+
+    def _differentiate(self, loss: Tensor, inputs: list[Tensor], *, keep: bool = True) -> list[Tensor]:
+        with torch.autocast(self.batch.device.type, enabled=False):
+            gradients = torch.autograd.grad(loss * self.loss_scale, inputs, retain_graph=keep)
+        return [gradient / self.loss_scale for gradient in gradients]
+
+    def _checked(self, delta: object) -> Tensor:
+        if not isinstance(delta, Tensor) or delta.shape != self.values.shape:
+            found = list(delta.shape) if isinstance(delta, Tensor) else type(delta).__name__
+            raise AdvcorefError(
+                f"{type(self.adversary).__name__} gave {found} as a perturbation. "
+                f"It must be a tensor shaped like probe.values: {list(self.values.shape)}."
+            )
+        return delta.detach().to(self.values) * self.mask

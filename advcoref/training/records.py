@@ -1,0 +1,75 @@
+"""What a run records of itself, and whether a stored run may go on as this one."""
+
+import platform
+from collections.abc import Iterator, Mapping
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import torch
+from accelerate import Accelerator
+
+from ..data.corpus import Corpus, fingerprint
+from ..errors import AdvcorefError
+from ..files import file_hash
+from ..model.coref import CorefModel
+from ..registry import Lineup
+from ..runs import Record, Run, now
+from .config import TrainConfig, stored_form
+from .optimiser import trainable
+from .preparation import Splits, caveats
+
+_PACKAGES = ("advcoref", "torch", "transformers", "accelerate", "datasets")
+
+
+def make_record(config: TrainConfig, corpus: Corpus, splits: Splits, lineup: Lineup) -> Record:
+    sizes = {
+        name: {"documents": len(own), "words": sum(len(d.words) for d in own), "hash": fingerprint(own)}
+        for name, own in splits.items()
+    }
+    data = {name: getattr(corpus, name) for name in ("name", "source", "split_seed", "licence", "credit")}
+    return Record(
+        config=stored_form(config),
+        data={**data, "splits": sizes},
+        adversary={"name": lineup.name, "spelling": lineup.spelling, "source_hash": lineup.source_hash},
+        versions={"python": platform.python_version(), **{name: version(name) for name in _PACKAGES}},
+        started=now(),
+        caveats=caveats(config, corpus),
+    )
+
+
+def describe_setup(model: CorefModel, config: TrainConfig, accelerator: Accelerator) -> dict[str, Any]:
+    """Beyond the config and the data, what the weights depend on. And what the run's speed does."""
+    return {
+        "frozen_encoder_hash": model.feature_cache and model.feature_cache.revision,
+        "word_vectors_hash": config.word_vectors and file_hash(Path(config.word_vectors)),
+        "processes": accelerator.num_processes,
+        "trainable_parameters": sum(parameter.numel() for parameter in trainable(model).values()),
+        "machine": {"device": accelerator.device.type, "threads": torch.get_num_threads()},
+    }
+
+
+def check_same_run(run: Run, stored: Record, wanted: Record) -> None:
+    def identity(record: Record) -> dict[str, Any]:
+        return {
+            **{name: value for name, value in record.config.items() if name not in ("data", "trackers")},
+            "data": {name: split["hash"][:12] for name, split in record.data["splits"].items()},
+            "adversary's source": record.adversary["source_hash"][:12],
+            **{name: value for name, value in record.setup.items() if name != "machine" and wanted.setup},
+        }
+
+    if changes := list(_changes(identity(stored), identity(wanted))):
+        raise AdvcorefError(
+            f"{run.path} cannot be resumed, because {'; '.join(changes)}. "
+            "Undo that, or start a new run with another --out."
+        )
+
+
+def _changes(before: Mapping[str, Any], after: Mapping[str, Any], prefix: str = "") -> Iterator[str]:
+    # A setting that `before` lacks came with a later release, whose default keeps the old behaviour.
+    for name, old in before.items():
+        new = after.get(name)
+        if isinstance(old, dict) and isinstance(new, dict):
+            yield from _changes(old, new, f"{prefix}{name}.")
+        elif old != new:
+            yield f"{prefix}{name} was {old} and is now {new}"

@@ -1,0 +1,64 @@
+"""The sites before the span vectors: what their rows are, and how the model goes on from them."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from ..adversary import Site
+from ..errors import AdvcorefError
+from ..model.batch import Batch
+from ..model.words import WordEncoder, WordStates
+
+
+class WordSite(NamedTuple):
+    values: Tensor  # [rows, dim]
+    words: Tensor  # [rows], the word of the batch that each stands for
+    resume: Callable[[Tensor], WordStates]  # runs what follows the site, and nothing before it
+    mask: Tensor | None = None  # [rows, dim], where rows are of unequal length
+
+
+def check_site(encoder: WordEncoder, site: Site | None) -> None:
+    if site == "chars" and not encoder.characters:
+        raise AdvcorefError(
+            "This adversary perturbs characters, and the model has no character CNN. "
+            "Train it with --set 'model.char_widths=[3,4,5]'."
+        )
+
+
+def cut_at(site: Site, encoder: WordEncoder, batch: Batch) -> WordSite:
+    check_site(encoder, site)
+    if site == "chars":
+        return _characters(encoder, batch)
+    if encoder.transformer and encoder.transformer.tuned:
+        return _subwords(encoder, batch)
+    every_word = torch.arange(len(batch.words), device=batch.device)
+    return WordSite(encoder.inputs(batch), every_word, lambda inputs: encoder.contextualise(inputs, batch))
+
+
+def _characters(encoder: WordEncoder, batch: Batch) -> WordSite:
+    cnn = encoder.characters
+    assert cnn
+    embedded, real = cnn.embed(batch.words)
+    context = encoder.transformer(batch) if encoder.transformer else None
+
+    def resume(rows: Tensor) -> WordStates:
+        return encoder.contextualise(encoder.inputs(batch, cnn(rows.view_as(embedded), real), context), batch)
+
+    every_word = torch.arange(len(batch.words), device=batch.device)
+    return WordSite(embedded.flatten(1), every_word, resume, real[..., None].expand_as(embedded).flatten(1))
+
+
+def _subwords(encoder: WordEncoder, batch: Batch) -> WordSite:
+    transformer, cnn = encoder.transformer, encoder.characters
+    assert transformer
+    embedded, subwords = transformer.embed(batch.documents)
+    values, specials = embedded[: len(subwords.ids)], embedded[len(subwords.ids) :]
+    spelling = cnn(*cnn.embed(batch.words)) if cnn else None
+
+    def resume(rows: Tensor) -> WordStates:
+        context = transformer.read(torch.cat([rows, specials]), subwords)[:, 0]
+        return encoder.contextualise(encoder.inputs(batch, spelling, context), batch)
+
+    return WordSite(values, batch.tensor(subwords.words), resume)

@@ -1,0 +1,135 @@
+"""A whole run: check everything, train, save the best model and score it."""
+
+import logging
+import shutil
+import time
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+
+from accelerate import Accelerator
+from safetensors import SafetensorError
+
+from ..data.corpus import Corpus, open_corpus
+from ..document import Clusters, Document
+from ..errors import AdvcorefError
+from ..evaluation import evaluate_documents
+from ..files import PARTIAL
+from ..model.coref import CorefModel
+from ..registry import parse_adversary
+from ..runs import Record, Run, now
+from .acceleration import guarded_arithmetic, make_accelerator, tracking
+from .config import TrainConfig
+from .loop import Trainer
+from .observer import Observer
+from .preparation import Splits, cache_features, prepare_model, read_splits, standardise_features
+from .records import check_same_run, describe_setup, make_record
+from .sites import check_site
+from .validation import link_everywhere
+
+log = logging.getLogger(__name__)
+
+
+def train(config: TrainConfig, run: Run, *, resume: bool = False, observer: Observer | None = None) -> Record:
+    """With `resume`, go on from the run's checkpoint, start it if there is none, or leave it if finished."""
+    accelerator = make_accelerator(config, run)
+    if not resume and accelerator.is_main_process:
+        run.check_free()
+    lineup = parse_adversary(config.adversary)
+    corpus = open_corpus(config.data, split_seed=config.split_seed)
+    config, splits = replace(config, data=corpus.source), read_splits(corpus)
+    if config.init_from:
+        config = replace(config, model=CorefModel.read_config(config.init_from).architecture)
+    record = make_record(config, corpus, splits, lineup)
+    if resume and run.exists:
+        check_same_run(run, stored := run.read_record(), record)
+        if stored.finished:
+            return stored
+
+    model = prepare_model(config, corpus, splits["train"])
+    check_site(model.words, lineup.perturber.site if lineup.perturber else None)
+    record.setup = describe_setup(model, config, accelerator)
+    with ExitStack() as stack:
+        if accelerator.is_main_process:
+            stack.enter_context(run.locked())
+            record = _claim(run, record, resume)
+        accelerator.wait_for_everyone()
+        stack.enter_context(tracking(accelerator, config))
+        stack.enter_context(guarded_arithmetic())
+        shown = observer if observer and accelerator.is_main_process else Observer()
+        _fit(Trainer(model, lineup, config, run, accelerator, shown), splits, record)
+        _finish(model, corpus, splits, run, record, accelerator)
+    return record
+
+
+def _claim(run: Run, record: Record, resume: bool) -> Record:
+    """Runs under the folder's lock, so that of two runs sent to one folder only one gets it."""
+    run.remove_partial_files()
+    if resume and run.exists:
+        check_same_run(run, stored := run.read_record(), record)
+        if stored.versions != record.versions:
+            log.warning("Package versions have changed since this run began, so it may not repeat exactly.")
+        record = stored
+    else:
+        run.check_free()
+        run.write_record(record)
+    sizes = ", ".join(f"{name} {split['documents']:,}" for name, split in record.data["splits"].items())
+    log.info(
+        f"Training {record.config['preset']} on {record.data['name']} (documents: {sizes}) "
+        f"with {record.adversary['spelling']}, in {run.path}"
+    )
+    for caveat in record.caveats:
+        log.warning(caveat)
+    return record
+
+
+def _fit(trainer: Trainer, splits: Splits, record: Record) -> None:
+    started = time.perf_counter()
+    documents = [document for split in splits.values() for document in split]
+    cache_features(trainer.model, documents, trainer.accelerator, trainer.observer)
+    if not trainer.config.init_from:
+        standardise_features(trainer.model, splits["train"])
+    encoding_seconds = time.perf_counter() - started
+
+    position = trainer.fit(splits["train"], splits["dev"])
+    record.summary = {
+        "steps": position.step,
+        "best_step": position.best["step"],
+        "link_threshold": position.best["threshold"],
+        "encoding_seconds": encoding_seconds,
+        "training_seconds": position.seconds,
+    }
+    if trainer.config.init_from:
+        record.summary["dev_f1_before"] = position.history[0]["dev_f1"]
+
+
+def _finish(
+    model: CorefModel, corpus: Corpus, splits: Splits, run: Run, record: Record, accelerator: Accelerator
+) -> None:
+    def resolve(documents: Sequence[Document]) -> list[Clusters]:
+        return [model.decode(links) for links in link_everywhere(model, documents, accelerator)]
+
+    for name in ("dev", "test"):
+        if splits.get(name):
+            result = replace(evaluate_documents(resolve, splits[name]), corpus=corpus.name, split=name)
+            record.summary[f"{name}_f1"] = result.scores["conll_f1"]
+            if accelerator.is_main_process:
+                run.write_result(result.name, result.to_json())
+    if accelerator.is_main_process:
+        _save_model(model, run)
+        record.finished = now()
+        run.write_record(record)
+        run.checkpoint.unlink()
+
+
+def _save_model(model: CorefModel, run: Run) -> None:
+    scratch = run.path / f".model{PARTIAL}"
+    try:
+        model.save_pretrained(scratch)
+        # config.json is what makes a folder a model, so it comes last.
+        for file in sorted(scratch.iterdir(), key=lambda file: file.name == "config.json"):
+            file.replace(run.path / file.name)
+    except (OSError, SafetensorError) as error:
+        raise AdvcorefError(f"Could not write the model to {run.path}: {error}.") from error
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)

@@ -1,0 +1,81 @@
+"""Tiny offline encoders and models, and the settings that train one in seconds."""
+
+from dataclasses import replace
+
+import torch
+from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
+from transformers import BertConfig, BertModel, PreTrainedTokenizerFast
+
+from advcoref.data.corpus import open_corpus
+from advcoref.model.architecture import Architecture
+from advcoref.model.creation import create_model
+from advcoref.model.excerpts import excerpt
+
+SIZES = {
+    "segment_length": 48,
+    "char_size": 4,
+    "char_filters": 6,
+    "lstm_size": 12,
+    "max_width": 4,
+    "antecedents": 8,
+    "feature_size": 4,
+    "ffnn_size": 16,
+}
+NO_DROPOUT = {"lexical_dropout": 0, "lstm_dropout": 0, "dropout": 0}
+
+
+def save_encoder(folder, dropout=0.0):
+    """A random two-layer BERT that knows the pronouns, and spells every other word out."""
+    letters = [chr(code) for code in range(33, 127) if not chr(code).isupper()]
+    common = "the he she it they i you we his her its their him them my me a of and to in was said"
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", *letters, *(f"##{c}" for c in letters), *common.split()]
+    vocabulary = {piece: n for n, piece in enumerate(dict.fromkeys(pieces))}
+    tokenizer = Tokenizer(models.WordPiece(vocabulary, unk_token="[UNK]"))
+    tokenizer.normalizer = normalizers.BertNormalizer()
+    tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
+    tokenizer.post_processor = processors.BertProcessing(("[SEP]", 3), ("[CLS]", 2))
+    specials = {"pad_token": "[PAD]", "unk_token": "[UNK]", "cls_token": "[CLS]", "sep_token": "[SEP]"}
+    PreTrainedTokenizerFast(tokenizer_object=tokenizer, **specials).save_pretrained(folder)
+    torch.manual_seed(0)
+    config = BertConfig(
+        vocab_size=len(vocabulary),
+        hidden_size=16,
+        num_hidden_layers=2,
+        num_attention_heads=2,
+        intermediate_size=16,
+        max_position_embeddings=64,
+        hidden_dropout_prob=dropout,
+        attention_probs_dropout_prob=dropout,
+    )
+    BertModel(config).save_pretrained(folder)
+    return str(folder)
+
+
+def documents(count=2, words=40):
+    """The openings of some starter documents, one of each genre first."""
+    by_genre = {}
+    for document in open_corpus("starter").documents("train"):
+        by_genre.setdefault(document.genre, []).append(document)
+    mixed = [document for group in zip(*by_genre.values(), strict=False) for document in group]
+    return [excerpt(document, 0, words + 7 * n) for n, document in enumerate(mixed[:count])]
+
+
+def model(word_vectors=None, **settings):
+    """An untrained model in float64, with every weight random so that no term of it is idle."""
+    torch.manual_seed(0)
+    architecture = replace(Architecture(**SIZES, **NO_DROPOUT), **settings)
+    made = create_model(architecture, documents(4), word_vectors).double()
+    with torch.no_grad():
+        for parameter in made.parameters():
+            parameter.add_(0.1 * torch.randn_like(parameter))
+    return made
+
+
+def whole(made, batch_documents):
+    return made.make_batch([(document, 0, len(document.words)) for document in batch_documents])
+
+
+def flags(encoder):
+    """Arguments for `train` and `ablate`: the base preset on starter, shrunk."""
+    sizes = [f"--set=model.{name}={value}" for name, value in SIZES.items()]
+    return ["--data", "starter", "--encoder", encoder, "--set=schedule.learning_rate=0.01", *sizes]
