@@ -18,7 +18,7 @@ ID_ATTRIBUTE = re.compile(r"""xml:id\s*=\s*["']([^"'<]*)""")
 
 
 class Tei:
-    """`text` is already decoded, so its declared encoding is ignored: ANCOR says `UTF8`, which expat lacks."""
+    """`text` is already decoded, so its declared encoding is ignored: expat refuses ANCOR's `UTF8`."""
 
     def __init__(self, text: str, faults: Faults) -> None:
         self._text, self._faults = text, faults

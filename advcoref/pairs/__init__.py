@@ -1,0 +1,1 @@
+"""The mention-pair system of Tellier's slides: classify pairs of given mentions, then rebuild the chains."""
