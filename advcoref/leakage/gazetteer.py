@@ -33,9 +33,9 @@ _LANDS = word_set(
 )
 _NOT_A_PLACE_ALONE = word_set(
     """atlantic bay capital center central centre chinatown city coast college downtown earth east eastern
-    enterprise federal heaven hell island islands lake lakes lakeshore mars metro midtown moon north northeast
-    northern northwest pacific paradise park republic river south southeast southern southwest sun union
-    university uptown valley venus west western"""
+    enterprise federal gulf heaven hell island islands lake lakes lakeshore mars metro midtown moon north
+    northeast northern northwest pacific paradise park republic river south southeast southern southwest
+    street sun union university uptown valley venus village west western"""
 )
 _PLAIN_WORD = re.compile(r"(?=.*[aeiouy])[a-z]{3,14}")
 _GREAT_CITY = 500_000

@@ -48,6 +48,10 @@ class NameLists:
             return self.census_first_names.get(word, 0) > self.census_surnames[word]
         return word in self.male_share
 
+    def is_usual(self, word: str) -> bool:
+        """Whether many bear this name. Nearly any word is somebody's surname."""
+        return word in self.census_first_names or self.census_surnames.get(word, 0) > _RAREST
+
     def evident_gender(self, word: str) -> Gender | None:
         """The gender of a first name that leaves no doubt."""
         share = self.male_share.get(word, 0.5) if self.is_first_name(word) else 0.5

@@ -52,7 +52,7 @@ class NameReader:
             return first in self.lists.census_first_names
         if DEMONYMS.issuperset(word.removesuffix("s") for word in name.keys):
             return False
-        if len(name.words) > 1 or self._is_listed(last):
+        if len(name.words) > 1 or self.lists.is_usual(last):
             return True
         if name.title in ("the", "a", "an"):
             return last.endswith("s") and last not in self.common_words  # the Brontës
@@ -60,11 +60,8 @@ class NameReader:
 
     def _only_describes(self, word: str) -> bool:
         folded = key(word)
-        is_plain = folded in self.common_words and word[0].isupper() and not self._is_listed(folded)
+        is_plain = folded in self.common_words and word[0].isupper() and not self.lists.is_usual(folded)
         return not is_initials(word) and (is_plain or folded in DEMONYMS or folded in _PARTICLES)
-
-    def _is_listed(self, word: str) -> bool:
-        return word in self.lists.census_first_names or word in self.lists.census_surnames
 
 
 def name_positions(words: Sequence[str]) -> list[int]:

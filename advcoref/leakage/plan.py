@@ -109,6 +109,8 @@ class Plan:
             if at in self._sites or (own is not None and key(self._words[at]) not in own):
                 continue
             name = self._names.get(at)
+            if name and not span.start <= name.start <= name.end <= span.end:
+                name = None  # a label that runs past the mention is no guide to it
             site = self._site(name, name.type) if name else None
             if site is None and (name is None or self._is_named_after_another(name)):
                 site = self._unlabelled_site(at, is_certain=own is not None)
