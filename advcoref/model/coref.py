@@ -1,6 +1,6 @@
 """CorefModel: words -> span vectors -> kept spans -> link scores -> clusters."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import torch
@@ -16,6 +16,8 @@ from .excerpts import excerpt
 from .feature_cache import FeatureCache
 from .inference import Mentions, link_documents
 from .losses import LinkScores, coreference_loss
+from .passages import Words
+from .predicting import Text, predict
 from .pruning import prune
 from .spans import MentionScorer, SpanEncoder, SpanParts
 from .storage import StoredModel
@@ -107,6 +109,23 @@ class CorefModel(StoredModel):
     def resolve(self, documents: Sequence[Document], threshold: float | None = None) -> list[Clusters]:
         """Each document's clusters. A higher `threshold` trades recall for precision."""
         return [self.decode(links, threshold) for links in self.link(documents)]
+
+    def predict(
+        self,
+        text: Text | Iterable[Text] | None = None,
+        *,
+        words: Words | None = None,
+        speakers: Sequence[Any] | None = None,
+        mentions: Sequence[Any] | None = None,
+        threshold: float | None = None,
+    ) -> Any:
+        """A `Prediction` for a string, a Document or pre-split `words`; a list of them for a list of texts.
+
+        With a string, `mentions` are (start, end) and `speakers` are (start, end, name), by character.
+        With words, `mentions` are (first word, last word), and `speakers` has a name for each word.
+        Given `mentions` are the only ones linked, and one that links to nothing is a cluster by itself.
+        """
+        return predict(self, text, words, speakers, mentions, threshold)
 
     def _init_weights(self, module: nn.Module) -> None:
         """Each part initialises itself, and the default here would overwrite that."""

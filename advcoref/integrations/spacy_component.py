@@ -1,0 +1,64 @@
+"""`nlp.add_pipe("advcoref", config={"model": ...})`.
+
+spaCy imports this module whenever it makes any pipeline, so torch is imported only when a model is asked for.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import accumulate, groupby
+from typing import TYPE_CHECKING
+
+from spacy.language import Language
+from spacy.pipeline import Sentencizer
+from spacy.tokens import Doc, Span, Token
+from spacy.util import minibatch
+
+from ..document import Document
+from ..errors import AdvcorefError
+
+if TYPE_CHECKING:
+    from ..model.coref import CorefModel
+
+PREFIX = "coref_clusters_"  # as spaCy's own experimental resolver names its span groups
+
+
+class CorefComponent:
+    """Fills `doc.spans["coref_clusters_1"]` and onwards, and changes nothing else."""
+
+    def __init__(self, model: "CorefModel", threshold: float | None = None):
+        self.model, self.threshold = model, threshold
+
+    def __call__(self, doc: Doc) -> Doc:
+        return next(self.pipe([doc]))
+
+    def pipe(self, docs: Iterable[Doc], *, batch_size: int = 64) -> Iterator[Doc]:
+        for batch in minibatch(docs, batch_size):
+            tokens = [[token for token in doc if not token.is_space] for doc in batch]
+            predictions = self.model.predict(map(_document, batch, tokens), threshold=self.threshold)
+            for doc, words, prediction in zip(batch, tokens, predictions, strict=True):
+                for key in [key for key in doc.spans if re.fullmatch(rf"{PREFIX}\d+", key)]:
+                    del doc.spans[key]
+                for number, cluster in enumerate(prediction.document.clusters, 1):
+                    spans = [Span(doc, words[start].i, words[end].i + 1) for start, end in cluster]
+                    doc.spans[f"{PREFIX}{number}"] = spans
+                yield doc
+
+
+@Language.factory("advcoref", default_config={"model": None, "threshold": None}, assigns=["doc.spans"])
+def make_component(nlp: Language, name: str, model: str | None, threshold: float | None) -> CorefComponent:
+    if model is None:
+        raise AdvcorefError('Name a folder or a Hub id: nlp.add_pipe("advcoref", config={"model": ...}).')
+    from ..model.placement import load_model
+
+    return CorefComponent(load_model(model, cache_features=False), threshold)
+
+
+def _document(doc: Doc, words: list[Token]) -> Document:
+    """The pipeline's sentences, or rule-based ones if nothing before this component has set them."""
+    if doc.has_annotation("SENT_START"):
+        starts = [bool(token.is_sent_start) for token in doc]
+    else:
+        starts = Sentencizer().predict([doc])[0]
+    numbers = list(accumulate(map(int, starts)))
+    sentences = groupby(words, key=lambda word: numbers[word.i])
+    return Document("text", tuple(tuple(word.text for word in sentence) for _, sentence in sentences))
