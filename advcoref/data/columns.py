@@ -45,7 +45,7 @@ def blocks(lines: Sequence[str], faults: Faults) -> Iterator[Block]:
                 block.last_line = number - begins
                 yield _unended(block, faults) if begins else block
             block, sentence = Block(_key(boundary[2]), number) if begins else None, []
-        elif row[0][:1] == "#" and _is_comment(line, row):
+        elif row[0][:1] == "#" and (block is None or _is_comment(row)):
             continue
         else:
             if block is None:
@@ -142,9 +142,9 @@ def _key(header: str) -> str | None:
     return (f"{name}_{int(part[1])}" if part else name) if name else None
 
 
-def _is_comment(line: str, row: list[str]) -> bool:
+def _is_comment(row: list[str]) -> bool:
     """A word may be `#` too, and where words come first only the rest of the row tells."""
-    return len(row) < 2 or ("\t" not in line and len(row) > 2) or not MENTION_CELL.fullmatch(row[-1])
+    return len(row) < 2 or not MENTION_CELL.fullmatch(row[-1])
 
 
 def _unended(block: Block, faults: Faults) -> Block:

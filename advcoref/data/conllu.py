@@ -16,6 +16,7 @@ COMMENT = re.compile(r"#\s*(newdoc(?:\s+id)?|global\.Entity|meta::genre|speaker)
 ROW_ID = re.compile(r"[0-9]{1,9}(?:([-.])[0-9]+)?")
 ENTITY = re.compile(r"(?:^|\|)Entity=([^|]*)")
 BRACKET = re.compile(r"\(([^()]++)(\))?|([^()]++)\)")
+BRACKETS = re.compile(rf"[-_]?|(?:{BRACKET.pattern})+")
 BLANKS: dict[str, str | None] = {"_": None, "": None}
 PIECE = re.compile(r"(.+)\[(\d+)/(\d+)\]")  # e5[1/2] is the first of a discontinuous mention's two pieces
 
@@ -118,7 +119,7 @@ class _Draft:
 
     def _add_brackets(self, cell: str, first: int, last: int, number: int) -> None:
         """On an empty node `first` is the next word and `last` the previous one; on a word both are it."""
-        if BRACKET.sub("", cell) not in ("", "-", "_"):
+        if not BRACKETS.fullmatch(cell):
             self.faults.error(f"Entity={quoted(cell)} is not brackets such as `(3` or `3)(5)`.", number)
             return
         for opening, closed, closing in BRACKET.findall(cell):

@@ -1,6 +1,7 @@
 """GAP (Webster et al. 2018): a pronoun and two names in a snippet, and a system's answers to them."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import astuple, dataclass
 from os import PathLike
@@ -9,7 +10,7 @@ from pathlib import Path
 from ..errors import DataError
 from .faults import Faults, quoted, reporting
 from .formats import format_of
-from .table import DELIMITERS, column_name, find_header, rows, write_table
+from .table import BOOLEANS, DELIMITERS, column_name, find_header, rows, whole_number, write_table
 from .textfile import extension, read_text
 
 Answer = tuple[bool | None, bool | None]
@@ -29,12 +30,7 @@ COLUMNS = (
 )
 REQUIRED = ("ID", "Text", "Pronoun", "Pronoun-offset", "A", "A-offset", "B", "B-offset")
 GENDERS = dict.fromkeys(("he", "him", "his"), "masculine") | dict.fromkeys(("she", "her", "hers"), "feminine")
-LABELS = {
-    **dict.fromkeys(("true", "1", "1.0", "yes", "t", "y", "vrai", "wahr"), True),
-    **dict.fromkeys(("false", "0", "0.0", "no", "f", "n", "faux", "falsch"), False),
-    **dict.fromkeys(("", "-", "na", "n/a", "nan", "none", "null"), None),
-}
-OFFSET = re.compile(r"([0-9]{1,9})(?:[.,]0{1,2})?")
+SPANS = ("Pronoun", "A", "B")
 
 
 @dataclass(frozen=True)
@@ -78,7 +74,7 @@ def read_gap_files(paths: Iterable[Path], faults: Faults) -> list[GapExample]:
             found, trial = _attempt(text, path, quotes=True)
             if trial.errors:
                 plain = _attempt(text, path, quotes=False)
-                if len(plain[0]) > len(found):
+                if len(plain[1].errors) < len(trial.errors):
                     found, trial = plain
             examples += found
             faults.errors += trial.errors
@@ -98,7 +94,7 @@ def _attempt(text: str, path: Path, *, quotes: bool) -> tuple[list[GapExample], 
 
 def _layout(text: str) -> tuple[str, int, list[str]] | None:
     """The delimiter, the header's line and the columns. Without a header they are GAP's own."""
-    if header := find_header(text, ("Text", "Pronoun")):
+    if header := find_header(text, ["Pronoun-offset"]) or find_header(text, ["Text", "Pronoun"]):
         return header[0], *header[1]
     for delimiter in DELIMITERS:
         _, first = next(rows(text[:100_000], delimiter, Faults()), (0, []))
@@ -108,6 +104,8 @@ def _layout(text: str) -> tuple[str, int, list[str]] | None:
 
 
 def _examples(text: str, faults: Faults, quotes: bool) -> Iterator[GapExample]:
+    if not text.strip():
+        return
     if not (layout := _layout(text)):
         raise DataError(f"has no GAP header. Name the columns {', '.join(COLUMNS)}.", faults.path)
     delimiter, header_line, header = layout
@@ -135,7 +133,12 @@ def _example(cells: Mapping[str, str], faults: Faults, line: int) -> GapExample 
         faults.error(f"this row has no {', '.join(missing)}.", line)
         return None
     before, text = len(faults.errors), cells["text"]
-    pronoun, a, b = (_offset(row, name, text, faults, line) for name in ("Pronoun", "A", "B"))
+    if not _fits(row, text):
+        tidy = {name: unicodedata.normalize("NFC", cell) for name, cell in row.items()}
+        if _fits(tidy, tidy["Text"]):
+            faults.notice("trimmed a text and composed its accents, which its offsets assume.", line)
+            row, text = tidy, tidy["Text"]
+    pronoun, a, b = (_offset(row, name, text, faults, line) for name in SPANS)
     a_coref, b_coref = (_label(row[name], name, faults, line) for name in ("A-coref", "B-coref"))
     if row["Pronoun"].lower() not in GENDERS:
         faults.error(f"Pronoun is {quoted(row['Pronoun'])}. GAP scores only {', '.join(GENDERS)}.", line)
@@ -146,12 +149,16 @@ def _example(cells: Mapping[str, str], faults: Faults, line: int) -> GapExample 
     )
 
 
+def _fits(row: Mapping[str, str], text: str) -> bool:
+    offsets = {name: whole_number(row[f"{name}-offset"]) for name in SPANS}
+    return all(offset is not None and text.startswith(row[name], offset) for name, offset in offsets.items())
+
+
 def _offset(row: Mapping[str, str], name: str, text: str, faults: Faults, line: int) -> int:
     cell, words = row[f"{name}-offset"], row[name]
-    if not (number := OFFSET.fullmatch(cell)):
+    if (offset := whole_number(cell)) is None:
         faults.error(f"{name}-offset is {quoted(cell)}. Expected a count of characters.", line)
         return 0
-    offset = int(number[1])
     if not text.startswith(words, offset):
         places = [match.start() for match in re.finditer(re.escape(words), text)]
         nearest = min(places, key=lambda place: abs(place - offset), default=None)
@@ -162,9 +169,9 @@ def _offset(row: Mapping[str, str], name: str, text: str, faults: Faults, line: 
 
 
 def _label(cell: str, name: str, faults: Faults, line: int) -> bool | None:
-    if cell.strip().lower() not in LABELS:
+    if cell.strip().lower() not in BOOLEANS:
         faults.error(f"{name} is {quoted(cell)}. Expected TRUE or FALSE.", line)
-    return LABELS.get(cell.strip().lower())
+    return BOOLEANS.get(cell.strip().lower())
 
 
 def read_gap_answers(path: str | PathLike[str]) -> dict[str, Answer]:
@@ -179,21 +186,24 @@ def read_gap_answers(path: str | PathLike[str]) -> dict[str, Answer]:
             answers.setdefault(key, (_label(a, "A", faults, line), _label(b, "B", faults, line)))
         if not answers and not faults.errors:
             faults.error("holds no answers. Expected rows of ID, TRUE or FALSE for A, and the same for B.")
+        del faults.errors[1:]  # `data check` takes no answers, so the message must not send anyone there
     return answers
 
 
 def _answer_rows(text: str, faults: Faults) -> Iterator[tuple[int, list[str]]]:
-    for names in (("id", "acoref", "bcoref"), ("id", "a", "b")):
+    delimiter, header_line, places = max(DELIMITERS, key=text.count), 0, [0, 1, 2]
+    for names in (("id", "a", "b"), ("id", "acoref", "bcoref")):
         if header := find_header(text, names):
             delimiter, (header_line, columns) = header
-            places, width = [columns.index(name) for name in names], len(columns)
-            break
-    else:
-        delimiter, header_line, places, width = max(DELIMITERS, key=text.count), 0, [0, 1, 2], 3
-    for line, cells in rows(text, delimiter, faults, quotes=delimiter != "\t" or text.count('"\t') > 0):
+            places = [columns.index(name) for name in names]
+    begun = bool(header_line)
+    for line, cells in rows(text, delimiter, faults, quotes=delimiter != "\t" or '"\t' in text):
         if line <= header_line:
             continue
-        if len(cells) <= max(places) or any(cell.strip() for cell in cells[width:]):
+        begun = begun or any(BOOLEANS.get(cell.strip().lower()) is not None for cell in cells[1:3])
+        if not begun:
+            faults.notice("skipped a row above the first answer.", line)
+        elif len(cells) <= max(places):
             faults.error(f"expected ID, A and B, but found {quoted(cells)}.", line)
         else:
             yield line, [cells[place].strip() for place in places]

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ..document import Document, Entity, MentionLabel, Span, Syntax, TypedLink
+from ..errors import DataError
 from ..files import check_version
 from .faults import Faults, quoted
 from .textfile import split_lines
@@ -19,16 +20,12 @@ BETWEEN_RECORDS = re.compile(r"[\s,\[\]]*")
 SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 
 
-class _Malformed(Exception):
-    """A record is valid JSON, but not a document."""
-
-
 def parse(text: str, name: str, faults: Faults, *, predicted: bool = False) -> Iterator[Located]:
     """With `predicted`, a record's `predicted_clusters` take the place of its `clusters`."""
     for position, (line, record) in enumerate(_records(text, faults)):
         try:
             if not isinstance(record, dict):
-                raise _Malformed(f"expected an object with `sentences`, but found {quoted(record)}.")
+                raise DataError(f"expected an object with `sentences`, but found {quoted(record)}.")
             check_version(
                 _typed(record.get("format_version", 1), int, "format_version"), FORMAT_VERSION, name
             )
@@ -38,8 +35,8 @@ def parse(text: str, name: str, faults: Faults, *, predicted: bool = False) -> I
                 else:
                     faults.notice("read `clusters`, and ignored `predicted_clusters`.", line)
             yield line, _document(record, default_key(name, position))
-        except _Malformed as error:
-            faults.error(str(error), line)
+        except DataError as error:
+            faults.error(error.message, line)
 
 
 def _records(text: str, faults: Faults) -> Iterator[tuple[int, Any]]:
@@ -107,11 +104,11 @@ def _document(record: dict[str, Any], default: str) -> Document:
 def _sentences(record: dict[str, Any]) -> tuple[tuple[str, ...], ...]:
     name = next((name for name in WORDS_NAMES if record.get(name) is not None), None)
     if name is None:
-        raise _Malformed(f"this object has no `sentences` or `tokens`, only {quoted(list(record))}.")
+        raise DataError(f"this object has no `sentences` or `tokens`, only {quoted(list(record))}.")
     sentences = _typed(record[name], list, name)
     if sentences and all(isinstance(word, str) for word in sentences):
         if name == "sentences":
-            raise _Malformed(
+            raise DataError(
                 '`sentences` must be lists of words, such as [["It", "works", "."]], not strings.'
             )
         sentences = [sentences]
@@ -122,13 +119,13 @@ def _sentences(record: dict[str, Any]) -> tuple[tuple[str, ...], ...]:
         and len(pieces) == sum(map(len, words))
         and pieces != list(range(len(pieces)))
     ):
-        raise _Malformed("`subtoken_map` shows that these are subwords. Give the file that has whole words.")
+        raise DataError("`subtoken_map` shows that these are subwords. Give the file that has whole words.")
     return words
 
 
 def _clusters(record: dict[str, Any]) -> tuple[tuple[Span, ...], ...]:
     if "clusters" not in record and (other := next(filter(CHAINS_BY_ANOTHER_NAME.search, record), None)):
-        raise _Malformed(
+        raise DataError(
             f"this object has {quoted(other)} but no `clusters`. "
             "Give `clusters` as lists of [start, end], counted across the document with the end included."
         )
@@ -161,7 +158,7 @@ _WORDING = {int: "a whole number", str: "a string", list: "a list"}
 def _rows(value: Any, kinds: tuple[Any, ...], name: str) -> list[list[Any]]:
     for row in _typed(value, list, name):
         if not isinstance(row, list) or len(row) != len(kinds):
-            raise _Malformed(f"`{name}` has {quoted(row)} where a list of {len(kinds)} values belongs.")
+            raise DataError(f"`{name}` has {quoted(row)} where a list of {len(kinds)} values belongs.")
         row[:] = [_typed(cell, kind, name) for cell, kind in zip(row, kinds, strict=True)]
     return value  # type: ignore[no-any-return]
 
@@ -172,7 +169,9 @@ def _typed(value: Any, kind: Any, name: str) -> Any:
     wanted = kind[0] if isinstance(kind, tuple) else kind
     if wanted is int and isinstance(value, float) and value.is_integer():  # as R and pandas write indices
         return int(value)
-    raise _Malformed(f"`{name}` has {quoted(value)} where {_WORDING[wanted]} belongs.")
+    if wanted is int and isinstance(value, str) and value.isdecimal() and len(value) < 10:
+        return int(value)
+    raise DataError(f"`{name}` has {quoted(value)} where {_WORDING[wanted]} belongs.")
 
 
 def _label(value: Any, name: str) -> str:

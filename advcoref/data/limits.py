@@ -7,4 +7,4 @@ WORD_CHARACTERS = 10_000
 
 # Text deflates to a third of its size and padded CoNLL columns to a fortieth; only a bomb nears 1:1000.
 EXPANSION = 250
-EXPANSION_FLOOR_BYTES = 2**25
+EXPANSION_FLOOR_BYTES = 2**23

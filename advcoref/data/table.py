@@ -11,6 +11,12 @@ from .faults import Faults
 from .textfile import write_lines
 
 DELIMITERS = "\t,;|"
+BOOLEANS = {
+    **dict.fromkeys(("true", "1", "1.0", "yes", "t", "y", "vrai", "wahr"), True),
+    **dict.fromkeys(("false", "0", "0.0", "no", "f", "n", "faux", "falsch"), False),
+    **dict.fromkeys(("", "-", "na", "n/a", "nan", "none", "null"), None),
+}
+THOUSANDS = re.compile(r"\d{1,3}(?:[.,'\s]\d{3})+")
 Row = tuple[int, list[str]]  # the cells, after the line on which they begin
 
 
@@ -31,6 +37,16 @@ def rows(text: str, delimiter: str, faults: Faults, *, quotes: bool = True) -> I
 def column_name(cell: str) -> str:
     """`A-offset`, `a_offset` and `A Offset` are one name."""
     return re.sub("[^a-z]", "", cell.lower())
+
+
+def whole_number(cell: str) -> int | None:
+    """1218, however a spreadsheet shows it: `1,218`, `1.218`, `1218.00` or `1.218E+03`."""
+    digits = re.sub(r"\D", "", cell) if THOUSANDS.fullmatch(cell) else cell.replace(",", ".")
+    try:
+        number = float(digits)
+    except ValueError:
+        return None
+    return int(number) if number.is_integer() and 0 <= number < 2**31 else None
 
 
 def find_header(text: str, required: Iterable[str]) -> tuple[str, Row] | None:

@@ -31,6 +31,7 @@ ARCHIVES = {
     b"%PDF-": "a PDF",
 }
 UTF8_LETTER = re.compile(rb"[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|[\xf0-\xf4][\x80-\xbf]{3}")
+MIXED = "is {} but for a damaged or foreign character here. Mend it, or save as UTF-8."
 WINDOWS_NOTICE = "is not UTF-8, so it was read as Windows-1252. If its accents look wrong, save it as UTF-8."
 
 
@@ -65,16 +66,22 @@ def read_lines(path: Path) -> Iterator[str]:
     if _wide_encoding(first):
         yield from split_lines(read_text(path), path)
         return
-    faults, done = Faults(path=path), 0
+    done, utf8, windows_line = 0, False, None
     for piece in _whole_lines(chain([first], blocks), path):
+        faults = Faults()
         try:
             lines = split_lines(_plain_newlines(decode(piece, path, faults)), path)
         except DataError as error:
             raise DataError(error.message, path, error.line and error.line + done) from error
+        if faults.notices:
+            windows_line = windows_line or done + (faults.notices[0].line or 0)
+        utf8 = utf8 or not (faults.notices or piece.isascii())
+        if utf8 and windows_line:
+            raise DataError(MIXED.format("UTF-8"), path, windows_line)
         done += len(lines)
         yield from lines
-    if faults.notices:
-        log.warning("%s: %s", path, WINDOWS_NOTICE)
+    if windows_line:
+        log.warning("%s:%d: %s", path, windows_line, WINDOWS_NOTICE)
 
 
 def decode(raw: bytes, source: Path | str, faults: Faults | None = None) -> str:
@@ -122,10 +129,9 @@ def _blocks(path: Path) -> Iterator[bytes]:
             if stream.peek(2)[:2] != b"\x1f\x8b":
                 yield from iter(lambda: stream.read(BLOCK_BYTES), b"")
                 return
-            most = max(limits.EXPANSION * path.stat().st_size, limits.EXPANSION_FLOOR_BYTES)
             with gzip.GzipFile(fileobj=stream) as unpacked:
                 while block := unpacked.read(BLOCK_BYTES):
-                    if unpacked.tell() > most:
+                    if unpacked.tell() > max(limits.EXPANSION * stream.tell(), limits.EXPANSION_FLOOR_BYTES):
                         message = f"expands more than {limits.EXPANSION}-fold. If that is meant, gunzip it."
                         raise DataError(message, path)
                     yield block
@@ -164,10 +170,7 @@ def _wide_encoding(raw: bytes) -> str | None:
 def _windows_text(raw: bytes, failed: str, source: Path | str, line: int) -> str:
     # A file that is UTF-8 elsewhere is damaged or mixed, and Windows-1252 would garble the rest of it.
     if failed != "utf-8" or UTF8_LETTER.search(raw):
-        message = (
-            f"is {failed.upper()} but for a damaged or foreign character here. Mend it, or save as UTF-8."
-        )
-        raise DataError(message, source, line)
+        raise DataError(MIXED.format(failed.upper()), source, line)
     try:
         return raw.decode("cp1252")
     except UnicodeDecodeError as error:
