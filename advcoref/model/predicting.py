@@ -18,6 +18,12 @@ if TYPE_CHECKING:
 Text = str | Document
 
 
+class UnreadableText(AdvcorefError):
+    """One text of a list is at fault, and `position` says which."""
+
+    position = 0
+
+
 def predict(
     model: "CorefModel",
     text: Text | Iterable[Text] | None,
@@ -28,16 +34,24 @@ def predict(
 ) -> Prediction | list[Prediction]:
     if (text is None) == (words is None):
         raise AdvcorefError("Give predict a text, a list of texts or words=[...], and only one of them.")
-    threshold = model.config.link_threshold if threshold is None else check_threshold(threshold)
+    threshold = model.config.link_threshold if threshold is None else _checked(threshold)
     source = text if words is None else split_document(words)
     if isinstance(source, Text | bytes) or not isinstance(source, Iterable):
         return _predict(model, [_passage(model, source, speakers, mentions)], threshold)[0]
     texts = list(source)
     rows = zip(texts, _each(speakers, "speakers", texts), _each(mentions, "mentions", texts), strict=True)
-    return _predict(model, [_passage(model, *row) for row in rows], threshold)
+    passages: list[Passage] = []
+    for row in rows:
+        try:
+            passages.append(_passage(model, *row))
+        except AdvcorefError as error:
+            fault = UnreadableText(f"At position {len(passages)} of the texts: {error}")
+            fault.position = len(passages)
+            raise fault from error
+    return _predict(model, passages, threshold)
 
 
-def check_threshold(threshold: float) -> float:
+def _checked(threshold: float) -> float:
     if not math.isfinite(threshold):
         raise AdvcorefError(f"The threshold must be a finite number, not {threshold}.")
     return threshold

@@ -1,22 +1,47 @@
 """Saving and loading: JSON and safetensors, whole or an error."""
 
+import json
+import re
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import torch
+from huggingface_hub.errors import StrictDataclassError
 from safetensors import SafetensorError
-from transformers import AutoConfig, AutoTokenizer, PreTrainedModel
+from transformers import MODEL_MAPPING, AutoConfig, AutoTokenizer, PreTrainedModel
 
-from ..errors import AdvcorefError
-from .config import CorefConfig
+from ..errors import AdvcorefError, DataError
+from ..files import check_version
+from .config import FORMAT_VERSION, CorefConfig
+from .locating import locate_model
 from .pretrained import first_line, quietly
 from .words import WordEncoder
 
 AutoConfig.register(CorefConfig.model_type, CorefConfig, exist_ok=True)
 
+WEIGHTS = "model.safetensors"
+TASK = "coreference-resolution"
+SHIM = "modeling_advcoref"
+SHIM_SOURCE = '''"""Lets transformers find this model's classes in the installed package."""
+
+try:
+    from advcoref import CorefConfig, CorefModel
+    from advcoref.integrations.pipeline import CorefPipeline
+except ModuleNotFoundError as error:
+    raise ImportError("This model needs the advcoref package. Its card says how to install it.") from error
+
+__all__ = ["CorefConfig", "CorefModel", "CorefPipeline"]
+'''
+
 _LOCATION_OPTIONS = ("cache_dir", "force_download", "local_files_only", "revision", "subfolder", "token")
+# With these a config could have transformers read a pickle, or fetch and run a kernel.
+_FOREIGN = re.compile(
+    "transformers_weights|quantization_config|configuration_files|.*_implementation(_internal)?"
+)
 
 
 class StoredModel(PreTrainedModel):
@@ -34,40 +59,72 @@ class StoredModel(PreTrainedModel):
         wants_report = options.pop("output_loading_info", False)
         options.update(use_safetensors=True, output_loading_info=True, trust_remote_code=False)
         options.setdefault("dtype", torch.float32)
-        location = {name: options[name] for name in _LOCATION_OPTIONS if name in options}
-        cls.read_config(source, **location)
+        location = {name: options.pop(name) for name in _LOCATION_OPTIONS if name in options}
         with _loading(source):
-            model, report = super().from_pretrained(source, *args, **options)
-            model._restore(source, location)
+            folder = locate_model(source, **location)
+            _read_config(folder, source)
+            if not (folder / WEIGHTS).is_file():
+                raise AdvcorefError(f"The model {source} has no {WEIGHTS}, the only weights that are read.")
+            model, report = super().from_pretrained(str(folder), *args, **options)
+            model._restore(folder, source)
         for fault in ("missing", "unexpected"):
             if keys := sorted(report[f"{fault}_keys"]):
                 raise AdvcorefError(f"The model {source} has {len(keys)} {fault} weights, such as {keys[0]}.")
         return (model, report) if wants_report else model
 
     @staticmethod
-    def read_config(source: str, **location: Any) -> CorefConfig:
+    def read_config(source: str) -> CorefConfig:
         with _loading(source):
-            stored, _ = CorefConfig.get_config_dict(source, **location)
-            if stored.get("model_type") != CorefConfig.model_type:
-                raise AdvcorefError(f"{source} holds no advcoref model. If it is a run, finish it first.")
-            return CorefConfig(**stored)
+            return _read_config(locate_model(source), source)
 
-    def _restore(self, source: str, location: dict[str, Any]) -> None:
-        if transformer := self.words.transformer:
-            transformer.freeze()  # loading makes every parameter trainable
-            transformer.tokenizer = AutoTokenizer.from_pretrained(
-                source, config=self.config.encoder_config, trust_remote_code=False, **location
-            )
+    def _restore(self, folder: Path, source: str) -> None:
+        if not (transformer := self.words.transformer):
+            return
+        transformer.freeze()  # loading makes every parameter trainable
+        transformer.tokenizer = tokenizer = AutoTokenizer.from_pretrained(
+            folder, config=self.config.encoder_config, trust_remote_code=False
+        )
+        # Without its files, transformers makes a tokenizer of special tokens alone, and says nothing.
+        has_words = len(tokenizer) > len(tokenizer.all_special_tokens)
+        if not (has_words and (folder / "tokenizer_config.json").is_file()):
+            raise AdvcorefError(f"The model {source} lacks its tokenizer's files. Copy the whole folder.")
 
     def save_pretrained(self, save_directory: str | PathLike[str], *args: Any, **options: Any) -> None:
+        """Write a whole model, which says nothing of where it or its parts came from on this machine."""
+        folder = Path(save_directory)
+        self.config.auto_map = {"AutoConfig": f"{SHIM}.CorefConfig", "AutoModel": f"{SHIM}.CorefModel"}
+        self.config.custom_pipelines = {TASK: {"impl": f"{SHIM}.CorefPipeline", "pt": ["AutoModel"]}}
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / f"{SHIM}.py").write_text(SHIM_SOURCE, encoding="utf-8")
         with quietly():
             if self.words.transformer:
-                self.words.transformer.tokenizer.save_pretrained(save_directory)
-            super().save_pretrained(save_directory, *args, **options)
+                self.config.encoder_config.name_or_path = ""
+                self.words.transformer.tokenizer.save_pretrained(folder)
+            super().save_pretrained(folder, *args, **options | {"max_shard_size": "1000GB"})
+        if (folder / WEIGHTS).is_file():  # safetensors leaves it readable by its owner alone
+            shutil.copymode(folder / f"{SHIM}.py", folder / WEIGHTS)
 
     @classmethod
     def register_for_auto_class(cls, auto_class: Any = None) -> None:
         """Does nothing, or saving a model loaded through the shim would copy this source file."""
+
+
+def _read_config(folder: Path, source: str) -> CorefConfig:
+    path = folder / "config.json"
+    try:
+        stored = json.loads(path.read_bytes()) if path.is_file() else None
+    except ValueError as error:
+        raise DataError(f"is damaged ({error}).", path) from error
+    if not isinstance(stored, dict) or stored.get("model_type") != CorefConfig.model_type:
+        raise AdvcorefError(f"{source} holds no advcoref model. If it is a run, finish it first.")
+    check_version(stored.get("format_version", 1), FORMAT_VERSION, path)  # before a newer field can confuse
+    for name in (*stored, *(stored.get("encoder_config") or ())):
+        if _FOREIGN.fullmatch(name):
+            raise DataError(f"sets {name}, which advcoref never writes, and which could run code.", path)
+    config = CorefConfig(**stored)
+    if config.encoder_config and type(config.encoder_config) not in MODEL_MAPPING:
+        raise DataError("names an encoder that transformers has no code for.", path)
+    return config
 
 
 @contextmanager
@@ -75,5 +132,5 @@ def _loading(source: str) -> Iterator[None]:
     try:
         with quietly():
             yield
-    except (OSError, ValueError, RuntimeError, SafetensorError) as error:
+    except (OSError, ValueError, TypeError, RuntimeError, SafetensorError, StrictDataclassError) as error:
         raise AdvcorefError(f"Could not load the model {source}: {first_line(error)}") from error

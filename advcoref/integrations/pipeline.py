@@ -1,0 +1,48 @@
+"""`transformers.pipeline("coreference-resolution", model=..., trust_remote_code=True)`."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import Any
+
+from transformers import Pipeline
+
+from ..errors import unknown
+
+OPTIONS = ("threshold", "speakers", "mentions")
+TEXTS_AT_ONCE = 64
+
+
+class CorefPipeline(Pipeline):
+    """A text in, and `Prediction.to_json()` out. The model tokenises and batches for itself."""
+
+    _load_tokenizer = _load_processor = _load_feature_extractor = False
+    _load_image_processor = _load_video_processor = False
+
+    def _sanitize_parameters(self, **options: Any) -> tuple[dict[str, Any], ...]:
+        for name in options.keys() - set(OPTIONS):
+            raise unknown("pipeline option", name, OPTIONS)
+        return {}, options, {}
+
+    def preprocess(self, input_: Any, **_: Any) -> dict[str, Any]:
+        return {"text": input_}
+
+    def _forward(self, input_tensors: dict[str, Any], **options: Any) -> Any:
+        return self.model.predict(input_tensors["text"], **options)
+
+    def postprocess(self, model_outputs: Any, **_: Any) -> Any:
+        return model_outputs.to_json()
+
+    def get_iterator(
+        self,
+        inputs: Iterable[Any],
+        num_workers: int,
+        batch_size: int,
+        preprocess_params: Any,
+        forward_params: Any,
+        postprocess_params: Any,
+    ) -> Iterator[Any]:
+        """In place of transformers' batching, which pads tensors, and has none to pad here."""
+        texts = iter(inputs)
+        size = None if isinstance(inputs, list) else max(batch_size, TEXTS_AT_ONCE)
+        while batch := list(islice(texts, size)):
+            yield from map(self.postprocess, self._forward({"text": batch}, **forward_params))

@@ -1,0 +1,77 @@
+"""From a folder or a Hub id to a folder, with a quick answer when the Hub is out of reach."""
+
+import logging
+from pathlib import Path
+from typing import Any
+
+from huggingface_hub import HfApi, snapshot_download, try_to_load_from_cache
+from huggingface_hub.errors import HfHubHTTPError, HFValidationError, OfflineModeIsEnabled
+from huggingface_hub.utils import httpx, validate_repo_id
+
+from ..errors import AdvcorefError
+
+log = logging.getLogger(__name__)
+
+TIMEOUT_SECONDS = 10  # the client has none of its own, and would wait for ever on a silent network
+MODEL_FILES = ["*.json", "model.safetensors", "*.txt", "*.model", "*.codes"]  # no code and no pickles
+
+
+def locate_model(source: str, *, subfolder: str | None = None, **options: Any) -> Path:
+    """`options` are `from_pretrained`'s: `revision`, `token`, `cache_dir` and so on."""
+    folder = Path(source).expanduser()
+    if folder.is_file():
+        raise AdvcorefError(f"{source} is a file. Give a model's folder, or its Hub id.")
+    if not folder.is_dir():
+        if not is_repo_id(source):
+            raise AdvcorefError(f"There is no folder {source}.")
+        folder = _download(source, **options)
+    return folder / (subfolder or "")
+
+
+def is_repo_id(text: str) -> bool:
+    try:
+        validate_repo_id(text)
+    except HFValidationError:
+        return False
+    return True
+
+
+def cached_folder(repo: str, **options: Any) -> Path | None:
+    config = try_to_load_from_cache(repo, "config.json", **options)
+    return Path(config).parent if isinstance(config, str) else None
+
+
+def hub_fault(error: Exception) -> str:
+    """What went wrong with a request, as part of a sentence."""
+    if isinstance(error, OfflineModeIsEnabled):
+        return "HF_HUB_OFFLINE forbids reaching the Hub"
+    if isinstance(error, HfHubHTTPError):
+        return f"the Hub answered {error.response.status_code} {error.response.reason_phrase}".rstrip()
+    return f"the Hub cannot be reached ({str(error).rstrip('.') or type(error).__name__})"
+
+
+def _download(
+    repo: str,
+    *,
+    revision: str | None = None,
+    token: str | bool | None = None,
+    cache_dir: str | Path | None = None,
+    force_download: bool = False,
+    local_files_only: bool = False,
+) -> Path:
+    api, fault = HfApi(token=token), "local_files_only forbids reaching the Hub"
+    try:
+        if not local_files_only:
+            api.model_info(repo, revision=revision, timeout=TIMEOUT_SECONDS)
+            where: dict[str, Any] = {"revision": revision, "token": token, "cache_dir": cache_dir}
+            return Path(
+                snapshot_download(repo, allow_patterns=MODEL_FILES, force_download=force_download, **where)
+            )
+    except (HfHubHTTPError, httpx.TransportError, OfflineModeIsEnabled) as error:
+        fault = hub_fault(error)
+        if isinstance(error, HfHubHTTPError) and error.response.status_code in (401, 403, 404):
+            fault += ". Check the name, and for a private model run `hf auth login`"
+    if folder := cached_folder(repo, revision=revision, cache_dir=cache_dir):
+        log.info("Using the cached copy of %s, because %s.", repo, fault)
+        return folder
+    raise AdvcorefError(f"{repo} is neither a folder nor a cached model, and {fault}.")

@@ -1,0 +1,55 @@
+"""The files that `advcoref predict` reads: raw text, JSON Lines of raw texts, or tokenised documents."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from ..data import jsonlines
+from ..data.faults import Faults, quoted, reporting
+from ..data.formats import SIGNS, format_of, read_documents
+from ..data.textfile import bare_name, decode, read_bytes
+from ..data.validation import default_key, validated
+from ..document import Document
+
+STDIN = "stdin"
+
+
+class Input(NamedTuple):
+    file: str
+    doc_key: str
+    content: str | Document
+
+
+def read_file(path: Path) -> list[Input]:
+    """A file is raw text unless its extension, or its beginning with a JSON object, says otherwise."""
+    if path.is_dir() or format_of(path) not in (None, "jsonl"):
+        return [Input(str(path), document.doc_key, document) for document in read_documents(path)]
+    return _parse(read_bytes(path), path, bare_name(path))
+
+
+def read_stream(raw: bytes) -> list[Input]:
+    return _parse(raw, Path(STDIN), STDIN)
+
+
+def _parse(raw: bytes, path: Path, name: str) -> list[Input]:
+    with reporting(path) as faults:
+        text = decode(raw, path, faults)
+        if not (format_of(path) or SIGNS["jsonl"].match(text)):
+            return [Input(str(path), name, text)]
+        text = text.replace("\r", "\n") if "\n" not in text else text.replace("\n\ufeff", "\n")
+        return [Input(str(path), *row) for row in _records(text, name, faults)]
+
+
+def _records(text: str, name: str, faults: Faults) -> Iterator[tuple[str, str | Document]]:
+    """The first record decides: every one has words, or every one has a raw `text`."""
+    _, first = next(jsonlines._records(text, Faults()), (0, None))
+    if not isinstance(first, dict) or "text" not in first or first.keys() & set(jsonlines.WORDS_NAMES):
+        for line, document in jsonlines.parse(text, name, faults):
+            yield document.doc_key, validated(document, faults, line, repair=True)
+        return
+    for position, (line, record) in enumerate(jsonlines._records(text, faults)):
+        if isinstance(record, dict) and isinstance(record.get("text"), str):
+            keys = (record[key] for key in jsonlines.KEY_NAMES if record.get(key) not in (None, ""))
+            yield str(next(keys, default_key(name, position))), record["text"]
+        else:
+            faults.error(f"expected an object whose `text` is a string, but found {quoted(record)}.", line)
