@@ -48,8 +48,8 @@ def interval(bounds: Sequence[float]) -> str:
 
 def _print_clusters(scores: Mapping[str, Any], title: str) -> None:
     rows = [(label, *_figures(scores[name])) for name, label in METRICS.items()]
-    rows.append(("CoNLL", None, None, scores["conll_f1"]))
-    print_table(("Metric", "Precision", "Recall", "F1"), rows, title=title)
+    conll = ("CoNLL", None, None, scores["conll_f1"])
+    print_table(("Metric", "Precision", "Recall", "F1"), [*rows, conll], title=title)
     if len(scores["genres"]) > 1:
         shown = ("muc", "bcubed", "ceafe", "lea")
         genres = [

@@ -34,7 +34,7 @@ class PreparedGap:
 
     def __call__(self, resolver: Resolver) -> Result:
         predicted = resolve(resolver, [snippet.document for snippet in self.snippets])
-        trees = self.trees or [None] * len(predicted)
+        trees: Sequence[Tree | None] = self.trees or [None] * len(predicted)
         answers = {
             example.id: _answer(snippet, clusters, tree)
             for example, snippet, clusters, tree in zip(

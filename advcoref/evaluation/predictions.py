@@ -1,5 +1,6 @@
 """Writes a result's predictions, in a form that `score` and the official scorers read."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -16,6 +17,9 @@ def check_destination(out: Path, corpus: Corpus, train: Corpus | None, model: Pa
     inputs = [path for each in (corpus, train) if each for files in each.parts.values() for path in files]
     if out.is_dir() or (out.exists() and any(map(out.samefile, [*inputs, *model.rglob("*.json")]))):
         raise DataError("is a folder or an input, and is never overwritten. Give --out another name.", out)
+    folder = next(parent for parent in out.absolute().parents if parent.exists())
+    if not (folder.is_dir() and os.access(folder, os.W_OK)):
+        raise DataError(f"cannot be written, since {folder} is not a writable folder.", out)
     if corpus.kind != "gap":
         check_writable(out)
     elif extension(out) not in (".tsv", ".csv"):

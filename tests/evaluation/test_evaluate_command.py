@@ -9,6 +9,7 @@ from pytest import approx
 
 from advcoref.data.corpus import open_corpus
 from advcoref.data.formats import read_documents, write_documents
+from advcoref.evaluation.stored import warn_of_training_documents
 from advcoref.runs import Run
 
 STARTER = open_corpus("starter")
@@ -91,6 +92,15 @@ def test_the_training_file_is_flagged_and_its_held_out_part_is_the_default(cli, 
     assert list(run.read_results()) == ["own-all", "own-test"]
 
 
+@pytest.mark.parametrize(
+    ("source", "warned"), [("litbank:3", True), ("litbank:0", False), ("ontogum", False)]
+)
+def test_another_fold_of_litbank_is_flagged(run, caplog, source, warned):
+    trained_on(run, "litbank")
+    warn_of_training_documents(run, replace(STARTER, source=source))
+    assert ("other folds" in caplog.text) == warned
+
+
 def test_training_data_that_has_gone_can_be_named(cli, run):
     trained_on(run, "gone/train.jsonl")
     arguments = ("evaluate", "run", "--data", "starter", "--no-leakage", "--seeds", "1")
@@ -124,6 +134,7 @@ def test_a_folder_that_cannot_be_written_is_still_scored(cli):
         ("--out found.txt", "names no format"),
         ("--data starter-gap --out answers.jsonl", "names no format"),
         ("--data own.jsonl --out own.jsonl", "never overwritten"),
+        ("--out own.jsonl/found.jsonl", "not a writable folder"),
         ("--out run/config.json", "never overwritten"),
     ],
 )
