@@ -86,9 +86,9 @@ def _speakers(rows: list[list[str]]) -> tuple[str | None, ...] | None:
 
 
 def _syntax(rows: list[list[str]]) -> tuple[Syntax, ...] | None:
-    if not any(map(known, {row[POS] for row in rows} | {row[LEMMA] for row in rows})):
-        return None
-    return tuple(Syntax(lemma=known(row[LEMMA]), xpos=known(row[POS])) for row in rows)
+    cells = [(row[LEMMA], row[POS]) for row in rows]
+    shared = {(lemma, tag): Syntax(lemma=known(lemma), xpos=known(tag)) for lemma, tag in set(cells)}
+    return tuple(shared[word] for word in cells) if any(map(any, shared.values())) else None
 
 
 def _entities(rows: list[list[str]], lines: list[int], faults: Faults) -> tuple[Entity, ...] | None:

@@ -17,7 +17,6 @@ ROW_ID = re.compile(r"[0-9]{1,9}(?:([-.])[0-9]+)?")
 ENTITY = re.compile(r"(?:^|\|)Entity=([^|]*)")
 BRACKET = re.compile(r"\(([^()]++)(\))?|([^()]++)\)")
 BRACKETS = re.compile(rf"[-_]?|(?:{BRACKET.pattern})+")
-BLANKS: dict[str, str | None] = {"_": None, "": None}
 PIECE = re.compile(r"(.+)\[(\d+)/(\d+)\]")  # e5[1/2] is the first of a discontinuous mention's two pieces
 
 
@@ -53,6 +52,7 @@ class _Draft:
         self.heads: list[tuple[int, int]] = []  # this sentence's, each with its line
         self.speakers: list[str | None] = []
         self.syntax: list[Syntax] = []
+        self.tags: dict[str, str | None] = {"_": None, "": None}  # one copy of each, to save memory
         self.brackets = Brackets(faults)
         self.chains: dict[str, list[Span]] = {}
         self.types: dict[str, str] = {}
@@ -96,7 +96,7 @@ class _Draft:
             self.faults.error(
                 f"word {row[0]} follows word {len(self.sentence)}. A row is missing or extra.", number
             )
-        lemma, upos, xpos, morphology, head, relation = map(BLANKS.get, row[2:8], row[2:8])
+        lemma, upos, xpos, morphology, head, relation = map(self.tags.setdefault, row[2:8], row[2:8])
         if head and not (head.isdecimal() and len(head) < 10):
             self.faults.error(f"the HEAD column is {quoted(head)}. Expected a word's number or `_`.", number)
             head = None

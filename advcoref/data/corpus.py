@@ -164,7 +164,7 @@ def _seeded_split(documents: Sequence[Document], seed: int, name: str) -> dict[s
 
 
 def fingerprint(documents: Iterable[Document]) -> str:
-    """A hash of the documents' content, which no change of encoding, spacing or file name alters."""
+    """A hash of the documents' content, whatever encoding or spacing their files had."""
     digest = hashlib.sha256()
     for document in documents:
         digest.update(json.dumps(to_record(document)).encode())

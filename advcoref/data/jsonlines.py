@@ -97,7 +97,7 @@ def _document(record: dict[str, Any], default: str) -> Document:
         if turns is None
         else tuple(_typed(word, int, "turns") for word in _typed(turns, list, "turns")),
         mention_labels=tuple(MentionLabel(*row) for row in labels),
-        links=tuple(TypedLink(*_spans(row[:2], "links"), row[2]) for row in links),  # type: ignore[call-arg]
+        links=tuple(TypedLink._make((*_spans(row[:2], "links"), row[2])) for row in links),
     )
 
 
