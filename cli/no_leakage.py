@@ -25,12 +25,13 @@ def command(
 ) -> None:
     """Rename a split's people and places, so that none was seen in training.
 
-    Every replacement is logged in FILE.replacements.json. The training text is the corpus's own train
+    Every replacement is logged in FILE.log, as JSON. The training text is the corpus's own train
     split, unless --train-data names another.
 
     \b
-    advcoref no-leakage --data ontogum --out renamed.conll
-    advcoref no-leakage --data gap --train-data litbank --out renamed-gap.tsv
+    Examples:
+      advcoref no-leakage --data ontogum --out renamed.conll
+      advcoref no-leakage --data gap --train-data litbank --out renamed-gap.tsv
     """
     from advcoref.data.corpus import open_corpus
     from advcoref.leakage.export import export, log_path

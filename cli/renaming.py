@@ -34,8 +34,7 @@ GenderMargin = Annotated[
     float,
     typer.Option(
         "--gender-margin",
-        min=0.0,
-        max=0.5,
+        metavar="0..0.5",
         help="How far from a half a first name's male share must lie: 0 in the paper, 0.2 in its code.",
     ),
 ]

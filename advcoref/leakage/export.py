@@ -21,7 +21,8 @@ FORMAT_VERSION = 1
 
 
 def log_path(out: Path) -> Path:
-    return out.with_name(f"{out.name}.replacements.json")
+    """It holds JSON, but a `.json` in a corpus's folder would be read as documents."""
+    return out.with_name(f"{out.name}.log")
 
 
 def export(

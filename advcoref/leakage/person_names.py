@@ -48,8 +48,9 @@ class NameReader:
         first, last = name.keys[0], name.keys[-1]
         if name.title in SURNAME_TITLES and len(name.words) == 1:
             return True
-        if len(name.words) > 1 and last in TITLES - ALSO_SURNAMES:  # the Lord High Chancellor
-            return first in self.lists.census_first_names
+        if len(name.words) > 1 and last in TITLES - ALSO_SURNAMES:  # High Chancellor, ESA Director
+            is_plain = first in self.common_words or name.words[0].isupper()
+            return first in self.lists.census_first_names or not is_plain
         if DEMONYMS.issuperset(word.removesuffix("s") for word in name.keys):
             return False
         if len(name.words) > 1 or self.lists.is_usual(last):

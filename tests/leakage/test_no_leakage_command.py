@@ -30,10 +30,10 @@ def conll(tmp_path):
 def test_it_writes_the_split_and_a_log(cli, tmp_path):
     out = tmp_path / "renamed.jsonl"
     report = cli("no-leakage", "--data", "starter", "--out", out, "--json").json
-    log = json.loads((tmp_path / "renamed.jsonl.replacements.json").read_bytes())
+    log = json.loads((tmp_path / "renamed.jsonl.log").read_bytes())
     assert log["format_version"] == 1 and log["report"] == report
     assert (report["train_corpus"], report["heads"]) == ("starter", "a head rule")
-    documents = {document.doc_key: document for document in read_documents(out)}
+    documents = {document.doc_key: document for document in read_documents(tmp_path)}
     assert len(log["replacements"]) == report["replacements"] > 0
     for entry in log["replacements"]:
         assert documents[entry["doc_key"]].text((entry["start"], entry["end"])) == entry["replacement"]

@@ -7,7 +7,10 @@ from advcoref.leakage import rename_documents
     ("markup", "expected"),
     [
         # The paper's procedure
-        ("[1 P:Joris_Van_Damme ] came . [1 P:Van_Damme ] sat . [1 P:Joris ] ate", "#1 Van #2 came . Van #2 sat . #1 ate"),
+        (
+            "[1 P:Joris_Van_Damme ] came . [1 P:Van_Damme ] sat . [1 P:Joris ] ate",
+            "#1 Van #2 came . Van #2 sat . #1 ate",
+        ),
         ("[1 P:Ann_Lee ] ran . [2 P:Ann_Lee ] won . [3 P:Lee ] slept", "#1 #2 ran . #1 #2 won . #2 slept"),
         ("[1 P:Ann_Lee ] ran . P:Ann_Lee won", "#1 #2 ran . Ann Lee won"),
         ("[1 the friend of P:Ann_Lee ] said [1 she ] ran", "the friend of Ann Lee said she ran"),
@@ -28,8 +31,12 @@ from advcoref.leakage import rename_documents
         ("[1 P:Olaf_the_Stout ] met [2 P:De_la_Vega ]", "#1 the Stout met De la #2"),
         ("[1 P:Ann_King ] met [2 P:King_Olaf ] . [1 Dr. P:King ] bowed", "#1 #2 met King #3 . Dr. #2 bowed"),
         ("[1 the P:Claimant ] , [1 P:Tom_Rudd ] , lost", "the Claimant , #1 #2 , lost"),
-        ("[1 P:Student ] wrote to [2 the Lord P:High_Chancellor ]", "Student wrote to the Lord High Chancellor"),
+        (
+            "[1 P:Student ] wrote to [2 the Lord P:High_Chancellor ]",
+            "Student wrote to the Lord High Chancellor",
+        ),
         ("[1 P:God ] heard [2 P:Mom ] and [3 P:She ]", "God heard Mom and She"),
+        ("[1 P:Zxqa_Pastor ] met [2 the P:ESA_Director ]", "#1 #2 met the ESA Director"),
         # Demonyms
         ("[1 an P:Irish_American ] met [2 P:Germans ]", "an Irish American met Germans"),
         ("[1 P:Canadian_Tom_Rudd ] met [2 Mr. P:French ]", "Canadian #1 #2 met Mr. #3"),
@@ -39,7 +46,7 @@ from advcoref.leakage import rename_documents
         ("[1 P:Ann_Hartmann ] rose . [1 Ms P:Hartman ] spoke", "#1 #2 rose . Ms #2 spoke"),
         ("[1 P:Judy ] alias [1 P:Jane ]", "#1 alias #2"),
     ],
-)  # fmt: skip
+)
 def test_which_words_change(shape, markup, expected):
     assert shape(markup) == expected
 

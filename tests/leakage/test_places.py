@@ -25,7 +25,10 @@ def dump(tmp_path):
     ("markup", "expected"),
     [
         ("[1 G:Denver ] grew . [2 G:Denver 's ] mayor left", "#1 grew . #1 's mayor left"),
-        ("[1 G:France ] , [2 G:Georgia ] , [3 G:England ] , [4 G:Asia ]", "France , Georgia , England , Asia"),
+        (
+            "[1 G:France ] , [2 G:Georgia ] , [3 G:England ] , [4 G:Asia ]",
+            "France , Georgia , England , Asia",
+        ),
         ("[1 G:Beijing ] says [1 G:China ] will sign", "Beijing says China will sign"),
         ("[1 G:Xyzzyville ] and [2 G:Downtown ] and [3 G:West ]", "Xyzzyville and Downtown and West"),
         ("[1 G:New_York_City ] or [1 G:New_York ]", "#1 #2 City or #1 #2"),
@@ -37,7 +40,7 @@ def dump(tmp_path):
         ("[1 G:Denver and G:Seattle ] or [1 G:Seattle and G:Denver ]", "#1 and #2 or #2 and #1"),
         ("[1 G:Denver ] , home of O:Denver_Steel", "#1 , home of Denver Steel"),
     ],
-)  # fmt: skip
+)
 def test_which_words_change(shape, markup, expected):
     assert shape(markup) == expected
 

@@ -24,14 +24,44 @@ def check_offsets(old, new):
 @pytest.mark.parametrize(
     ("text", "a", "b", "expected"),
     [
-        ("Rudd's aide told Eve Cole that Ann Rudd lost her hat", "Ann Rudd", "Eve Cole", "1's aide told 2 3 that 4 1 lost her hat"),
-        ("Ann Rudd met Eve Rudd. Later Ann gave Eve her hat", "Ann", "Eve", "1 2 met 3 2. Later 1 gave 3 her hat"),
-        ("In May 1990 Dr. Cole told May Rudd of her plan", "Cole", "May Rudd", "In May 1990 Dr. 1 told 2 3 of her plan"),
-        ("Ann King met King Olaf. Then King gave Eve her hat", "King", "Eve", "1 2 met King Olaf. Then 2 gave 3 her hat"),
-        ("Ren*e O'Dowd told *lodie J. Cole of her plan", "Ren*e O'Dowd", "*lodie J. Cole", "1 2 told 3 J. 4 of her plan"),
-        ("The Queen gave Ann her hat in the Ann-era style", "Queen", "Ann", "The Queen gave 1 her hat in the 1-era style"),
+        (
+            "Rudd's aide told Eve Cole that Ann Rudd lost her hat",
+            "Ann Rudd",
+            "Eve Cole",
+            "1's aide told 2 3 that 4 1 lost her hat",
+        ),
+        (
+            "Ann Rudd met Eve Rudd. Later Ann gave Eve her hat",
+            "Ann",
+            "Eve",
+            "1 2 met 3 2. Later 1 gave 3 her hat",
+        ),
+        (
+            "In May 1990 Dr. Cole told May Rudd of her plan",
+            "Cole",
+            "May Rudd",
+            "In May 1990 Dr. 1 told 2 3 of her plan",
+        ),
+        (
+            "Ann King met King Olaf. Then King gave Eve her hat",
+            "King",
+            "Eve",
+            "1 2 met King Olaf. Then 2 gave 3 her hat",
+        ),
+        (
+            "Ren*e O'Dowd told *lodie J. Cole of her plan",
+            "Ren*e O'Dowd",
+            "*lodie J. Cole",
+            "1 2 told 3 J. 4 of her plan",
+        ),
+        (
+            "The Queen gave Ann her hat in the Ann-era style",
+            "Queen",
+            "Ann",
+            "The Queen gave 1 her hat in the 1-era style",
+        ),
     ],
-)  # fmt: skip
+)
 def test_both_candidates_change_throughout(train, text, a, b, expected):
     old = example(text, "her", a, b)
     renamed = rename_gap([old], train)

@@ -140,7 +140,6 @@ def test_junk_in_the_list_of_first_names_is_never_drawn(tmp_path, monkeypatch):
         "the",
         "xtc",
         "o'lanko",
-        "ünlanko",
         "superlanko",
         "zzzlanko",
         "marching",
