@@ -1,0 +1,81 @@
+"""The arms of an ablation, and the settings that a sweep tries for each."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields, replace
+from itertools import count, product
+from pathlib import PurePath
+from typing import Any
+
+from ..adversary import Adversary
+from ..errors import AdvcorefError
+from ..registry import Lineup, parse_adversary
+from ..training.config import TrainConfig, make_config
+
+STANDING_ARMS = ("none", "fgsm-span")  # the baseline, and the paper's method
+
+
+@dataclass(frozen=True)
+class Candidate:
+    name: str  # unique in its ablation, and free of local paths
+    lineup: Lineup
+    config: TrainConfig  # of its first seed
+
+
+Arm = tuple[Candidate, ...]  # one of them is chosen on dev
+
+
+def make_arms(
+    layers: Sequence[Mapping[str, Any]],
+    adversaries: Sequence[str] = (),
+    eps: Sequence[float] = (),
+    alphas: Sequence[float] = (),
+) -> list[Arm]:
+    """The baseline first. `layers` are `make_config`'s, and stand in for any list that is empty."""
+    own = {name: layer[name] for layer in layers for name in ("adversary", "eps", "norm") if name in layer}
+    shared = [{name: value for name, value in layer.items() if name not in own} for layer in layers]
+    base = make_config(*shared)
+    candidates: dict[TrainConfig, Candidate] = {}
+    arms = []
+    for spelling in (*STANDING_ARMS, *(adversaries or [str(own.get("adversary", "none"))])):
+        arm = []
+        for size, alpha in product(eps or [own.get("eps")], alphas or [base.alpha]):
+            lineup = parse_adversary(spelling, eps=size, norm=own.get("norm"))
+            config = make_config(*shared, {"adversary": lineup.spelling, "alpha": alpha})
+            if not lineup.perturber:  # alpha changes nothing, so every sweep can share these runs
+                config = replace(config, alpha=TrainConfig.alpha)
+            if config not in candidates:
+                candidates[config] = Candidate(_name(lineup, config, candidates), lineup, config)
+            arm.append(candidates[config])
+        arms.append(tuple({candidate.name: candidate for candidate in arm}.values()))
+    return [arm for place, arm in enumerate(arms) if arm not in arms[:place]]
+
+
+def short_spelling(lineup: Lineup) -> str:
+    """For tables and for publishing: only the settings that are not the defaults, and no folders."""
+    return "+".join(
+        ":".join(filter(None, [name.rpartition(":")[2], _changed_settings(adversary)]))
+        for name, adversary in lineup.members
+    )
+
+
+def read_numbers(values: Sequence[str], flag: str) -> list[float]:
+    """A repeated flag's numbers, in order and once each. One value may hold several, with commas between."""
+    try:
+        return list(dict.fromkeys(float(item) for value in values for item in value.split(",")))
+    except ValueError:
+        raise AdvcorefError(f"{flag} takes numbers, as in 0.25,0.5,1, not {','.join(values)!r}.") from None
+
+
+def _changed_settings(adversary: Adversary) -> str:
+    def plain(value: object) -> str:
+        return f"{value:.10g}" if isinstance(value, float) else PurePath(str(value)).name
+
+    settings = ((field, getattr(adversary, field.name)) for field in fields(adversary))
+    return ",".join(f"{field.name}={plain(value)}" for field, value in settings if value != field.default)
+
+
+def _name(lineup: Lineup, config: TrainConfig, others: Mapping[TrainConfig, Candidate]) -> str:
+    name = short_spelling(lineup) + (f" alpha={config.alpha:g}" if config.alpha != TrainConfig.alpha else "")
+    taken = {other.name for other in others.values()}  # two files may define classes of one name
+    names = (name if number == 1 else f"{name} ({number})" for number in count(1))
+    return next(name for name in names if name not in taken)

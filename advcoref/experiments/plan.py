@@ -1,0 +1,136 @@
+"""Which runs an ablation needs, and where each lives. A folder's name holds a hash of all that shapes it."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from ..data.corpus import Corpus, fingerprint
+from ..errors import AdvcorefError
+from ..files import file_hash, json_hash
+from ..model.coref import CorefModel
+from ..model.feature_cache import FeatureCache
+from ..runs import RUNS_FOLDER, Record, Run, slug
+from ..training.config import TrainConfig, stored_form
+from ..training.preparation import Splits, caveats
+from ..training.sites import check_site
+from .arms import Arm, Candidate
+
+MARKER = ".ablation"  # tells an unfinished ablation's folder from somebody's own
+LONGEST_NAME = 60  # characters of a folder's name before its hash
+
+
+@dataclass(frozen=True)
+class Job:
+    """One training run."""
+
+    name: str  # its candidate's
+    config: TrainConfig
+    run: Run
+    source_hash: str
+    data_hashes: Mapping[str, str]
+
+    def __str__(self) -> str:
+        return f"{self.name}, seed {self.config.seed}"
+
+    @property
+    def finished(self) -> bool:
+        return self.run.exists and bool(self.run.read_record().finished)
+
+    @property
+    def log(self) -> Path:
+        return self.run.path.parent / "logs" / f"{self.run.path.name}.log"
+
+    def record(self) -> Record:
+        """The finished run's record, provided that nothing was edited between the plan and the training."""
+        record = self.run.read_record()
+        hashes = {name: split["hash"] for name, split in record.data["splits"].items()}
+        if (record.adversary["source_hash"], hashes) != (self.source_hash, self.data_hashes):
+            raise AdvcorefError(f"The data or the adversary changed while it ran. Remove {self.run.path}.")
+        return record
+
+
+@dataclass(frozen=True)
+class Plan:
+    folder: Path
+    corpus: Corpus
+    splits: Splits
+    arms: Sequence[Arm]
+    seeds: Sequence[int]
+    jobs: Sequence[Job]  # seed by seed, so that whole pairs finish first
+    settings: Mapping[str, Any]  # what every arm shares, fit to publish
+    caveats: Sequence[str]
+
+    @property
+    def candidates(self) -> list[Candidate]:
+        return _distinct(self.arms)
+
+    def jobs_of(self, candidate: Candidate) -> list[Job]:
+        return [job for job in self.jobs if job.name == candidate.name]
+
+
+def make_plan(
+    arms: Sequence[Arm], seeds: int, corpus: Corpus, splits: Splits, model: CorefModel, out: Path | None
+) -> Plan:
+    """`model` is the one that the baseline starts from."""
+    base, candidates = arms[0][0].config, _distinct(arms)
+    for candidate in candidates:
+        perturber = candidate.lineup.perturber
+        check_site(model.words, perturber.site if perturber else None)
+    hashes = {name: fingerprint(documents) for name, documents in splits.items()}
+    settings = {
+        "preset": base.preset,
+        "model": model.config.settings,
+        "schedule": stored_form(base)["schedule"],
+    }
+    shared = json_hash(
+        [settings, hashes, corpus.singletons, version("advcoref"), _starting_point(model, base)]
+    )
+    folder = out or RUNS_FOLDER / _folder_name(f"ablation-{base.preset}-{corpus.name}", shared)
+    _check_folder(folder)
+
+    numbers, jobs = range(base.seed, base.seed + seeds), []
+    for seed in numbers:
+        for candidate in candidates:
+            config = replace(candidate.config, seed=seed, data=corpus.source)
+            source = candidate.lineup.source_hash
+            identity = json_hash([shared, config.adversary, config.alpha, source, _paths(base)])
+            run = Run(folder / _folder_name(f"{slug(candidate.name)[:LONGEST_NAME]}-seed{seed}", identity))
+            jobs.append(Job(candidate.name, config, run, source, hashes))
+    return Plan(folder, corpus, splits, arms, list(numbers), jobs, settings, caveats(base, corpus))
+
+
+def _distinct(arms: Sequence[Arm]) -> list[Candidate]:
+    return list({candidate.name: candidate for arm in arms for candidate in arm}.values())
+
+
+def _folder_name(name: str, identity: str) -> str:
+    return f"{slug(name)}-{identity[:8]}"
+
+
+def _paths(config: TrainConfig) -> list[object]:
+    """A run resumes only under the settings that it began with, as they were written."""
+    return [config.model.encoder, config.word_vectors, config.init_from, config.split_seed]
+
+
+def _starting_point(model: CorefModel, config: TrainConfig) -> list[str]:
+    """Hashes of whatever weights are loaded: a name or a folder may hold something else tomorrow."""
+    found = [file_hash(Path(config.word_vectors))] if config.word_vectors else []
+    if model.words.transformer:
+        found.append((model.feature_cache or FeatureCache(model.words.transformer)).revision)
+    if config.init_from:
+        for weight in model.state_dict().values():
+            found.append(hashlib.sha256(weight.flatten().view(torch.uint8).numpy()).hexdigest())
+    return found
+
+
+def _check_folder(folder: Path) -> None:
+    held = {path.name for path in folder.glob("*")} - {".lock"}
+    if folder.is_file() or (held and held.isdisjoint([MARKER, "ablation.json"])):
+        raise AdvcorefError(
+            f"{folder} exists already, and is not an ablation's folder. Choose another --out."
+        )

@@ -1,0 +1,165 @@
+"""`advcoref ablate`"""
+
+import shlex
+import signal
+from dataclasses import asdict, astuple
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Exit, Option
+
+from . import training_options as shared
+from .experiment_tables import show
+from .output import JsonFlag, console, print_json, progress, say
+
+if TYPE_CHECKING:
+    from advcoref.experiments.ablation import Ablation
+    from advcoref.experiments.summary import Summary
+
+
+def command(
+    adversary: Annotated[
+        list[str] | None,
+        Option(metavar="A", help="An arm to train beside none and fgsm-span. May be repeated."),
+    ] = None,
+    data: shared.Data = None,
+    seeds: Annotated[int, Option(min=1, max=100, help="How many paired runs each arm gets.")] = 3,
+    seed: Annotated[int | None, Option(help="The first of the seeds.  [default: 0]")] = None,
+    eps: Annotated[
+        list[str] | None,
+        Option(metavar="X,Y,...", help="Sizes to try. The best on dev is kept.  [default: 1]"),
+    ] = None,
+    alpha: Annotated[
+        list[str] | None, Option(metavar="X,Y,...", help="Shares of the clean loss to try.  [default: 0.6]")
+    ] = None,
+    norm: shared.Norm = None,
+    preset: shared.Preset = None,
+    encoder: shared.Encoder = None,
+    epochs: shared.Epochs = None,
+    max_steps: shared.MaxSteps = None,
+    config_file: shared.ConfigFile = None,
+    assignments: shared.Assignments = None,
+    word_vectors: shared.WordVectors = None,
+    init_from: shared.InitFrom = None,
+    trackers: shared.Trackers = None,
+    renamings: Annotated[int, Option(min=1, max=100, help="How many sets of new names to test on.")] = 3,
+    jobs: Annotated[
+        int | None, Option(min=1, help="Runs at a time.  [default: one a core, up to 4; 1 on a GPU]")
+    ] = None,
+    out: Annotated[
+        Path | None, Option(help="The ablation's folder.  [default: under runs/, named by its settings]")
+    ] = None,
+    dry_run: Annotated[bool, Option("--dry-run", help="Show the plan and the estimate, and stop.")] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Find out whether adversaries help, from paired runs.
+
+    Each arm is scored on the test set, on No Leakage, on GAP and on renamed GAP. The same command again goes
+    on where it stopped, and finished runs are reused. The exit status is 1 if any run failed.
+
+    \b
+    Example:
+      advcoref ablate --adversary fgsm-char
+      advcoref ablate --adversary noise --adversary my_file.py:Mine --eps 0.3,1,3
+    """
+    from advcoref.experiments.arms import make_arms, read_numbers
+
+    layers = shared.setting_layers(
+        config_file,
+        assignments,
+        data=data,
+        seed=seed,
+        norm=norm,
+        preset=preset,
+        encoder=encoder,
+        epochs=epochs,
+        max_steps=max_steps,
+        word_vectors=word_vectors,
+        init_from=init_from,
+        trackers=trackers,
+    )
+    arms = make_arms(
+        layers, adversary or [], read_numbers(eps or [], "--eps"), read_numbers(alpha or [], "--alpha")
+    )
+
+    from advcoref.experiments.ablation import Ablation  # slow to import, so a mistyped name is refused first
+
+    ablation = Ablation(arms, seeds=seeds, renamings=renamings, processes=jobs, out=out)
+    plan = _show_plan(ablation)
+    if dry_run:
+        if as_json:
+            print_json(plan)
+        return
+    summary = _run(ablation)
+    if as_json:
+        print_json({**summary, "folder": str(ablation.plan.folder)})
+    else:
+        _show_results(summary, ablation.plan.folder)
+    if ablation.failures:
+        raise Exit(1)
+
+
+def _show_plan(ablation: "Ablation") -> dict[str, Any]:
+    from advcoref.experiments.tables import Cell, Table
+
+    plan, crew = ablation.plan, ablation.crew
+    states = {
+        str(job): "finished" if job.finished else "to resume" if job.run.exists else "to train"
+        for job in plan.jobs
+    }
+    rows = [[Cell(c.name), *(Cell(states[str(job)]) for job in plan.jobs_of(c))] for c in plan.candidates]
+    header = ["Arm", *(f"Seed {seed}" for seed in plan.seeds)]
+    title = f"Plan: {plan.settings['preset']} on {plan.corpus.name}, in {plan.folder}"
+    show(Table(title, header, rows, labels=len(header)), stderr=True)
+    estimate = ablation.estimate()
+    parts = ", ".join(f"{name} {_roughly(seconds)}" for name, seconds in asdict(estimate).items() if seconds)
+    _tell(
+        f"Runs to train: {len(ablation.pending)} of {len(plan.jobs)}, {crew.processes} at a time. "
+        f"Estimate: {_roughly(sum(astuple(estimate)))}{f' ({parts})' if parts else ''}.\n"
+    )
+    runs = [
+        {"name": job.name, "seed": job.config.seed, "run": str(job.run.path), "finished": job.finished}
+        for job in plan.jobs
+    ]
+    return {"folder": str(plan.folder), "runs": runs, "jobs": crew.processes, "seconds": asdict(estimate)}
+
+
+def _run(ablation: "Ablation") -> "Summary":
+    from advcoref.training.interrupts import Interrupted, terminable
+
+    from .training_display import TrainingDisplay
+
+    try:
+        with terminable(), ablation.locked():
+            with TrainingDisplay() as display:
+                ablation.encode(display.encoding)
+            with progress("Training") as advance:
+                ablation.train(advance)
+            with progress("Scoring") as advance:
+                return ablation.finish(advance)
+    except KeyboardInterrupt as stop:
+        _tell("Stopped. To go on, give the same command again.")
+        raise Exit(128 + (stop.signal_number if isinstance(stop, Interrupted) else signal.SIGINT)) from None
+
+
+def _show_results(summary: "Summary", folder: Path) -> None:
+    from advcoref.experiments.tables import ablation_tables
+    from advcoref.experiments.verdicts import notes, verdicts
+
+    for table in ablation_tables(summary):
+        show(table)
+    for verdict in verdicts(summary):
+        console().print(verdict, end="\n\n")
+    console().print(" ".join(notes(summary)), style="dim", end="\n\n")
+    say(f"Saved in {folder}: ablation.json, tables.md, tables.csv and tables.tex.")
+    say(f"For a page with plots: advcoref report {shlex.quote(str(folder))}")
+
+
+def _tell(text: str) -> None:
+    console(stderr=True).print(text, soft_wrap=True)
+
+
+def _roughly(seconds: float) -> str:
+    if seconds < 90:
+        return f"{seconds:.0f} s" if seconds >= 1 else "under 1 s"
+    return f"{seconds / 60:.0f} min" if seconds < 90 * 60 else f"{seconds / 3600:.1f} h"

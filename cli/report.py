@@ -1,0 +1,37 @@
+"""`advcoref report`"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from advcoref.errors import DataError
+
+from .output import say
+
+
+def command(
+    folder: Annotated[Path, Argument(metavar="DIR", help="A run's folder, or an ablation's.")],
+    out: Annotated[Path | None, Option(metavar="FILE", help="The page.  [default: DIR/report.html]")] = None,
+    passages: Annotated[
+        int, Option(min=0, help="Broken links to quote for each model. With 0 the page holds no corpus text.")
+    ] = 3,
+) -> None:
+    """Write one self-contained HTML page for a run or an ablation.
+
+    It shows whatever `train`, `evaluate`, `ablate` and `attack` have stored there, and runs the model on its
+    test set to sort the errors.
+
+    \b
+    Example:
+      advcoref report runs/base-fgsm-span
+    """
+    out = out or folder / "report.html"
+    if out.is_dir() or out.suffix.lower() not in (".html", ".htm"):
+        raise DataError("is no name for a page. Give --out a file that ends in .html.", out)
+
+    from advcoref.experiments.report import render_report
+    from advcoref.files import write_text
+
+    write_text(out, render_report(folder, passages=passages))
+    say(f"Wrote {out}.")
