@@ -74,3 +74,11 @@ def trained_run(tmp_path_factory, tiny_encoder):
     arguments = ["train", *tiny.flags(tiny_encoder), "--adversary", "fgsm-span", "--eps", "0.1"]
     app([*arguments, "--epochs", "4", "--out", str(folder)], standalone_mode=False)
     return folder
+
+
+@pytest.fixture(params=["lee2017", "lee2018", "base", "tuned"])
+def any_model(request, tiny_encoder):
+    """An untrained float64 model without dropout, of each architecture in turn."""
+    import tiny
+
+    return tiny.model(**tiny.architectures(tiny_encoder)[request.param])

@@ -7,6 +7,7 @@ from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processor
 from transformers import BertConfig, BertModel, PreTrainedTokenizerFast
 
 from advcoref.data.corpus import open_corpus
+from advcoref.document import sort_clusters
 from advcoref.model.architecture import Architecture
 from advcoref.model.creation import create_model
 from advcoref.model.excerpts import excerpt
@@ -43,7 +44,7 @@ def save_encoder(folder, dropout=0.0):
         num_hidden_layers=2,
         num_attention_heads=2,
         intermediate_size=16,
-        max_position_embeddings=64,
+        max_position_embeddings=512,
         hidden_dropout_prob=dropout,
         attention_probs_dropout_prob=dropout,
     )
@@ -60,6 +61,25 @@ def documents(count=2, words=40):
     return [excerpt(document, 0, words + 7 * n) for n, document in enumerate(mixed[:count])]
 
 
+def architectures(encoder):
+    """Between them, every branch of the model. Each reads a test document as one segment."""
+    base = {"residual": True, "head_values": "states", "coarse_scorer": "scaled", "string_match": True}
+    shapes = {
+        "lee2017": {"lstm_layers": 1, "head_values": "inputs", "coarse_scorer": "none", "refinements": 0},
+        "lee2018": {"encoder": encoder},
+        "base": {**base, "encoder": encoder, "lstm_layers": 1, "refinements": 0},
+        "tuned": {**base, "encoder": encoder, "lstm_layers": 0, "tune_encoder": True, "refinements": 2},
+    }
+    return {name: {**shape, "segment_length": 500} for name, shape in shapes.items()}
+
+
+def gradients(made, loss):
+    """Each trainable parameter's gradient, by name."""
+    made.zero_grad()
+    loss.backward()
+    return {name: p.grad.clone() for name, p in made.named_parameters() if p.requires_grad}
+
+
 def model(word_vectors=None, **settings):
     """An untrained model in float64, with every weight random so that no term of it is idle."""
     torch.manual_seed(0)
@@ -68,7 +88,15 @@ def model(word_vectors=None, **settings):
     with torch.no_grad():
         for parameter in made.parameters():
             parameter.add_(0.1 * torch.randn_like(parameter))
+        # Random scores favour one width, and one-word spans alone would leave head attention untested.
+        made.span_encoder.widths.weight.mul_(0.05)
     return made
+
+
+def linkable(made, document):
+    """`document` with gold chains drawn from the spans that `made` keeps, so that its loss has links to find."""
+    kept = [link.mention for link in made.link([document])[0]]
+    return replace(document, clusters=sort_clusters([kept[0::4], kept[1::4]]))
 
 
 def whole(made, batch_documents):

@@ -6,6 +6,8 @@ from typing import Any
 import torch
 from torch import Tensor
 
+_CPU_BLOCK, _GPU_BLOCK = 512, 32768  # pairs
+
 
 class ProjectedProducts(torch.autograd.Function):
     """Works in blocks that fit the processor's cache, and rebuilds them on the way back.
@@ -38,5 +40,5 @@ class ProjectedProducts(torch.autograd.Function):
 
 
 def _blocks(pairs: Tensor) -> Iterator[slice]:
-    size = 512 if pairs.device.type == "cpu" else 32768
+    size = _CPU_BLOCK if pairs.device.type == "cpu" else _GPU_BLOCK
     return (slice(start, start + size) for start in range(0, len(pairs), size))
