@@ -63,8 +63,9 @@ def command(
       advcoref evaluate runs/fgsm --data gap --out answers.tsv
     """
     from advcoref.data.corpus import open_corpus
+    from advcoref.data.destination import check_destination
     from advcoref.evaluation import Benchmark, prepare_corpus, prepare_no_leakage
-    from advcoref.evaluation.predictions import check_destination, write_predictions
+    from advcoref.evaluation.predictions import write_predictions
     from advcoref.evaluation.stored import store_result, training_corpus, warn_of_training_documents
     from advcoref.runs import Run
 
@@ -84,7 +85,7 @@ def command(
         f"does not apply to {corpus.name}",
     )
     if out:
-        check_destination(out, corpus, train, run.path)
+        check_destination(out, corpus, train, run.path.rglob("*.json"))
     warn_of_training_documents(run, corpus)
     if no_leakage:
         benchmark: Benchmark = prepare_no_leakage(

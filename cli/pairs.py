@@ -82,8 +82,8 @@ def command(
         raise AdvcorefError("--explain does not apply to --cross-validate.")
 
     from advcoref.data.corpus import open_corpus
+    from advcoref.data.destination import check_destination
     from advcoref.data.formats import write_documents
-    from advcoref.evaluation.predictions import check_destination
     from advcoref.pairs.features import choose_features
     from advcoref.pairs.learners import LEARNERS
     from advcoref.pairs.reports import Experiment
@@ -94,7 +94,7 @@ def command(
     setting = Setting(learner or Setting.learner, size or Setting.size, chosen, linking, link_types, seed)
     corpus = open_corpus(data, split_seed=seed)
     if out:
-        check_destination(out, corpus, None, Path(mentions))
+        check_destination(out, corpus, None, Path(mentions).rglob("*.json"))
     detector = _detector(mentions, corpus.language)
     with progress("Experiments") as advance:
         experiment = Experiment(corpus, setting, window, detector, advance)

@@ -7,10 +7,11 @@ from typing import Any
 
 from ..data.conll import rewrite_words
 from ..data.corpus import Corpus, open_corpus
-from ..data.formats import check_writable, format_of, write_documents
+from ..data.destination import check_destination
+from ..data.formats import format_of, write_documents
 from ..data.gap import write_gap
 from ..document import Document
-from ..errors import AdvcorefError, DataError
+from ..errors import AdvcorefError
 from ..files import write_json
 from .documents import Renamed, rename_documents
 from .gap import RenamedGap, rename_gap
@@ -34,7 +35,7 @@ def export(
             f"Renaming knows only English names, and {corpus.name} is in {corpus.language!r}."
         )
     training = _training_corpus(corpus, train_data)
-    _check_output(out, corpus, training)
+    check_destination(out, corpus, training)
     train: Sequence[Document] = training.documents("train") if training else ()
     renamed: Renamed | RenamedGap
     if corpus.kind == "gap":
@@ -73,15 +74,3 @@ def _training_corpus(corpus: Corpus, train_data: str | None) -> Corpus | None:
         corpus.name,
     )
     return None
-
-
-def _check_output(out: Path, corpus: Corpus, training: Corpus | None) -> None:
-    inputs = (path for each in (corpus, training) if each for part in each.parts.values() for path in part)
-    if out.is_dir():
-        raise DataError("is a folder. Give --out the name of a file.", out)
-    if out.exists() and any(map(out.samefile, inputs)):
-        raise DataError("is one of the inputs, which are never overwritten. Give --out another name.", out)
-    if corpus.kind != "gap":
-        check_writable(out)
-    elif format_of(out):
-        raise DataError("names a format for documents. End renamed GAP in .tsv or .csv.", out)
