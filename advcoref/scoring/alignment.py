@@ -53,13 +53,22 @@ def _partners(
     for side, names in (("key", wanted), ("response", given)):
         if repeated := [name for name, number in Counter(names).items() if number > 1]:
             raise AdvcorefError(f"The {side} repeats {_some(repeated)}. Give each document its own doc_key.")
-    by_name, known = dict(zip(given, response, strict=True)), set(wanted)
+    known = set(wanted)
+    given = _as_in_key(given, known)
+    by_name = dict(zip(given, response, strict=True))
     if given and known.isdisjoint(given):
         raise AdvcorefError(
             f"No document of the response ({_some(given)}) is in the key ({_some(wanted)}). "
             "Check that both hold the same split, under the same document names."
         )
     return [by_name.get(name) for name in wanted], [name for name in given if name not in known]
+
+
+def _as_in_key(given: list[str], known: set[str]) -> list[str]:
+    """A CoNLL header with no part number means part 0, so `x` and `x_0` are one document."""
+    free = known - set(given)
+    twins = {name.removesuffix("_0"): name for name in free} | {f"{name}_0": name for name in free}
+    return [name if name in known else twins.get(name, name) for name in given]
 
 
 def _refuse_other_lengths(pairs: list[tuple[Document, Document]]) -> None:

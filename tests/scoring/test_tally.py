@@ -34,6 +34,14 @@ def test_documents_are_paired_by_name(caplog):
     assert (scores["conll_f1"], scores["problems"], caplog.text) == (100, {}, "")
 
 
+def test_a_name_without_a_part_number_is_part_zero():
+    parted = [document("abc", "one_0"), document("ab cd", "one_1"), document("de", "two_0")]
+    bare = [document("de", "two"), parted[1], document("abc", "one")]
+    for key, response in ((parted, bare), (bare, parted)):
+        scores = score_documents(key, response).scores()
+        assert (scores["conll_f1"], scores["problems"]) == (100, {})
+
+
 def test_counts_are_summed_before_dividing_overall_and_by_genre():
     scores = score_documents(KEY, [document("ab", "one"), KEY[1], KEY[2]]).scores()
     assert scores["muc"]["recall"] == approx(100 * 4 / 6)
