@@ -59,8 +59,12 @@ def load_corpus(
     if variant not in (None, NO_LEAKAGE):
         raise unknown("variant", str(variant), [NO_LEAKAGE])
     corpus = open_corpus(name, split_seed=split_seed)
-    splits = corpus.splits if corpus.is_split else ("test" if variant else "train",)
-    train = _training_text(corpus, train_data) if variant else None
+    return to_datasets(corpus, _training_text(corpus, train_data) if variant else None, seed)
+
+
+def to_datasets(corpus: Corpus, train: list[Document] | None = None, seed: int = 0) -> DatasetDict:
+    """`load_corpus` for a corpus that is open already. Given `train`, the held-out splits are renamed."""
+    splits = corpus.splits if corpus.is_split else ("train" if train is None else "test",)
     load = _gap_split if corpus.kind == "gap" else _document_split
     return DatasetDict(
         {split: load(corpus, split, None if split == "train" else train, seed) for split in splits}

@@ -1,5 +1,6 @@
 """The entry point: gathers the commands, and turns a user's mistake into a message and exit status 2."""
 
+import io
 import logging
 import sys
 from importlib import import_module
@@ -45,6 +46,9 @@ for name in COMMANDS:
 
 
 def main(arguments: list[str] | None = None) -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # the locale may lack a document's letters
     log = logging.getLogger("advcoref")
     log.setLevel(logging.INFO)
     log.handlers = [Notices()]

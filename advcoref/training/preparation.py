@@ -9,7 +9,7 @@ from accelerate import Accelerator
 from ..data.corpus import Corpus
 from ..document import Document
 from ..errors import AdvcorefError
-from ..loader import load_corpus, to_documents
+from ..loader import to_datasets, to_documents
 from ..model.coref import CorefModel
 from ..model.creation import create_model
 from .config import PRESETS, TrainConfig
@@ -23,10 +23,7 @@ _SAMPLE_DOCUMENTS, _SAMPLE_WORDS = 200, 100  # what the layer mix's statistics a
 def read_splits(corpus: Corpus) -> Splits:
     if corpus.kind != "clusters":
         raise AdvcorefError(f"{corpus.name} is a test set. Train on a corpus of whole documents with chains.")
-    splits = {
-        name: to_documents(rows)
-        for name, rows in load_corpus(corpus.source, split_seed=corpus.split_seed).items()
-    }
+    splits = {name: to_documents(rows) for name, rows in to_datasets(corpus).items()}
     for name in ("train", "dev"):
         if not any(document.clusters for document in splits.get(name, [])):
             raise AdvcorefError(
