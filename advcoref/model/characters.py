@@ -31,6 +31,13 @@ class CharacterCnn(nn.Module):
             affine(width * architecture.char_size, architecture.char_filters) for width in self.widths
         )
 
+    def read(self, words: Sequence[str]) -> Tensor:
+        """[words, size], with each distinct word read once."""
+        distinct: dict[str, int] = {}
+        rows = [distinct.setdefault(word, len(distinct)) for word in words]
+        vectors = self.forward(*self.embed(list(distinct)))
+        return vectors.index_select(0, torch.tensor(rows, device=vectors.device))
+
     def embed(self, words: Sequence[str]) -> tuple[Tensor, Tensor]:
         """Embeddings, zero past a word's end: [words, chars, size]. And which are real: [words, chars]."""
         rows = [[self.index.get(c, _UNKNOWN) for c in word[:MAX_CHARACTERS]] for word in words]

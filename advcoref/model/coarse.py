@@ -4,7 +4,8 @@ import torch
 from torch import Tensor, nn
 
 from .architecture import Architecture
-from .layers import Dropout, affine, precise
+from .dropout import Dropout
+from .layers import affine, precise
 from .pair_features import DISTANCE_BUCKETS, distance_buckets
 
 _BLOCK = 256  # anaphors scored at once, so that a book's spans-by-spans matrix never exists whole

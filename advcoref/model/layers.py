@@ -3,31 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-_LEVELS = 2**16
-
-
-def dropout_mask(like: Tensor, rate: float) -> Tensor:
-    """Zeros and 1 / (1 - rate), shaped like `like`."""
-    if like.device.type != "cpu":
-        return nn.functional.dropout(torch.ones_like(like), rate)
-    # Torch's CPU masks take one draw an element. Cutting each 64-bit draw in four is several times faster.
-    draws = torch.empty(like.numel() // 4 + 1, dtype=torch.int64).random_(-(2**63), None)
-    levels = draws.view(torch.int16)[: like.numel()].view(like.shape).float()
-    dropped = min(round(rate * _LEVELS), _LEVELS - 1)
-    return levels.ge_(dropped - _LEVELS // 2).mul_(_LEVELS / (_LEVELS - dropped)).to(like.dtype)
-
-
-class Dropout(nn.Module):
-    def __init__(self, rate: float):
-        super().__init__()
-        self.rate = rate
-
-    def forward(self, values: Tensor) -> Tensor:
-        if not self.training or self.rate == 0:
-            return values
-        if values.device.type != "cpu":
-            return nn.functional.dropout(values, self.rate)
-        return values * dropout_mask(values, self.rate)
+from .dropout import Dropout
 
 
 def affine(inputs: int, outputs: int, *, bias: bool = True) -> nn.Linear:
@@ -56,9 +32,9 @@ class Scorer(nn.Module):
     def forward(self, vectors: Tensor) -> Tensor:
         return self.finish(self.first(vectors))
 
-    def finish(self, hidden: Tensor) -> Tensor:  # [rows, size] -> [rows]
+    def finish(self, hidden: Tensor) -> Tensor:  # [rows, size], which it overwrites -> [rows]
         for layer in self.rest:
-            hidden = layer(self.dropout(hidden.relu()))
+            hidden = layer(self.dropout(hidden.relu_()))
         return precise(hidden.squeeze(-1))
 
 

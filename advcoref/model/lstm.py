@@ -7,7 +7,8 @@ from torch import Tensor, nn
 
 from .architecture import Architecture
 from .batch import Batch
-from .layers import Dropout, affine, dropout_mask, precise
+from .dropout import Dropout, dropout_mask
+from .layers import affine, precise
 
 
 class Timetable(NamedTuple):

@@ -5,7 +5,8 @@ from torch import Tensor, nn
 
 from .architecture import Architecture
 from .batch import Batch, Spans
-from .layers import Dropout, table
+from .dropout import Dropout
+from .layers import table
 
 _BUCKET_STARTS = (1, 2, 3, 4, 5, 8, 16, 32, 64)
 DISTANCE_BUCKETS = len(_BUCKET_STARTS) + 1

@@ -9,7 +9,8 @@ from torch.nn.functional import embedding_bag, linear
 
 from .architecture import Architecture
 from .batch import Batch, Spans
-from .layers import Dropout, Scorer, affine, precise, table
+from .dropout import Dropout
+from .layers import Scorer, affine, precise, table
 from .words import WordStates
 
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from typing import Any, Self
 
 import torch
@@ -12,6 +13,7 @@ from transformers import AutoModel
 from ..document import Document
 from .architecture import Architecture
 from .batch import Batch
+from .dropout import QuickDropout
 from .layers import precise
 from .subwords import Subwords, special_ids, split_words
 
@@ -41,8 +43,11 @@ class LayerMix(nn.Module):
         self.deviation.copy_(deviation.clamp(min=0.01))
 
     def forward(self, features: Tensor) -> Tensor:  # [words, layers, size] -> [words, size]
-        standard = (features - self.mean) / self.deviation
-        return (standard * (self.scale * self.logits.softmax(0))[:, None]).sum(1)
+        weights = (self.scale * self.logits.softmax(0))[:, None] / self.deviation
+        mixed = -(self.mean * weights).sum(0)
+        for layer, weight in zip(features.unbind(1), weights, strict=True):
+            mixed = mixed.addcmul(layer.to(weight.dtype), weight)
+        return mixed
 
 
 class Transformer(nn.Module):
@@ -106,11 +111,12 @@ class Transformer(nn.Module):
 
     def _run(self, segments: list[Tensor]) -> Tensor:  # [segments, subwords, layers, size]
         real = [segment.new_ones(len(segment), dtype=torch.long) for segment in segments]
-        hidden = self.network(
-            inputs_embeds=pad_sequence(segments, batch_first=True),
-            attention_mask=pad_sequence(real, batch_first=True),
-            output_hidden_states=True,
-        ).hidden_states
+        with QuickDropout() if self.network.training and real[0].is_cpu else nullcontext():
+            hidden = self.network(
+                inputs_embeds=pad_sequence(segments, batch_first=True),
+                attention_mask=pad_sequence(real, batch_first=True),
+                output_hidden_states=True,
+            ).hidden_states
         return torch.stack([hidden[layer] for layer in self.layers], 2)
 
 

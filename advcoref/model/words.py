@@ -9,7 +9,8 @@ from ..errors import AdvcorefError
 from .batch import Batch
 from .characters import CharacterCnn
 from .config import CorefConfig
-from .layers import Dropout, affine, precise
+from .dropout import Dropout
+from .layers import affine, precise
 from .lstm import HighwayBiLstm
 from .transformer import Transformer
 from .word_vectors import WordVectors
@@ -52,7 +53,7 @@ class WordEncoder(nn.Module):
     def inputs(self, batch: Batch, spelling: Tensor | None = None, context: Tensor | None = None) -> Tensor:
         """[words, static + spelling + context]. A part that is given is not computed again."""
         if spelling is None and self.characters:
-            spelling = self.characters(*self.characters.embed(batch.words))
+            spelling = self.characters.read(batch.words)
         if context is None and self.transformer:
             context = self.transformer(batch)
         static = self.static(batch.words) if self.static else None

@@ -55,7 +55,7 @@ def _subwords(encoder: WordEncoder, batch: Batch) -> WordSite:
     assert transformer
     embedded, subwords = transformer.embed(batch.documents)
     values, specials = embedded[: len(subwords.ids)], embedded[len(subwords.ids) :]
-    spelling = cnn(*cnn.embed(batch.words)) if cnn else None
+    spelling = cnn.read(batch.words) if cnn else None
 
     def resume(rows: Tensor) -> WordStates:
         context = transformer.read(torch.cat([rows, specials]), subwords)[:, 0]
