@@ -77,7 +77,8 @@ class Run:
         """Refuse a folder that holds anything, so that nothing is overwritten."""
         if self.exists:
             raise AdvcorefError(f"{self.path} holds a run. Choose another --out, or go on with --resume.")
-        if self.path.is_file() or {path.name for path in self.path.glob("*")} - {".lock"}:
+        names = (path.name for path in self.path.glob("*"))
+        if self.path.is_file() or any(name != ".lock" and not name.endswith(PARTIAL) for name in names):
             raise AdvcorefError(f"{self.path} exists already. Choose another --out.")
 
     def remove_partial_files(self) -> None:

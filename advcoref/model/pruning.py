@@ -23,7 +23,8 @@ def prune(scores: Tensor, batch: Batch, architecture: Architecture) -> Spans:
 
 def _best_nested(grid: np.ndarray, quota: int) -> list[tuple[int, int]]:
     starts, widths = np.nonzero(grid != -np.inf)
-    ranking = np.argsort(-grid[starts, widths], kind="stable")
+    # NaN ranks first: pruned away, it would never reach the loss, where it is noticed.
+    ranking = np.argsort(-np.nan_to_num(grid[starts, widths], nan=np.inf), kind="stable")
     # Among the spans kept so far: the furthest end from each start, and the earliest start to each end.
     furthest_end, earliest_start = list(range(len(grid))), list(range(len(grid)))
     kept: list[tuple[int, int]] = []

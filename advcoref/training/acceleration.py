@@ -14,6 +14,7 @@ from .config import TrainConfig, stored_form
 
 
 def is_main_process() -> bool:
+    """Ask only after `make_accelerator`: before it, two CPU processes would each think they are alone."""
     return bool(PartialState().is_main_process)
 
 
@@ -26,7 +27,7 @@ def make_accelerator(config: TrainConfig, run: Run) -> Accelerator:
                 f"Installed: {', '.join(installed) or 'none'}."
             )
     precision = config.schedule.precision
-    if precision == "fp16" and PartialState().device.type == "cpu":
+    if precision == "fp16" and not torch.accelerator.is_available():
         raise AdvcorefError("fp16 needs a GPU. On a CPU, set schedule.precision to float32 or bf16.")
     return Accelerator(
         mixed_precision="no" if precision == "float32" else precision,

@@ -68,7 +68,8 @@ class Trainer:
         at, schedule = self.at, self.schedule
         with held_signals() as signals:
             for windows in steps[at.steps_into_epoch :][: total - at.step]:
-                signal_number = self._step(windows, total, signals)
+                self.step(windows, total)
+                signal_number = self._agreed_signal(signals)
                 at.steps_into_epoch += 1
                 epoch_over = at.steps_into_epoch == len(steps)
                 due = at.step % schedule.evaluate_every == 0 if schedule.evaluate_every else epoch_over
@@ -88,8 +89,8 @@ class Trainer:
                 raise Interrupted(signal_number)
         at.epoch, at.steps_into_epoch = at.epoch + 1, 0
 
-    def _step(self, windows: list[Window], total: int, signals: list[int]) -> int:
-        """One update. Returns the signal that any process has had, or 0."""
+    def step(self, windows: list[Window], total: int) -> None:
+        """One update, of `total`. Every process gets all the windows, and takes its share."""
         started, accelerator, schedule = time.perf_counter(), self.accelerator, self.schedule
         batches = [windows[n : n + schedule.batch_size] for n in range(0, len(windows), schedule.batch_size)]
         own = batches[accelerator.process_index :: accelerator.num_processes]
@@ -119,7 +120,6 @@ class Trainer:
             self.at.step, total, self.at.epoch + 1, words, seconds, *list(losses.values())[:2]
         )
         self.observer.stepped(report)
-        return self._agreed_signal(signals)
 
     def _evaluate(self, dev: Sequence[Document]) -> None:
         scores = validate(self.model, dev, self.accelerator, tune_threshold=self.schedule.tune_threshold)
@@ -142,6 +142,7 @@ class Trainer:
         return 0 < self.schedule.patience <= self.at.evaluations_since_best
 
     def _agreed_signal(self, signals: list[int]) -> int:
+        """The signal that any process has had, or 0."""
         if self.accelerator.num_processes == 1:
             return max(signals, default=0)
         return int(

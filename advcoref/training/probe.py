@@ -107,4 +107,9 @@ class SiteProbe(ABC):
                 f"{type(self.adversary).__name__} gave {found} as a perturbation. "
                 f"It must be a tensor shaped like probe.values: {list(self.values.shape)}."
             )
+        if not delta.isfinite().all() and self.values.isfinite().all():
+            raise AdvcorefError(
+                f"{type(self.adversary).__name__} gave a perturbation that is not finite, at step "
+                f"{self.step + 1}. Mind rows with no gradient: BoundedAdversary.resize leaves them at zero."
+            )
         return delta.detach().to(self.values) * self.mask

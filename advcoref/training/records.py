@@ -50,11 +50,14 @@ def describe_setup(model: CorefModel, config: TrainConfig, accelerator: Accelera
 
 
 def check_same_run(run: Run, stored: Record, wanted: Record) -> None:
+    # An upgrade may touch the built-in adversaries' files, and must not strand a run.
+    upgraded = stored.versions["advcoref"] != wanted.versions["advcoref"]
+
     def identity(record: Record) -> dict[str, Any]:
         return {
             **{name: value for name, value in record.config.items() if name not in ("data", "trackers")},
             "data": {name: split["hash"][:12] for name, split in record.data["splits"].items()},
-            "adversary's source": record.adversary["source_hash"][:12],
+            "adversary's source": None if upgraded else record.adversary["source_hash"][:12],
             **{name: value for name, value in record.setup.items() if name != "machine" and wanted.setup},
         }
 

@@ -33,7 +33,7 @@ log = logging.getLogger(__name__)
 def train(config: TrainConfig, run: Run, *, resume: bool = False, observer: Observer | None = None) -> Record:
     """With `resume`, go on from the run's checkpoint, start it if there is none, or leave it if finished."""
     accelerator = make_accelerator(config, run)
-    if not resume and accelerator.is_main_process:
+    if not (resume and run.exists) and accelerator.is_main_process:
         run.check_free()
     lineup = parse_adversary(config.adversary)
     corpus = open_corpus(config.data, split_seed=config.split_seed)
