@@ -52,7 +52,11 @@ def contextual(model, document, delta=None):
     """The document must fit in one segment. `delta` moves its subword embeddings."""
     encoder = model.words.transformer
     pieces = subword_ids(model, document)
-    ids = [encoder.tokenizer.cls_token_id, *(n for piece in pieces for n in piece), encoder.tokenizer.sep_token_id]
+    ids = [
+        encoder.tokenizer.cls_token_id,
+        *(n for piece in pieces for n in piece),
+        encoder.tokenizer.sep_token_id,
+    ]
     assert len(ids) <= encoder.segment_length
     embedded = encoder.network.get_input_embeddings()(torch.tensor(ids))
     if delta is not None:

@@ -1,0 +1,46 @@
+from dataclasses import replace
+
+import pytest
+import tiny
+import torch
+
+
+@pytest.fixture
+def cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("ADVCOREF_CACHE", str(tmp_path))
+    return lambda: sorted(tmp_path.rglob("*.npy"))
+
+
+def cached_model(encoder, **settings):
+    model = tiny.model(encoder=encoder, **settings)
+    model.cache_features()
+    return model
+
+
+def test_caching_changes_no_prediction_and_serves_other_runs(tiny_encoder, cache):
+    expected = tiny.model(encoder=tiny_encoder).link(tiny.documents())
+    assert cached_model(tiny_encoder).link(tiny.documents()) == expected
+    other = cached_model(tiny_encoder)
+    other.words.transformer.network.register_forward_hook(lambda *_: pytest.fail("the encoder ran again"))
+    assert other.link([replace(document, doc_key="renamed") for document in tiny.documents()]) == expected
+
+
+def test_other_weights_layers_or_text_get_their_own_entries(tiny_encoder, cache):
+    document = tiny.documents(1)[0]
+    changed = cached_model(tiny_encoder)
+    with torch.no_grad():
+        changed.words.transformer.network.encoder.layer[0].output.dense.weight[0, 0] += 1
+    for model in (cached_model(tiny_encoder), changed, cached_model(tiny_encoder, mixed_layers=1)):
+        model.link([document])
+    changed.link([replace(document, sentences=(("Someone", *document.words[1:]),))])
+    assert len(cache()) == 4
+
+
+@pytest.mark.parametrize("keep", [0, 20, -1])
+def test_a_truncated_entry_is_made_again(tiny_encoder, cache, keep):
+    model, documents = cached_model(tiny_encoder), tiny.documents(1)
+    expected, (entry,) = model.link(documents), cache()
+    whole = entry.read_bytes()
+    entry.write_bytes(whole[:keep])
+    assert model.link(documents) == expected
+    assert entry.read_bytes() == whole

@@ -1,0 +1,148 @@
+import shutil
+from dataclasses import replace
+
+import pytest
+import tiny
+from safetensors.torch import load_file
+from torch.testing import assert_close
+
+from advcoref import CorefModel
+from advcoref.data.corpus import open_corpus
+from advcoref.data.formats import write_documents
+from advcoref.evaluation import evaluate_documents
+from advcoref.runs import Run, latest_run
+from advcoref.training.config import PRESETS
+
+
+@pytest.fixture
+def train(cli, tiny_encoder, tmp_path, monkeypatch):
+    """`advcoref train` on a file of twelve short documents."""
+    monkeypatch.chdir(tmp_path)
+    write_documents(tiny.documents(12), tmp_path / "mine.jsonl")
+    return lambda *arguments: cli("train", *tiny.flags(tiny_encoder), "--data", "mine.jsonl", *arguments)
+
+
+def test_a_finished_run_holds_the_best_model_and_its_story(trained_run):
+    run = Run(trained_run)
+    record, history = run.read_record(), run.read_history()
+    model = CorefModel.from_pretrained(trained_run)
+    dev_f1 = evaluate_documents(model.resolve, open_corpus("starter").documents("dev")).scores["conll_f1"]
+    assert dev_f1 > 30
+    assert dev_f1 == pytest.approx(max(row["dev_f1"] for row in history))
+    assert dev_f1 == pytest.approx(run.read_results()["starter-dev"]["scores"]["conll_f1"])
+    assert [row["epoch"] for row in history] == [1, 2, 3, 4]
+    assert all(row["adversarial_loss"] > row["clean_loss"] for row in history)
+    assert record.data["splits"]["train"]["documents"] == 40
+    assert "model-labelled" in record.caveats[0]
+    assert not run.checkpoint.exists()
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_each_preset_trains(train, preset):
+    flags = ["--preset", preset, "--adversary", "fgsm-span", "--set", "schedule.precision=float32"]
+    found = train(*flags, "--epochs", 5, "--set", "schedule.evaluate_every=0", "--json").json
+    first, *_, last = latest_run().read_history()
+    assert last["clean_loss"] + last["mention_loss"] < first["clean_loss"] + first["mention_loss"]
+    assert found["test"]["documents"] == 1
+    assert any("without word vectors" in caveat for caveat in found["caveats"]) == preset.startswith("lee")
+
+
+def test_a_seed_repeats_exactly_and_another_differs(train):
+    for seed in (1, 1, 2):
+        assert train("--adversary", "fgsm-char", "--max-steps", 4, "--seed", seed).status == 0
+    first, again, other = (load_file(f"runs/base-fgsm-char{n}/model.safetensors") for n in ("", "-2", "-3"))
+    assert_close(first, again, rtol=0, atol=0)
+    assert not first["mention_scorer.first.weight"].equal(other["mention_scorer.first.weight"])
+
+
+def test_early_stopping(train):
+    frozen = ["--set", "schedule.learning_rate=0", "--set", "schedule.patience=2"]
+    found = train(*frozen, "--epochs", 9, "--json").json
+    assert (found["steps"], found["best_step"]) == (30, 10)
+
+
+def test_a_corpus_with_singletons_gives_a_model_that_predicts_them(train, tmp_path):
+    documents = [replace(d, clusters=(*d.clusters, ((30, 31),))) for d in tiny.documents(12)]
+    write_documents(documents, tmp_path / "mine.jsonl")
+    assert train("--max-steps", 1, "--out", "run").status == 0
+    assert CorefModel.from_pretrained("run").config.singletons
+
+
+def test_init_from_reports_before_and_after(cli, trained_run, tmp_path):
+    outcome = cli(
+        "train", "--data", "starter", "--init-from", trained_run, "--max-steps", 2, "--out", tmp_path
+    )
+    before = Run(trained_run).read_record().summary["dev_f1"]
+    assert f"Dev CoNLL F1 was {before:.2f} before" in outcome.stdout
+    assert Run(tmp_path).read_record().summary["dev_f1"] >= before - 1e-9
+
+
+def test_trackers_get_the_history(train, monkeypatch):
+    from accelerate import tracking
+
+    logged = []
+
+    class Notebook(tracking.GeneralTracker):
+        name, requires_logging_directory, tracker = "wandb", False, None
+
+        def __init__(self, run_name): ...
+
+        def log(self, values, step):
+            logged.append((step, values["dev_f1"]))
+
+    monkeypatch.setitem(tracking.LOGGER_TYPE_TO_CLASS, "wandb", Notebook)
+    monkeypatch.setattr(tracking, "_available_trackers", [tracking.LoggerType.WANDB])
+    assert train("--epochs", 2, "--track", "wandb").status == 0
+    assert logged == [(row["step"], row["dev_f1"]) for row in latest_run().read_history()]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--adversary", "fgsm-spam"], "Did you mean 'fgsm-span'?"),
+        (["--adversary", "fgsm-span", "--eps", "-1"], "eps must be a number from 0 upward"),
+        (["--adversary", "fgsm-span", "--eps", "nan"], "eps must be a number from 0 upward"),
+        (["--eps", "-1"], "eps must be a number from 0 upward"),
+        (["--adversary", "fgsm-span:eps=2", "--eps", "1"], "Give it once"),
+        (["--adversary", "fgsm-span:esp=2"], "Did you mean 'eps'?"),
+        (["--adversary", "fgsm-span", "--norm", "l7"], "'row', 'global' or 'sign'"),
+        (["--adversary", "fgsm-char", "--preset", "large"], "no character CNN"),
+        (["--alpha", "1.5"], "alpha = 1.5: it should be less than or equal to 1"),
+        (["--alpha", "nan"], "alpha = nan"),
+        (["--epochs", "0"], "epochs = 0"),
+        (["--epochs", "1", "--max-steps", "1"], "not both"),
+        (["--preset", "lee2019"], "Unknown preset"),
+        (["--set", "model.max_widht=3"], "Did you mean 'max_width'?"),
+        (["--data", "broken.jsonl"], "broken.jsonl:2"),
+        (["--data", "starter-gap"], "is a test set"),
+        (["--word-vectors", "absent.txt"], "absent.txt: cannot be read"),
+        (["--init-from", "elsewhere"], "Leave those out"),
+        (["--track", "abacus"], "'abacus' is not installed"),
+        (["--resume"], "No unfinished run"),
+    ],
+)
+def test_mistakes_are_explained_before_anything_is_written(train, tmp_path, arguments, message):
+    (tmp_path / "broken.jsonl").write_text(
+        '{"doc_key": "a", "sentences": [["x"]], "clusters": []}\n{"doc_key"\n'
+    )
+    outcome = train(*arguments, "--set", "schedule.precision=float32")
+    assert (outcome.status, outcome.stdout) == (2, "")
+    assert message in outcome.stderr
+    assert not (tmp_path / "runs").exists()
+
+
+def test_nothing_is_overwritten(train, trained_run, tmp_path):
+    shutil.copytree(trained_run, tmp_path / "run")
+    (tmp_path / "notes").mkdir()
+    (tmp_path / "notes" / "plan.txt").write_text("mine")
+
+    def contents():
+        return {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
+
+    before = contents()
+    for taken in ("run", "notes", "mine.jsonl"):
+        outcome = train("--out", taken)
+        assert outcome.status == 2
+        assert "Choose another --out" in outcome.stderr
+    assert "Choose another --out" in train("--out", "notes", "--resume").stderr
+    assert contents() == before
