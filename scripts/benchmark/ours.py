@@ -1,0 +1,114 @@
+"""advcoref's side of each benchmark."""
+
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+import torch
+from accelerate import Accelerator
+from worker import Work, serve
+
+from advcoref.data.corpus import open_corpus
+from advcoref.data.formats import read_documents
+from advcoref.model.creation import create_model
+from advcoref.model.losses import coreference_loss
+from advcoref.model.placement import load_model, quantise
+from advcoref.model.words import WordStates
+from advcoref.registry import parse_adversary
+from advcoref.runs import Run
+from advcoref.training.config import make_config
+from advcoref.training.loop import Trainer
+from advcoref.training.observer import Observer
+from advcoref.training.preparation import prepare_model, standardise_features
+from advcoref.training.windows import plan_epoch
+
+
+def step(data: str, literally: bool) -> Work:
+    """From word states to the loss and back, at lee2018's sizes."""
+    sys.path.append(str(Path(__file__).parents[2] / "tests"))
+    import literal
+
+    (document,) = read_documents(data)
+    Path("vectors.txt").write_text("the" + " 0.1" * 300, "utf-8")
+    architecture = make_config({"preset": "lee2018", "model": {"encoder": "none"}}).model
+    model = create_model(architecture, [document], Path("vectors.txt"))
+    sizes = (model.words.state_size, model.words.head_size)
+    words = WordStates(*(torch.randn(len(document.words), size).mul(0.1).requires_grad_() for size in sizes))
+
+    def fast() -> None:
+        batch, parts = model.make_batch([(document, 0, len(document.words))]), model.span_encoder(words)
+        spans, _ = model.select(parts, batch)
+        coreference_loss(model.score_links(parts.vectors(spans), spans, batch), batch).backward()
+
+    def slow() -> None:
+        literal.score(model, document, literal.span_vectors(model, document, *words)).loss.backward()
+
+    return slow if literally else fast
+
+
+def train(data: str, adversary: str, encoder: str | None = None) -> Work:
+    """One epoch of the trainer's own steps, optimiser included. An `encoder` is fine-tuned."""
+    config = make_config({"adversary": adversary}, _tuning(encoder))
+    documents = read_documents(data)
+    model = prepare_model(config, open_corpus(data), documents)
+    standardise_features(model, documents)
+    trainer = Trainer(
+        model, parse_adversary(adversary), config, Run(Path()), Accelerator(cpu=True), Observer()
+    )
+    steps = plan_epoch(documents, config.schedule, seed=0, epoch=0, per_step=1)
+
+    def work() -> None:
+        for windows in steps:
+            trainer.step(windows, total=100 * len(steps))
+
+    return work
+
+
+def predict(data: str, model: str | None = None, encoder: str | None = None, int8: bool = False) -> Work:
+    documents = read_documents(data)
+    if model:
+        loaded = load_model(model, cache_features=False).cpu()
+    else:
+        loaded = create_model(make_config(_tuning(encoder)).model, documents)
+    if int8:
+        quantise(loaded)
+
+    def work() -> dict[str, Any]:
+        chains = [chain for clusters in loaded.resolve(documents) for chain in clusters]
+        return {
+            "longest_chain_words": max((chain[-1].end - chain[0].start + 1 for chain in chains), default=0)
+        }
+
+    return work
+
+
+def encode(data: str, model: str) -> Work:
+    """The encoder's network alone, on segments that are tokenised beforehand."""
+    transformer = load_model(model, cache_features=False).cpu().words.transformer
+    _, subwords = transformer.embed(read_documents(data))
+    segments = [torch.tensor([subwords.ids[start:stop]]) for start, stop in subwords.segments]
+
+    @torch.no_grad()
+    def work() -> None:
+        for segment in segments:
+            transformer.network(segment)
+
+    return work
+
+
+def show_help() -> Work:
+    def work() -> None:
+        subprocess.run([sys.executable, "-m", "advcoref_cli", "--help"], check=True, capture_output=True)
+
+    return work
+
+
+def _tuning(encoder: str | None) -> dict[str, Any]:
+    return {"model": {"encoder": encoder, "tune_encoder": True}} if encoder else {}
+
+
+TASKS = {task.__name__: task for task in (step, train, predict, encode, show_help)}
+torch.manual_seed(0)
+torch.set_flush_denormal(True)  # as the trainer does
+serve(lambda task, **options: TASKS[task](**options))
