@@ -15,8 +15,9 @@ TEXTS_AT_ONCE = 64
 class CorefPipeline(Pipeline):
     """A text in, and `Prediction.to_json()` out. The model tokenises and batches for itself."""
 
-    _load_tokenizer = _load_processor = _load_feature_extractor = False
-    _load_image_processor = _load_video_processor = False
+    model: Any
+    _load_tokenizer = _load_processor = _load_feature_extractor = False  # type: ignore[assignment]
+    _load_image_processor = _load_video_processor = False  # type: ignore[assignment]
 
     def _sanitize_parameters(self, **options: Any) -> tuple[dict[str, Any], ...]:
         for name in options.keys() - set(OPTIONS):

@@ -32,7 +32,7 @@ class CorefComponent:
         return next(self.pipe([doc]))
 
     def pipe(self, docs: Iterable[Doc], *, batch_size: int = 64) -> Iterator[Doc]:
-        for batch in minibatch(docs, batch_size):
+        for batch in minibatch(docs, batch_size):  # type: ignore[no-untyped-call]
             tokens = [[token for token in doc if not token.is_space] for doc in batch]
             predictions = self.model.predict(map(_document, batch, tokens), threshold=self.threshold)
             for doc, words, prediction in zip(batch, tokens, predictions, strict=True):

@@ -6,7 +6,7 @@ from typing import Any
 
 from huggingface_hub import HfApi, snapshot_download, try_to_load_from_cache
 from huggingface_hub.errors import HfHubHTTPError, HFValidationError, OfflineModeIsEnabled
-from huggingface_hub.utils import httpx, validate_repo_id
+from huggingface_hub.utils import httpx, validate_repo_id  # type: ignore[attr-defined]
 
 from ..errors import AdvcorefError
 
@@ -63,6 +63,8 @@ def _download(
     try:
         if not local_files_only:
             api.model_info(repo, revision=revision, timeout=TIMEOUT_SECONDS)
+            if not cached_folder(repo, revision=revision, cache_dir=cache_dir):
+                log.info("Downloading %s.", repo)
             where: dict[str, Any] = {"revision": revision, "token": token, "cache_dir": cache_dir}
             return Path(
                 snapshot_download(repo, allow_patterns=MODEL_FILES, force_download=force_download, **where)

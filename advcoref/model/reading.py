@@ -10,6 +10,7 @@ from ..data.formats import SIGNS, format_of, read_documents
 from ..data.textfile import bare_name, decode, read_bytes
 from ..data.validation import default_key, validated
 from ..document import Document
+from ..errors import DataError
 
 STDIN = "stdin"
 
@@ -34,16 +35,17 @@ def read_stream(raw: bytes) -> list[Input]:
 def _parse(raw: bytes, path: Path, name: str) -> list[Input]:
     with reporting(path) as faults:
         text = decode(raw, path, faults)
-        if not (format_of(path) or SIGNS["jsonl"].match(text)):
-            return [Input(str(path), name, text)]
-        text = text.replace("\r", "\n") if "\n" not in text else text.replace("\n\ufeff", "\n")
-        return [Input(str(path), *row) for row in _records(text, name, faults)]
+        if format_of(path) or SIGNS["jsonl"].match(text):
+            lines = text.replace("\r\n", "\n").replace("\r", "\n").replace("\n\ufeff", "\n")
+            return [Input(str(path), *row) for row in _records(lines, name, faults)]
+        for kind in ("conll", "conllu"):
+            if SIGNS[kind].match(text):  # read as prose, its columns would give nonsense
+                raise DataError(f"holds CoNLL columns. Give it as a file whose name ends in .{kind}.", path)
+        return [Input(str(path), name, text)]
 
 
 def _records(text: str, name: str, faults: Faults) -> Iterator[tuple[str, str | Document]]:
-    """The first record decides: every one has words, or every one has a raw `text`."""
-    _, first = next(jsonlines._records(text, Faults()), (0, None))
-    if not isinstance(first, dict) or "text" not in first or first.keys() & set(jsonlines.WORDS_NAMES):
+    if not _holds_raw_texts(text, faults.path):
         for line, document in jsonlines.parse(text, name, faults):
             yield document.doc_key, validated(document, faults, line, repair=True)
         return
@@ -53,3 +55,11 @@ def _records(text: str, name: str, faults: Faults) -> Iterator[tuple[str, str | 
             yield str(next(keys, default_key(name, position))), record["text"]
         else:
             faults.error(f"expected an object whose `text` is a string, but found {quoted(record)}.", line)
+
+
+def _holds_raw_texts(text: str, path: Path | str | None) -> bool:
+    """The first record that has words or a `text` decides for the whole file."""
+    for _, record in jsonlines._records(text, Faults(path=path)):
+        if isinstance(record, dict) and record.keys() & {"text", *jsonlines.WORDS_NAMES}:
+            return record.keys().isdisjoint(jsonlines.WORDS_NAMES)
+    return False

@@ -65,7 +65,8 @@ class StoredModel(PreTrainedModel):
             _read_config(folder, source)
             if not (folder / WEIGHTS).is_file():
                 raise AdvcorefError(f"The model {source} has no {WEIGHTS}, the only weights that are read.")
-            model, report = super().from_pretrained(str(folder), *args, **options)
+            loaded: Any = super().from_pretrained(str(folder), *args, **options)
+            model, report = loaded
             model._restore(folder, source)
         for fault in ("missing", "unexpected"):
             if keys := sorted(report[f"{fault}_keys"]):
@@ -94,13 +95,14 @@ class StoredModel(PreTrainedModel):
         folder = Path(save_directory)
         self.config.auto_map = {"AutoConfig": f"{SHIM}.CorefConfig", "AutoModel": f"{SHIM}.CorefModel"}
         self.config.custom_pipelines = {TASK: {"impl": f"{SHIM}.CorefPipeline", "pt": ["AutoModel"]}}
+        options["max_shard_size"] = "1000GB"  # loading reads one file
         folder.mkdir(parents=True, exist_ok=True)
         (folder / f"{SHIM}.py").write_text(SHIM_SOURCE, encoding="utf-8")
         with quietly():
             if self.words.transformer:
                 self.config.encoder_config.name_or_path = ""
                 self.words.transformer.tokenizer.save_pretrained(folder)
-            super().save_pretrained(folder, *args, **options | {"max_shard_size": "1000GB"})
+            super().save_pretrained(folder, *args, **options)
         if (folder / WEIGHTS).is_file():  # safetensors leaves it readable by its owner alone
             shutil.copymode(folder / f"{SHIM}.py", folder / WEIGHTS)
 

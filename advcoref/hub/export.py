@@ -1,0 +1,93 @@
+"""The folder that is published. Each file is written afresh, so nothing else in a run's folder can get in."""
+
+import shutil
+import uuid
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from safetensors import SafetensorError
+
+from ..errors import AdvcorefError
+from ..experiments.markup import to_markdown
+from ..experiments.summary import FILE, Summary
+from ..experiments.tables import ablation_tables
+from ..experiments.verdicts import notes, verdicts
+from ..files import PARTIAL, write_json, write_text
+from ..model.coref import CorefModel
+from ..runs import FORMAT_VERSION, Run
+from .card import check_label, make_card
+from .figures import dataset_id
+from .provenance import Provenance, read_provenance
+from .results import Results, public_ablation, public_results
+
+
+@dataclass(frozen=True)
+class Release:
+    """A finished run, checked and read, with nothing written yet."""
+
+    model: CorefModel
+    provenance: Provenance
+    results: Results
+    licence: str | None
+    ablation: Summary | None
+
+    @property
+    def name(self) -> str:
+        """The repository's name unless another is given, such as `advcoref-ontogum-fgsm-span`."""
+        adversary = self.provenance.record.adversary["name"].lower()
+        parts = (self.provenance.corpus, "baseline" if adversary == "none" else adversary)
+        return "-".join(["advcoref", *(dataset_id(part)[:40].rstrip("-.") for part in parts)])
+
+    def write(self, folder: Path, repo: str) -> None:
+        """Make `folder`, whole or not at all. `repo` is the id that the card loads the model by."""
+        check_empty(folder)
+        scratch = folder.resolve().with_name(f".{uuid.uuid4().hex}{PARTIAL}")
+        try:
+            self._fill(scratch, repo)
+            scratch.replace(folder.resolve())
+        except (OSError, SafetensorError) as error:
+            raise AdvcorefError(f"Could not write {folder}: {error}.") from error
+        finally:
+            shutil.rmtree(scratch, ignore_errors=True)
+
+    def _fill(self, folder: Path, repo: str) -> None:
+        self.model.save_pretrained(folder)
+        stored = {
+            "training.json": asdict(self.provenance.record),
+            **{f"results/{name}.json": result for name, result in self.results.items()},
+        }
+        for name, content in stored.items():
+            write_json(folder / name, {"format_version": FORMAT_VERSION, **content})
+        tables = None
+        if summary := self.ablation:
+            tables = to_markdown(ablation_tables(summary), [*verdicts(summary), *notes(summary)])
+            write_json(folder / "ablation" / FILE, summary)
+            write_text(folder / "ablation" / "tables.md", tables)
+        card = make_card(
+            repo, self.model.config, self.provenance, self.results, licence=self.licence, ablation=tables
+        )
+        write_text(folder / "README.md", str(card))
+
+
+def prepare_release(
+    run: Run, *, licence: str | None = None, dataset_name: str | None = None, ablation: Path | None = None
+) -> Release:
+    check_label(licence, "--license")
+    check_label(dataset_name, "--dataset-name")
+    record = run.read_record()
+    if not record.finished:
+        raise AdvcorefError(
+            f"{run.path} is not finished. Go on with: advcoref train --resume --out {run.path}"
+        )
+    if dataset_name and record.data["credit"]:
+        raise AdvcorefError(f"--dataset-name is for your own data, and this run's is {record.data['name']}.")
+    model = CorefModel.from_pretrained(run.path)  # what does not load here would not load for anyone
+    provenance = read_provenance(run, dataset_name)
+    model.config.corpus = provenance.corpus
+    summary = public_ablation(ablation, provenance) if ablation else None
+    return Release(model, provenance, public_results(run, provenance), licence, summary)
+
+
+def check_empty(folder: Path) -> None:
+    if folder.is_file() or any(folder.glob("*")):
+        raise AdvcorefError(f"{folder} exists already. Choose another --out.")

@@ -1,0 +1,139 @@
+"""How a model was trained, in a form that can be published: chosen fields, and no folder of this machine."""
+
+import json
+import re
+import shlex
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path, PureWindowsPath
+from typing import Any
+
+from ..data.catalogue import CORPORA
+from ..model.locating import cached_folder, is_repo_id
+from ..runs import Record, Run
+from ..training.config import PRESETS, TrainConfig, stored_form
+
+_PLUGIN_FOLDER = re.compile(r"^.*[/\\](?=[^/\\]*\.py:\w)", re.DOTALL)
+_SETTING_FOLDER = re.compile(r"(?<=[=,])[^=,]*[/\\]")
+
+
+@dataclass(frozen=True)
+class Provenance:
+    record: Record  # shaped like run.json
+    stored_name: str  # what the run calls its corpus, which `record` may call otherwise
+    hub_encoder: bool  # whether the encoder's name is a Hub id, and not a folder's
+    hub_parent: bool
+
+    @property
+    def corpus(self) -> str:
+        return str(self.record.data["name"])
+
+    @property
+    def in_house(self) -> bool:
+        """Only the named corpora carry a credit."""
+        return not self.record.data["credit"]
+
+    @property
+    def base_model(self) -> str | None:
+        config = self.record.config
+        if self.hub_parent:
+            return str(config["init_from"])
+        return config["model"]["encoder"] if self.hub_encoder else None
+
+    def is_private(self, corpus: str) -> bool:
+        """Whether a corpus that the run knows by this name is somebody's own data."""
+        return corpus.partition(":")[0] not in CORPORA or (self.in_house and corpus == self.stored_name)
+
+    def rename(self, corpus: str) -> str:
+        return self.corpus if corpus == self.stored_name else corpus
+
+    def command(self) -> str:
+        """The `train` command of this run, with whatever departs from its preset written out."""
+        config, data = self.record.config, self.record.data
+        options = [
+            ("--preset", config["preset"]),
+            ("--data", "YOUR_DATA" if self.in_house else self.corpus),
+            ("--adversary", config["adversary"]),
+            ("--alpha", config["alpha"]),
+            ("--seed", config["seed"]),
+            ("--init-from", config["init_from"]),
+            ("--word-vectors", config["word_vectors"]),
+            ("--set", f"split_seed={data['split_seed']}" if data["split_seed"] else None),
+            *_departures(config),
+        ]
+        lines = ["advcoref train"]
+        for option in (f"{flag} {shlex.quote(str(value))}" for flag, value in options if value is not None):
+            if len(lines[-1]) + len(option) < 100:
+                lines[-1] += f" {option}"
+            else:
+                lines.append(f"  {option}")
+        return " \\\n".join(lines)
+
+
+def read_provenance(run: Run, dataset_name: str | None = None) -> Provenance:
+    stored = run.read_record()
+    config, name = stored.config, stored.data["name"]
+    # The model's own config has a local encoder under its folder's bare name already.
+    encoder = _json(run.path / "config.json")["settings"]["encoder"]
+    was_downloaded = _json(run.path / "tokenizer_config.json").get("is_local") is False
+    parent = config["init_from"]
+    # `runs/base` is spelt like a Hub id, and only a download shows that it was one.
+    hub_parent = bool(parent and is_repo_id(parent) and not Path(parent).exists() and cached_folder(parent))
+    shown, adversary = dataset_name or name, without_folders(config["adversary"])
+    record = Record(
+        config={
+            **{key: config[key] for key in ("preset", "split_seed", "alpha", "seed", "schedule")},
+            "data": shown,
+            "adversary": adversary,
+            "word_vectors": _last_part(config["word_vectors"]),
+            "init_from": parent if hub_parent else _last_part(parent),
+            "model": {**config["model"], "encoder": encoder},
+        },
+        data={
+            "name": shown,
+            **{key: stored.data[key] for key in ("split_seed", "licence", "credit", "splits")},
+        },
+        adversary={**{key: stored.adversary[key] for key in ("name", "source_hash")}, "spelling": adversary},
+        versions=stored.versions,
+        started=stored.started,
+        finished=stored.finished,
+        setup=stored.setup,
+        caveats=renamed_caveats(stored.caveats, name, shown),
+        summary=stored.summary,
+    )
+    return Provenance(record, name, "/" in encoder or was_downloaded, hub_parent)
+
+
+def renamed_caveats(caveats: Iterable[str], old: str, new: str) -> list[str]:
+    """A caveat about a corpus begins with its name."""
+    return [new + text.removeprefix(old) if text.startswith(f"{old} ") else text for text in caveats]
+
+
+def without_folders(spelling: str) -> str:
+    """An adversary's spelling less the folders of its plugin and settings. The plugin is not imported."""
+    return "+".join(_SETTING_FOLDER.sub("", _PLUGIN_FOLDER.sub("", part)) for part in spelling.split("+"))
+
+
+def _departures(config: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+    defaults, preset = stored_form(TrainConfig()), PRESETS.get(config["preset"], {})
+    for table in ("schedule",) if config["init_from"] else ("model", "schedule"):
+        usual = defaults[table] | preset.get(table, {})
+        if table == "schedule" and config[table]["epochs"] != usual["epochs"]:
+            usual["max_steps"] = 0  # as setting `epochs` leaves it
+        for name, value in config[table].items():
+            if value != usual.get(name):
+                yield (
+                    ("--encoder", value) if name == "encoder" else ("--set", f"{table}.{name}={_toml(value)}")
+                )
+
+
+def _toml(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value, separators=(",", ":"))
+
+
+def _last_part(path: str | None) -> str | None:
+    return path and (PureWindowsPath(path).name or ".")  # this class knows both kinds of slash
+
+
+def _json(path: Path) -> dict[str, Any]:
+    return dict(json.loads(path.read_bytes())) if path.is_file() else {}

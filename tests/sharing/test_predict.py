@@ -1,0 +1,160 @@
+import math
+import re
+from pathlib import Path
+
+import pytest
+import spacy
+
+from advcoref import AdvcorefError, Document
+from advcoref.data import limits
+from advcoref.data.corpus import open_corpus
+from advcoref.integrations.pipeline import CorefPipeline
+
+TEXT = "  😀 Zoë said that she was late.\r\n\r\nHe  told\ther that he knew, and she thanked him.\n"
+EVERY_LINK = -1e6
+
+
+def pairs(prediction):
+    return [[(mention.start, mention.end) for mention in cluster] for cluster in prediction.clusters]
+
+
+def test_offsets_index_the_untouched_text(model):
+    prediction = model.predict(TEXT)
+    mentions = [mention for cluster in prediction.clusters for mention in cluster]
+    assert prediction.text == TEXT
+    assert max(mention.start for mention in mentions) > TEXT.index("\r\n")
+    for mention in mentions:
+        assert TEXT[mention.start : mention.end] == mention.text
+        assert "".join(mention.text.split()) == prediction.document.text(mention.words).replace(" ", "")
+
+
+def test_each_later_mention_has_the_model_s_link(model):
+    prediction = model.predict(TEXT, threshold=EVERY_LINK)
+    links = {link.mention: link for link in model.link([prediction.document])[0]}
+    [cluster] = prediction.clusters
+    assert (cluster[0].antecedent, cluster[0].probability) == (None, None)
+    for mention in cluster[1:]:
+        link = links[mention.words]
+        assert (cluster[mention.antecedent].words, mention.probability) == (link.antecedent, link.probability)
+
+
+def test_a_higher_threshold_keeps_fewer_links(model):
+    def links(threshold):
+        return sum(len(cluster) - 1 for cluster in model.predict(TEXT, threshold=threshold).clusters)
+
+    assert links(EVERY_LINK) > links(None) == links(model.config.link_threshold) > links(1e6) == 0
+
+
+def test_documents_give_what_evaluation_scores(model):
+    documents = open_corpus("starter").documents("dev")[:3]
+    assert [p.document.clusters for p in model.predict(documents)] == model.resolve(documents)
+
+
+def test_a_list_equals_its_texts_one_by_one(model):
+    texts = [TEXT, "", "He left.", "word", "🙂🙂", " \r\n", "\ud83d"]
+    assert [pairs(p) for p in model.predict(iter(texts))] == [pairs(model.predict(text)) for text in texts]
+    assert model.predict([]) == []
+    assert model.predict("").resolved_text() == ""
+    assert model.predict(words=[]).clusters == ()
+
+
+def test_nothing_is_truncated(model):
+    text = " ".join(word for document in open_corpus("starter").documents("train") for word in document.words)
+    text += "\n\nHe said that he left."
+    assert max(m.end for cluster in model.predict(text).clusters for m in cluster) > len(text) - 25
+
+
+def test_words_may_be_flat_or_in_sentences(model):
+    sentences = [["He", "left", "."], ["Then", "he", "saw", "New York", "."]]
+    speakers = [["A"] * 3, ["B"] * 4 + [None]]
+    prediction = model.predict(words=sentences, speakers=speakers, mentions=[(0, 0), (6, 6)])
+    assert prediction.text == "He left . Then he saw New York ."
+    assert prediction.document.speakers == ("A", "A", "A", "B", "B", "B", "B", None)
+    assert [mention.text for cluster in prediction.clusters for mention in cluster] == ["He", "New York"]
+    assert model.predict(words=sentences[0]).document.sentences == (("He", "left", "."),)
+
+
+def test_speakers_by_character_reach_the_model(model):
+    text, mentions = "I left. I stayed.", [(0, 1), (8, 9)]
+    same, other = (
+        model.predict(text, speakers=[(0, 7, "A"), (8, 17, name)], mentions=mentions, threshold=EVERY_LINK)
+        for name in "AB"
+    )
+    assert other.document.speakers == ("A",) * 3 + ("B",) * 3
+    assert same.clusters[0][1].probability != other.clusters[0][1].probability
+
+
+def test_every_given_mention_comes_back_as_it_was_given(model):
+    text = "The very old man from the hills met Annabel, and he left."
+    given = [(49, 51), (0, 31), (36, 39)]  # out of order, wider than the model's spans, and part of a word
+    assert model.predict(text, mentions=given, threshold=1e6).strings == [[text[:31]], ["Ann"], ["he"]]
+    assert pairs(model.predict(text, mentions=given, threshold=EVERY_LINK)) == [sorted(given)]
+    free, empty = model.predict([TEXT, TEXT], mentions=[None, []])
+    assert (pairs(free), pairs(empty)) == (pairs(model.predict(TEXT)), [])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({}, "only one"),
+        ({"text": "a", "words": ["a"]}, "only one"),
+        ({"text": b"bytes"}, "a string or a Document"),
+        ({"text": ["fine", ["split", "words"]]}, "position 1.*words="),
+        ({"words": "a b"}, "an item for each word"),
+        ({"words": ["a", 1]}, "as strings"),
+        ({"words": ["a"], "speakers": ["A", "B"]}, "2 speakers for 1 words"),
+        ({"words": ["a"], "mentions": [(0, 1)]}, "include the end"),
+        ({"text": "a b", "mentions": [(2, 9)]}, "no span"),
+        ({"text": "a b", "mentions": [(1, 2)]}, "no word"),
+        ({"text": "abc", "mentions": [(0, 1), (0, 2)]}, "same words"),
+        ({"text": "a b", "mentions": ["a"]}, r"\(start, end\)"),
+        ({"text": "a b", "speakers": ["Ann", "Bob"]}, r"\(start, end, name\)"),
+        ({"text": ["a", "b"], "mentions": [[]]}, "2 texts and 1 lists"),
+        ({"text": "a", "threshold": math.nan}, "finite"),
+    ],
+)
+def test_a_mistake_is_named(model, arguments, message):
+    with pytest.raises(AdvcorefError, match=message):
+        model.predict(**arguments)
+
+
+@pytest.mark.parametrize("text", ["a b c d", "a, b, c", Document("d", (tuple("abcd"),))])
+def test_a_text_beyond_the_limit_is_refused(model, monkeypatch, text):
+    monkeypatch.setattr(limits, "DOCUMENT_WORDS", 3)
+    with pytest.raises(AdvcorefError, match="Split it"):
+        model.predict(text)
+
+
+def test_the_pipeline_gives_predict_s_json(model):
+    resolver, expected = CorefPipeline(model=model, device="cpu"), model.predict(TEXT).to_json()
+    assert resolver(TEXT) == expected
+    assert resolver([TEXT, ""], batch_size=2) == [expected, {"text": "", "clusters": []}]
+    assert list(resolver(text for text in [TEXT])) == [expected]
+    assert resolver(TEXT, threshold=1e6)["clusters"] == []
+    with pytest.raises(AdvcorefError, match="Did you mean 'threshold'"):
+        resolver(TEXT, treshold=1)
+
+
+@pytest.mark.parametrize("with_sentences", [False, True])
+def test_the_spacy_component_fills_spans(model, trained_run, tmp_path, with_sentences):
+    nlp = spacy.blank("en")
+    if with_sentences:
+        nlp.add_pipe("sentencizer")
+    nlp.add_pipe("advcoref", config={"model": str(trained_run)})
+    nlp.to_disk(tmp_path)
+    stale = nlp.make_doc(TEXT)
+    stale.spans.update({"coref_clusters_99": [], "sc": []})
+    doc, empty = spacy.load(tmp_path).pipe([stale, ""])
+    groups = [doc.spans[f"coref_clusters_{n}"] for n in range(1, len(doc.spans))]
+    assert [[(s.start_char, s.end_char) for s in group] for group in groups] == pairs(model.predict(TEXT))
+    assert groups and "sc" in doc.spans and not empty.spans
+    assert doc.has_annotation("SENT_START") == with_sentences
+
+
+def test_the_manual_s_examples_run(run, capsys):
+    manual = (Path(__file__).parents[2] / "docs" / "prediction.md").read_text("utf-8")
+    snippets = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)
+    for snippet in snippets:
+        if "trust_remote_code" not in snippet:  # that route is tested in a new process
+            exec(snippet.replace("runs/fgsm", "runs/tiny"), {})
+    assert len(capsys.readouterr().out.splitlines()) == len(snippets) - 1 == 2
