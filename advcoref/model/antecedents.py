@@ -51,7 +51,7 @@ class AntecedentScorer(nn.Module):
         to_product = to_product.to(as_anaphor.dtype).contiguous()
         scores = []
         for anaphors, antecedents, features in blocks:
-            hidden = ProjectedProducts.apply(vectors, to_product, anaphors, antecedents)
+            hidden = ProjectedProducts.apply(vectors, to_product, anaphors, antecedents)  # type: ignore[no-untyped-call]
             hidden += as_anaphor.index_select(0, anaphors)
             hidden += as_antecedent.index_select(0, antecedents)
             hidden += linear(self.features(features), to_features)

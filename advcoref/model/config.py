@@ -38,7 +38,7 @@ class CorefConfig(PreTrainedConfig):
             # `_name_or_path` would publish the folder that the encoder was loaded from.
             stored = {key: value for key, value in self.encoder_config.items() if key != "_name_or_path"}
             self.encoder_config = AutoConfig.for_model(**stored)
-        super().__post_init__(**kwargs)
+        super().__post_init__(**kwargs)  # type: ignore[no-untyped-call]
 
     @property
     def architecture(self) -> Architecture:

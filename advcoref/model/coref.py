@@ -43,7 +43,7 @@ class CorefModel(StoredModel):
         self.coarse_scorer = CoarseScorer(architecture, size)
         self.antecedent_scorer = AntecedentScorer(architecture, size, config.genres)
         self.feature_cache: FeatureCache | None = None
-        self.post_init()
+        self.post_init()  # type: ignore[no-untyped-call]
 
     def forward(self, batch: Batch, train_mentions: bool = False) -> CorefOutput:
         parts = self.encode(batch)
@@ -97,8 +97,9 @@ class CorefModel(StoredModel):
     def link(self, documents: Sequence[Document], mentions: Mentions | None = None) -> list[list[Link]]:
         """Each document's kept spans, or its given `mentions`, with their best antecedents."""
         training = self.training
+        self.train(False)
         try:
-            return link_documents(self.eval(), documents, mentions)
+            return link_documents(self, documents, mentions)
         finally:
             self.train(training)
 

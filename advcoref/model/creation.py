@@ -34,4 +34,5 @@ def create_model(
         model.words.transformer.tokenizer = tokenizer
     if model.words.static and vectors:
         model.words.static.spellings, model.words.static.vectors = vectors
-    return model.train()
+    model.train()  # a pretrained encoder arrives in eval mode
+    return model

@@ -1,6 +1,7 @@
 """A Hugging Face encoder, giving one vector a word: tuned, or frozen under a learned mix of its layers."""
 
 import math
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from typing import Any, Self
@@ -59,8 +60,8 @@ class Transformer(nn.Module):
         self.tokenizer: Any = None
         self.size = encoder_config.hidden_size
         # RoBERTa's first two positions are reserved.
-        positions = getattr(encoder_config, "max_position_embeddings", math.inf) - 2
-        self.segment_length = min(architecture.segment_length, positions)
+        positions = getattr(encoder_config, "max_position_embeddings", None) or sys.maxsize
+        self.segment_length = min(architecture.segment_length, positions - 2)
         self.tuned = architecture.tune_encoder
         depth = encoder_config.num_hidden_layers
         count = 1 if self.tuned else architecture.mixed_layers

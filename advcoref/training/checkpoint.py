@@ -64,7 +64,8 @@ class Checkpoint:
     moments: dict[int, dict[str, Tensor]]  # the optimiser's state
 
     def save(self, path: Path) -> None:
-        groups = {"weights": self.weights, "best": self.best_weights, **self.moments}
+        groups = {"weights": self.weights, "best": self.best_weights}
+        groups |= {str(index): state for index, state in self.moments.items()}
         tensors = {
             f"{group}/{name}": value for group, named in groups.items() for name, value in named.items()
         }

@@ -78,7 +78,7 @@ def make_config(*layers: Mapping[str, Any], stored: Mapping[str, Any] | None = N
         )
 
     values = _merge(stored, asked)
-    flags = {name: values.pop(name) for name in ("eps", "norm") if name in values}
+    flags: dict[str, Any] = {name: values.pop(name) for name in ("eps", "norm") if name in values}
     values["model"] = build(Architecture, values["model"], "[model]")
     values["schedule"] = build(Schedule, values["schedule"], "[schedule]")
     config = build(TrainConfig, values, "training")

@@ -39,7 +39,7 @@ class SpanProbe(SiteProbe):
             scorers = (self.model.mention_scorer, self.model.coarse_scorer, self.model.antecedent_scorer)
             inputs = [self._clean_vectors, *(p for s in scorers for p in s.parameters() if p.requires_grad)]
             gradients = self._differentiate(self.clean_loss, inputs, keep=False)
-            self.clean_loss = KnownGradients.apply(self.clean_loss.detach(), gradients, *inputs)
+            self.clean_loss = KnownGradients.apply(self.clean_loss.detach(), gradients, *inputs)  # type: ignore[no-untyped-call]
             self._known_gradient = gradients[0]
         return self._known_gradient
 
