@@ -12,6 +12,7 @@ from advcoref.data.formats import write_documents
 from advcoref.hub.card import install_line
 from advcoref.hub.provenance import without_folders
 from advcoref.runs import Run
+from advcoref.scoring.winobias import SUBSETS
 
 MODEL_FILES = {"config.json", "model.safetensors", "modeling_advcoref.py", "README.md", "training.json"}
 PLUGIN = """
@@ -99,6 +100,18 @@ def test_the_card_reports_what_was_measured(cli, export, run):
     ):
         assert fact in card.text
     assert "gender bias has not been measured" in card.text and "No Leakage" not in card.text
+
+
+def test_stereotypes_and_renaming_have_their_tables(cli, export, run, monkeypatch):
+    monkeypatch.delenv("ADVCOREF_DATA", raising=False)
+    subsets = zip(tiny.documents(4), SUBSETS, strict=True)
+    write_documents([replace(document, genre=subset) for document, subset in subsets], "wino.jsonl")
+    types = cli("evaluate", run, "--data", "wino.jsonl", "--json").json
+    change = cli("evaluate", run, "--no-leakage", "--seeds", 1, "--json").json["figures"]["conll_f1"]
+    text = export(run)[1].text
+    assert f"| wino, all | {types['type1']['pro']:.2f} | {types['type1']['anti']:.2f} |" in text
+    assert f"| CoNLL F1 | {change['original']:.2f} | {change['mean']:.2f} |" in text
+    assert "masculine and feminine pronouns only" in text
 
 
 def test_a_run_with_no_results_claims_none(export, run):
