@@ -6,7 +6,7 @@ from torch import Tensor, nn
 from .architecture import Architecture
 from .dropout import Dropout
 from .layers import affine, precise
-from .pair_features import DISTANCE_BUCKETS, distance_buckets
+from .pair_features import DISTANCE_BUCKETS, FARTHEST, distance_buckets
 
 _BLOCK = 256  # anaphors scored at once, so that a book's spans-by-spans matrix never exists whole
 
@@ -47,22 +47,29 @@ class CoarseScorer(nn.Module):
     def _best(
         self, queries: Tensor, keys: Tensor, mentions: Tensor, earliest: Tensor, lists: Tensor | None
     ) -> tuple[Tensor, Tensor]:
-        positions = torch.arange(len(keys), device=keys.device)
+        positions, bounds = torch.arange(len(keys), device=keys.device), earliest.tolist()
         count = min(self.count, len(keys))
         found, scores = [], []
-        for block, first in enumerate(earliest[::_BLOCK].tolist()):
-            rows = slice(block * _BLOCK, (block + 1) * _BLOCK)
-            columns = slice(min(first, len(keys) - count), max(rows.stop, first + count))
-            own, others = positions[rows, None], positions[columns]
-            matrix = precise(queries[rows] @ keys[columns].T) + mentions[columns]
+        for start in range(0, len(keys), _BLOCK):
+            rows = slice(start, min(start + _BLOCK, len(keys)))
+            stop = max(rows.stop, count)
+            first = min(bounds[start], stop - count)
+            own, others = positions[rows, None], positions[first:stop]
+            matrix = precise(queries[rows] @ keys[first:stop].T).add_(mentions[first:stop])
+
+            # Only the columns at the two edges can be barred, or nearer than the last distance bucket.
+            far, near = slice(bounds[rows.stop - 1] - first), slice(max(start - FARTHEST - first, 0), None)
             if self.distance is not None:
-                buckets = distance_buckets(own - others)
-                matrix = matrix + self.distance.index_select(0, buckets.flatten()).view_as(buckets)
+                buckets = distance_buckets(own - others[near])
+                bonus = (self.distance - self.distance[-1]).index_select(0, buckets.flatten())
+                matrix.add_(self.distance[-1])[:, near].add_(bonus.view_as(buckets))
+            matrix[:, near].masked_fill_(others[near] >= own, -torch.inf)
+            matrix[:, far].masked_fill_(others[far] < earliest[rows, None], -torch.inf)
+
             if lists is None:
-                barred = (others >= own) | (others < earliest[rows, None])
-                best = matrix.detach().masked_fill(barred, -torch.inf).topk(count).indices
-                found.append(torch.where(barred.gather(1, best), own, best + columns.start))
+                best = first + matrix.detach().topk(count).indices
+                found.append(torch.where((earliest[rows, None] <= best) & (best < own), best, own))
             else:
                 found.append(lists[rows])
-            scores.append(matrix.gather(1, found[-1] - columns.start))
+            scores.append(matrix.gather(1, found[-1] - first))
         return torch.cat(found), torch.cat(scores)

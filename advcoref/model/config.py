@@ -30,7 +30,7 @@ class CorefConfig(PreTrainedConfig):
     word_vectors: dict[str, int] | None = None  # the table's `words`, their `bytes` and the vectors' `size`
 
     link_threshold: float = 0.0  # how far a link must outscore "no antecedent"
-    antecedent_reach: int | None = None  # in words; None searches the whole document
+    antecedent_reach: int | None = 100_000  # in words: it keeps time linear beyond that length
 
     def __post_init__(self, **kwargs: Any) -> None:
         check_version(self.format_version, FORMAT_VERSION, "config.json")

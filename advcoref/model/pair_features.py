@@ -8,15 +8,16 @@ from .batch import Batch, Spans
 from .dropout import Dropout
 from .layers import table
 
-_BUCKET_STARTS = (1, 2, 3, 4, 5, 8, 16, 32, 64)
+FARTHEST = 64
+_BUCKET_STARTS = (1, 2, 3, 4, 5, 8, 16, 32, FARTHEST)
 DISTANCE_BUCKETS = len(_BUCKET_STARTS) + 1
 
 
 def distance_buckets(distances: Tensor) -> Tensor:
     """0, 1, 2, 3, 4, 5-7, 8-15, 16-31, 32-63, 64 and over."""
-    near = torch.arange(_BUCKET_STARTS[-1] + 1, device=distances.device)
+    near = torch.arange(FARTHEST + 1, device=distances.device)
     buckets = torch.bucketize(near, near.new_tensor(_BUCKET_STARTS), right=True)
-    return buckets[distances.clamp(0, _BUCKET_STARTS[-1])]
+    return buckets[distances.clamp(0, FARTHEST)]
 
 
 class PairFeatures(nn.Module):
@@ -55,7 +56,7 @@ class PairFeatures(nn.Module):
 
 
 def _matches(batch: Batch, spans: Spans, anaphors: Tensor, antecedents: Tensor) -> Tensor:
-    """4 for the same words. Else 1 if the antecedent holds the anaphor's last word, plus 2 for the reverse."""
+    """4 for the same words. Else 1 if the antecedent has the anaphor's last word, + 2 for the reverse."""
     words, inside = spans.words()
     forms, last = (batch.forms[words] * inside).int(), batch.forms[spans.ends, None].int()
     own, other = forms.index_select(0, anaphors), forms.index_select(0, antecedents)

@@ -42,7 +42,8 @@ def test_working_in_blocks_changes_nothing(any_model, monkeypatch):
     assert_close(found, tiny.gradients(any_model, literal.run(any_model, document).loss), **EXACT)
 
 
-def test_far_distances_and_extreme_attention():
+def test_far_distances_and_extreme_attention(monkeypatch):
+    monkeypatch.setattr(coarse, "_BLOCK", 7)
     model = tiny.model(lstm_layers=1, antecedents=100, span_ratio=0.8, coarse_scorer="scaled")
     with torch.no_grad():
         model.span_encoder.attention.weight *= 1e4  # exp() of these logits would overflow
@@ -73,7 +74,8 @@ def test_training_loss_and_its_gradients(any_model, name, norm):
 
 
 @pytest.mark.parametrize("name", ["none", "fgsm-span", "fgsm-span:norm=global", "fgsm-char", "fgsm-input"])
-def test_batched_equals_single(any_model, name):
+def test_batched_equals_single(any_model, name, monkeypatch):
+    monkeypatch.setattr(coarse, "_BLOCK", 11)  # blocks that straddle documents
     documents = [tiny.linkable(any_model, document) for document in tiny.documents(3)]
     objective = Objective(any_model, parse_adversary(name, eps=0.3).perturber, 0.6, 1.0)
     together = objective(tiny.whole(any_model, documents)).total
