@@ -4,7 +4,14 @@ import logging
 from pathlib import Path
 from typing import Any
 
-from huggingface_hub import HfApi, snapshot_download, try_to_load_from_cache
+from huggingface_hub import (
+    HfApi,
+    constants,
+    get_hf_file_metadata,
+    hf_hub_url,
+    snapshot_download,
+    try_to_load_from_cache,
+)
 from huggingface_hub.errors import HfHubHTTPError, HFValidationError, OfflineModeIsEnabled
 from huggingface_hub.utils import httpx, validate_repo_id  # type: ignore[attr-defined]
 
@@ -48,6 +55,19 @@ def hub_fault(error: Exception) -> str:
     if isinstance(error, HfHubHTTPError):
         return f"the Hub answered {error.response.status_code} {error.response.reason_phrase}".rstrip()
     return f"the Hub cannot be reached ({str(error).rstrip('.') or type(error).__name__})"
+
+
+def only_in_cache(repo: str) -> bool:
+    """Whether the cached `repo` must do. Left to find out, transformers would retry for minutes."""
+    if Path(repo).is_dir() or not is_repo_id(repo):
+        return False
+    try:
+        get_hf_file_metadata(hf_hub_url(repo, "config.json"), timeout=constants.HF_HUB_ETAG_TIMEOUT)
+    except (HfHubHTTPError, httpx.TransportError, OfflineModeIsEnabled) as error:
+        if not cached_folder(repo):
+            raise OSError(f"it is neither a folder nor a cached model, and {hub_fault(error)}") from error
+        return True
+    return False
 
 
 def _download(

@@ -10,6 +10,7 @@ from transformers.utils import logging as transformers_logging
 
 from ..errors import AdvcorefError
 from .architecture import Architecture
+from .locating import only_in_cache
 
 
 @contextmanager
@@ -31,13 +32,14 @@ def load_encoder(architecture: Architecture) -> tuple[Any, Any]:
     name = architecture.encoder
     try:
         with quietly():
-            config = AutoConfig.from_pretrained(name, trust_remote_code=False)
+            source: dict[str, Any] = {"local_files_only": only_in_cache(name), "trust_remote_code": False}
+            config = AutoConfig.from_pretrained(name, **source)
             if config.is_encoder_decoder:
                 raise AdvcorefError(f"{name} is an encoder-decoder. Choose an encoder, such as roberta-base.")
             _keep_lower_layers(config, architecture.encoder_layers)
-            tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+            tokenizer = AutoTokenizer.from_pretrained(name, **source)
             network, report = AutoModel.from_pretrained(
-                name, config=config, dtype=torch.float32, output_loading_info=True, trust_remote_code=False
+                name, config=config, dtype=torch.float32, output_loading_info=True, **source
             )
     except (OSError, ValueError) as error:
         raise AdvcorefError(

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -168,3 +169,18 @@ def test_out_of_memory_names_the_setting_to_lower(cli, flags, tmp_path):
     (tmp_path / "plugin.py").write_text(PLUGIN)
     outcome = cli("train", *flags, "--adversary", f"{tmp_path}/plugin.py:Glutton", "--out", tmp_path / "run")
     assert (outcome.status, "lower schedule.window_words" in outcome.stderr) == (2, True)
+
+
+def test_a_silent_network_gives_a_message_and_no_hang(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as silent:  # it accepts, and never answers
+        hub = {"HF_ENDPOINT": f"http://127.0.0.1:{silent.getsockname()[1]}", "HF_HUB_ETAG_TIMEOUT": "1"}
+        process = subprocess.run(
+            [sys.executable, "-m", "advcoref_cli", "train", "--data", "starter", "--out", tmp_path / "run"],
+            env={**os.environ, **hub, "HF_HUB_OFFLINE": "0", "HF_HOME": str(tmp_path / "home")},
+            capture_output=True,
+            text=True,
+            timeout=120,
+        )
+    assert (process.returncode, len(process.stderr.splitlines())) == (2, 1)
+    assert "the Hub cannot be reached" in process.stderr
+    assert not (tmp_path / "run").exists()
