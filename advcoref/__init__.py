@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from .loader import load_corpus, to_documents
     from .model.config import CorefConfig
     from .model.coref import CorefModel
+    from .model.prediction import Mention, Prediction
 
 _HOMES = {
     "AdvcorefError": ".errors",
@@ -21,6 +22,8 @@ _HOMES = {
     "CorefConfig": ".model.config",
     "CorefModel": ".model.coref",
     "Document": ".document",
+    "Mention": ".model.prediction",
+    "Prediction": ".model.prediction",
     "Probe": ".adversary",
     "Span": ".document",
     "load_corpus": ".loader",
@@ -33,6 +36,8 @@ __all__ = [
     "CorefConfig",
     "CorefModel",
     "Document",
+    "Mention",
+    "Prediction",
     "Probe",
     "Span",
     "load_corpus",

@@ -22,7 +22,7 @@ SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 
 def parse(text: str, name: str, faults: Faults, *, predicted: bool = False) -> Iterator[Located]:
     """With `predicted`, a record's `predicted_clusters` take the place of its `clusters`."""
-    for position, (line, record) in enumerate(_records(text, faults)):
+    for position, (line, record) in enumerate(records(text, faults)):
         try:
             if not isinstance(record, dict):
                 raise DataError(f"expected an object with `sentences`, but found {quoted(record)}.")
@@ -39,7 +39,7 @@ def parse(text: str, name: str, faults: Faults, *, predicted: bool = False) -> I
             faults.error(error.message, line)
 
 
-def _records(text: str, faults: Faults) -> Iterator[tuple[int, Any]]:
+def records(text: str, faults: Faults) -> Iterator[tuple[int, Any]]:
     """Objects one after another, on a line each or indented, bare or in one array."""
     split_lines(text, faults.path)
     decoder, start, line, counted = json.JSONDecoder(), 0, 1, 0

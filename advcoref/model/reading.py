@@ -49,7 +49,7 @@ def _records(text: str, name: str, faults: Faults) -> Iterator[tuple[str, str | 
         for line, document in jsonlines.parse(text, name, faults):
             yield document.doc_key, validated(document, faults, line, repair=True)
         return
-    for position, (line, record) in enumerate(jsonlines._records(text, faults)):
+    for position, (line, record) in enumerate(jsonlines.records(text, faults)):
         if isinstance(record, dict) and isinstance(record.get("text"), str):
             keys = (record[key] for key in jsonlines.KEY_NAMES if record.get(key) not in (None, ""))
             yield str(next(keys, default_key(name, position))), record["text"]
@@ -59,7 +59,7 @@ def _records(text: str, name: str, faults: Faults) -> Iterator[tuple[str, str | 
 
 def _holds_raw_texts(text: str, path: Path | str | None) -> bool:
     """The first record that has words or a `text` decides for the whole file."""
-    for _, record in jsonlines._records(text, Faults(path=path)):
+    for _, record in jsonlines.records(text, Faults(path=path)):
         if isinstance(record, dict) and record.keys() & {"text", *jsonlines.WORDS_NAMES}:
             return record.keys().isdisjoint(jsonlines.WORDS_NAMES)
     return False
