@@ -36,7 +36,9 @@ def _rules(
         return
     name, value = columns[tree.feature[node]]
     if name in NOMINAL:
-        below, above = f"{name} is not {value}", f"{name} is {value}"
+        others = [other for other in NOMINAL[name] if other != value]
+        below = f"{name} is {others[0]}" if len(others) == 1 else f"{name} is not {value}"
+        above = f"{name} is {value}"
     else:
         below, above = (f"{name} {sign} {tree.threshold[node]:.3g}" for sign in ("<=", ">"))
     yield from _rules(tree, columns, tree.children_left[node], (*tests, below))

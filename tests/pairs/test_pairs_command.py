@@ -72,7 +72,7 @@ def test_the_tree_explains_itself(pairs):
     [tree] = report["trees"]
     assert tree["importances"] == {"same_text": 100, "anaphor_number": 0}
     likeliest = max(tree["rules"], key=lambda rule: rule["coreferent"])
-    assert likeliest["if"] in (["same_text is yes"], ["same_text is not no"])
+    assert likeliest["if"] == ["same_text is yes"]
 
 
 def test_forward_selection_takes_useful_features_and_stops(pairs):
