@@ -69,7 +69,7 @@ def _check_rewrite(lineup: Lineup, train: list[Document]) -> list[Document]:
         _require(
             all(0 <= start <= end < size for start, end in document.mentions)
             and len(document.speakers or document.words) == size,
-            f"rewrite() must keep mentions and speakers in step with the words, as it did not in {document.doc_key}.",
+            f"rewrite() must keep mentions and speakers in step with the words: see {document.doc_key}.",
         )
     lineup.rewrite(given, seed=1, epoch=1)
     _require(

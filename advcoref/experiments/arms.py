@@ -35,10 +35,11 @@ def make_arms(
     shared = [{name: value for name, value in layer.items() if name not in own} for layer in layers]
     base = make_config(*shared)
     candidates: dict[TrainConfig, Candidate] = {}
+    sizes: list[Any] = list(eps) or [own.get("eps")]
     arms = []
     for spelling in (*STANDING_ARMS, *(adversaries or [str(own.get("adversary", "none"))])):
         arm = []
-        for size, alpha in product(eps or [own.get("eps")], alphas or [base.alpha]):
+        for size, alpha in product(sizes, alphas or [base.alpha]):
             lineup = parse_adversary(spelling, eps=size, norm=own.get("norm"))
             config = make_config(*shared, {"adversary": lineup.spelling, "alpha": alpha})
             if not lineup.perturber:  # alpha changes nothing, so every sweep can share these runs

@@ -167,7 +167,7 @@ def _point(eps: float, clean: Result, attacked: Result) -> dict[str, Any]:
 def _fixed(model: CorefModel) -> Iterator[None]:
     """No dropout, and no gradient for any weight."""
     training, weights = model.training, [weight for weight in model.parameters() if weight.requires_grad]
-    model.eval().requires_grad_(False)
+    model.train(False).requires_grad_(False)
     try:
         with torch.enable_grad():
             yield

@@ -51,7 +51,7 @@ def estimate_time(
         pieces = [excerpt(window.document, window.start, window.stop) for window in sample]
         encoding = _seconds(model.feature_cache.transformer.features, [pieces]) / size * _words(unread)
     with torch.no_grad():
-        _seconds(model.eval(), batches)  # the first pass is slow
+        _seconds(model.train(False), batches)  # the first pass is slow
         reading = _seconds(model, batches) / size
     scoring = sum(
         loading + reading * _words({t for trial in own for t in trial.texts}) for own in unscored if own
@@ -63,7 +63,8 @@ def estimate_time(
             return _seconds(lambda batch: objective(batch).total.backward(), batches) / size
         return 0.0
 
-    cores, speeds = torch.get_num_threads(), {}
+    cores = torch.get_num_threads()
+    speeds: dict[str, float] = {}
     torch.set_num_threads(crew.threads)
     try:
         learning(None)

@@ -10,11 +10,16 @@ from ..leakage import Renamed
 from .mistakes import Antecedents, gold_antecedents
 
 CONTEXT = 12  # words on each side of a mention
+_CLINGING = (*",.;:!?)", "'s", "'m", "'d", "'ll", "'re", "'ve", "n't")  # to the word before
 
 
 class Word(NamedTuple):
     text: str
     renamed: bool = False
+
+    @property
+    def spaced(self) -> bool:
+        return self.text.lower().replace("’", "'") not in _CLINGING
 
 
 Phrase = tuple[str, list[Word]]  # a role ("anaphor", "right", "wrong" or ""), and the words that have it

@@ -32,7 +32,7 @@ def learning_curves(systems: Sequence[System]) -> list[Chart]:
         found = ((own, [row for row in history if key in row]) for own, history in histories)
         return [Line([r["step"] for r in rows], [r[key] for r in rows], own) for own, rows in found if rows]
 
-    plots = (("dev_f1", "Score on dev", "CoNLL F1"), ("clean_loss", "Clean training loss", "Loss a word"))
+    plots = (("dev_f1", "Score on dev", "CoNLL F1"), ("clean_loss", "Clean training loss", "Loss per word"))
     return [Chart(title, line_chart(lines(key), "Step", unit)) for key, title, unit in plots if lines(key)]
 
 

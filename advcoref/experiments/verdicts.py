@@ -14,14 +14,14 @@ def verdicts(summary: Summary) -> list[str]:
     found: dict[str, list[tuple[str, Mapping[str, Any]]]] = {}
     for title, name, versus in comparisons(summary):
         found.setdefault(name, []).append((title, versus))
-    return [_verdict(name, own, summary["baseline"]) for name, own in found.items()]
+    return [_verdict(name, own) for name, own in found.items()]
 
 
 def notes(summary: Summary) -> list[str]:
     seeds, compared = summary["seeds"], len({name for _, name, _ in comparisons(summary)})
     found = [
         f"Figures are the mean ± standard deviation over training seeds ({', '.join(map(str, seeds))}). "
-        f"A star marks a difference from {summary['baseline']} that is beyond noise."
+        f"A star marks a difference from the baseline that is beyond noise."
     ]
     if renamings := max(test_set["renamings"] for test_set in summary["test_sets"].values()):
         found[0] += f" Renamed test sets average over sets of new names ({renamings})."
@@ -29,7 +29,7 @@ def notes(summary: Summary) -> list[str]:
         found.append(
             "Intervals allow for the choice of test documents"
             + (" and of seeds. " if len(seeds) > 1 else ", but with one seed not for the luck of training. ")
-            + f"p is two-sided, with Holm's correction for the arms compared ({compared}), and none for the "
+            + f"p is two-sided, with Holm's correction for the arms compared ({compared}), but not for the "
             "number of test sets. Needed is the size of difference that would give p < 0.05."
         )
     if summary["sweep"]:
@@ -41,7 +41,7 @@ def notes(summary: Summary) -> list[str]:
     return [*found, *summary["caveats"]]
 
 
-def _verdict(name: str, found: Found, baseline: str) -> str:
+def _verdict(name: str, found: Found) -> str:
     def having(verdict: str) -> Found:
         return [(title, versus) for title, versus in found if versus["verdict"] == verdict]
 
@@ -52,17 +52,17 @@ def _verdict(name: str, found: Found, baseline: str) -> str:
     for verdict in ("better", "worse"):
         if own := having(verdict):
             sizes = [f"{title} ({v['difference']:+.2f}, p {_is(p_value(v['p_holm']))})" for title, v in own]
-            sentences.append(f"{name} is {verdict} than {baseline} on {_listed(sizes)}.")
+            sentences.append(f"{name} is {verdict} than the baseline on {_listed(sizes)}.")
     if own := having("noise"):
         title, versus = own[0]
         sentences.append(
-            f"{'It' if sentences else name} is within noise of {baseline} on {where(own)}. On {title} the "
+            f"{'It' if sentences else name} is within noise of the baseline on {where(own)}. On {title} the "
             f"difference is {versus['difference']:+z.2f}, "
             f"and it would have to reach ±{versus['needed']:.2f} to show."
         )
     if own := having("undecided"):
         sentences.append(
-            f"{'It' if sentences else name} cannot be told from {baseline} on {where(own)}: "
+            f"{'It' if sentences else name} cannot be told from the baseline on {where(own)}: "
             "that takes at least two paired seeds and two documents."
         )
     return " ".join(sentences)

@@ -116,7 +116,8 @@ class _Reporter(Observer):
 def _work(job: Job, threads: int, environment: Mapping[str, str], pipe: Connection) -> None:
     reporter = _Reporter(pipe)
     try:
-        os.environ.update(environment)  # the fork server's own may be out of date
+        os.environ.clear()  # the fork server's own may be out of date
+        os.environ.update(environment)
         torch.set_num_threads(threads)
         _log_to_file(job)
         with terminable():

@@ -1,0 +1,55 @@
+from dataclasses import dataclass, replace
+from itertools import count
+
+import pytest
+import torch
+
+from advcoref import Adversary, BoundedAdversary
+from advcoref.registry import adversary_names
+from advcoref.testing import check_adversary
+
+VARIANTS = ["noise:site=chars,norm=sign", "pgd-span:norm=global,relative=true", "name-swap+vat:iterations=2"]
+
+
+@pytest.mark.parametrize("spelling", [*adversary_names(), *VARIANTS])
+def test_every_plugin_keeps_the_contract(spelling):
+    check_adversary(spelling)
+
+
+def perturbing(function):
+    @dataclass(frozen=True)
+    class Faulty(BoundedAdversary):
+        site = "spans"
+        perturb = function
+
+    return Faulty()
+
+
+def rewriting(function):
+    class Faulty(Adversary):
+        def rewrite(self, train, *, seed, epoch):
+            return function(train)
+
+    return Faulty()
+
+
+CALLS = count(1)
+FAULTS = {
+    "shaped like": perturbing(lambda self, probe: probe.gradient()[1:]),
+    "finite tensor": perturbing(lambda self, probe: probe.gradient() / 0),
+    "no larger than eps": perturbing(lambda self, probe: 1.01 * self.resize(probe.gradient(), probe)),
+    "in place": perturbing(lambda self, probe: self.resize(probe.values.mul_(2), probe)),
+    "probe.generator": perturbing(lambda self, probe: self.resize(torch.randn_like(probe.values), probe)),
+    "same answer": perturbing(lambda self, probe: self.resize(probe.values + next(CALLS), probe)),
+    "a new list": rewriting(lambda train: train.reverse() or train),
+    "sequence of Documents": rewriting(iter),
+    "in step": rewriting(lambda train: [replace(one, sentences=one.sentences[:1]) for one in train]),
+    "seed and epoch alone": rewriting(lambda train: [replace(train[0], doc_key=str(next(CALLS)))]),
+    "some words": rewriting(lambda train: []),
+}
+
+
+@pytest.mark.parametrize("rule", FAULTS)
+def test_each_rule_catches_its_fault(rule):
+    with pytest.raises(AssertionError, match=rule):
+        check_adversary(FAULTS[rule])
