@@ -2,6 +2,8 @@
 
 import shlex
 import signal
+import sys
+from contextlib import redirect_stdout
 from dataclasses import asdict, astuple
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -111,7 +113,8 @@ def _show_plan(ablation: "Ablation") -> dict[str, Any]:
     header = ["Arm", *(f"Seed {seed}" for seed in plan.seeds)]
     title = f"Plan: {plan.settings['preset']} on {plan.corpus.name}, in {plan.folder}"
     show(Table(title, header, rows, labels=len(header)), stderr=True)
-    estimate = ablation.estimate()
+    with redirect_stdout(sys.stderr):  # this runs the plugins, which may print
+        estimate = ablation.estimate()
     parts = ", ".join(f"{name} {_roughly(seconds)}" for name, seconds in asdict(estimate).items() if seconds)
     _tell(
         f"Runs to train: {len(ablation.pending)} of {len(plan.jobs)}, {crew.processes} at a time. "

@@ -20,11 +20,13 @@ def verdicts(summary: Summary) -> list[str]:
 def notes(summary: Summary) -> list[str]:
     seeds, compared = summary["seeds"], len({name for _, name, _ in comparisons(summary)})
     found = [
-        f"Figures are the mean ± standard deviation over training seeds ({', '.join(map(str, seeds))}). "
-        f"A star marks a difference from the baseline that is beyond noise."
+        f"Figures are the mean ± standard deviation over {len(seeds)} training seeds. "
+        "A star marks a difference from the baseline that is beyond noise."
+        if len(seeds) > 1
+        else "Figures are from one training seed."
     ]
-    if renamings := max(test_set["renamings"] for test_set in summary["test_sets"].values()):
-        found[0] += f" Renamed test sets average over sets of new names ({renamings})."
+    if (renamings := max(test_set["renamings"] for test_set in summary["test_sets"].values())) > 1:
+        found[0] += f" Renamed test sets average over {renamings} sets of new names."
     if compared:
         found.append(
             "Intervals allow for the choice of test documents"
@@ -62,8 +64,8 @@ def _verdict(name: str, found: Found) -> str:
         )
     if own := having("undecided"):
         sentences.append(
-            f"{'It' if sentences else name} cannot be told from the baseline on {where(own)}: "
-            "that takes at least two paired seeds and two documents."
+            f"{'It' if sentences else name} is undecided on {where(own)}: "
+            "a verdict takes at least two paired seeds and two documents."
         )
     return " ".join(sentences)
 

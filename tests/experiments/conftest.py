@@ -50,7 +50,7 @@ def finished(tmp_path_factory, tiny_encoder, suite_prepared_once):
     """Three arms over two seeds. Copy its folder before writing to it."""
     home = tmp_path_factory.mktemp("ablation")
     (plugin := home / "idle.py").write_text(IDLE, "utf-8")
-    quick = ["--max-steps=10", "--set=schedule.mention_weight=0", "--set=model.dropout=0", "--renamings=1"]
+    quick = ["--max-steps=30", "--set=schedule.decay=staircase", "--set=model.dropout=0", "--renamings=1"]
     shared = [*tiny.flags(tiny_encoder), *quick]
     arguments = ["--adversary", f"{plugin}:Idle", "--seeds=2", "--jobs=2", "--out", str(home / "out")]
     assert not app(["ablate", *shared, *arguments], standalone_mode=False)

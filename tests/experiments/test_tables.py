@@ -65,6 +65,5 @@ def test_verdicts_follow_the_corrected_p_value():
         "x is better than the baseline on A (+2.00, p < 0.001). x is worse than the baseline on B (-1.00, "
         "p = 0.020). It is within noise of the baseline on C. On C the difference is +0.50, and it would "
         "have to reach ±0.62 to show.",  # t = 6.205 at 0.05 / 2, with two degrees of freedom
-        "y cannot be told from the baseline on every test set: that takes at least two paired seeds and two "
-        "documents.",
+        "y is undecided on every test set: a verdict takes at least two paired seeds and two documents.",
     ]
