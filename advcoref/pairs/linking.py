@@ -65,8 +65,14 @@ def tune(
         share, window, strategy = place
         return Linker(strategies[strategy], windows[window], thresholds(windows[window])[share])
 
+    def height(place: Sequence[int]) -> float:
+        return quality(linker(place))
+
+    # Quality can peak at two thresholds, so climb from the best of a scan as well as from a typical place.
+    typical = [len(SHARES) // 3, len(windows) // 3, 0]
+    scanned = max(([share, *typical[1:]] for share in range(3, len(SHARES) // 2, 2)), key=height)
     sizes = len(SHARES), len(windows), len(strategies)
-    best = linker(_climb([len(SHARES) // 3, len(windows) // 3, 0], sizes, lambda at: quality(linker(at))))
+    best = linker(max((_climb(start, sizes, height) for start in (typical, scanned)), key=height))
     return best, quality(best)
 
 

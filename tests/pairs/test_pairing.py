@@ -81,6 +81,16 @@ def test_tuning_reaches_a_peak_far_from_its_start():
     assert linker == Linker("closest", 50, pytest.approx(0.1, abs=0.01))
 
 
+def test_tuning_finds_the_higher_of_two_peaks():
+    pairs, scores = Pairs(np.arange(400), np.arange(1, 401)), np.linspace(0, 1, 400)
+
+    def quality(linker):
+        return max(1 - abs(linker.threshold - 0.65), 2 - 10 * abs(linker.threshold - 0.9))
+
+    linker, _ = tune(lambda window: (pairs, scores), quality, ("best",), (10,))
+    assert linker.threshold == pytest.approx(0.9, abs=0.01)
+
+
 def test_a_typed_link_needs_the_right_chain_and_the_right_type():
     a, b, c, d, e = (Span(at, at) for at in range(5))
 
