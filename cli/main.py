@@ -4,7 +4,6 @@ import io
 import logging
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 
 import typer
 
@@ -35,14 +34,12 @@ app = typer.Typer(
     add_completion=False,
     no_args_is_help=True,
 )
-app.callback()(lambda: None)
 for name in COMMANDS:
-    if find_spec(f".{name.replace('-', '_')}", __package__):
-        command = import_module(f".{name.replace('-', '_')}", __package__).command
-        if isinstance(command, typer.Typer):
-            app.add_typer(command, name=name)
-        else:
-            app.command(name)(command)
+    command = import_module(f".{name.replace('-', '_')}", __package__).command
+    if isinstance(command, typer.Typer):
+        app.add_typer(command, name=name)
+    else:
+        app.command(name)(command)
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -54,6 +51,6 @@ def main(arguments: list[str] | None = None) -> None:
     log.handlers = [Notices()]
     try:
         app(arguments, prog_name="advcoref")
-    except AdvcorefError as error:
+    except (AdvcorefError, OSError) as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)

@@ -94,7 +94,7 @@ def model(word_vectors=None, **settings):
 
 
 def linkable(made, document):
-    """`document` with gold chains drawn from the spans that `made` keeps, so that its loss has links to find."""
+    """`document` with gold chains among the spans that `made` keeps, so that there are links to find."""
     kept = [link.mention for link in made.link([document])[0]]
     return replace(document, clusters=sort_clusters([kept[0::4], kept[1::4]]))
 

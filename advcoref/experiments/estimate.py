@@ -89,7 +89,7 @@ def unread_texts(plan: Plan, suite: Suite, model: CorefModel) -> list[Document]:
         with suppress(Exception, SystemExit):  # as above
             rewritten = lineups[job.name].rewrite(plan.splits["train"], seed=job.config.seed, epoch=epoch)
             distinct |= {text.sentences: text for text in rewritten}
-    return [text for text in distinct.values() if text.words and model.feature_cache._open(text) is None]
+    return model.feature_cache.missing(distinct.values())
 
 
 def _is_needed(key: str, plan: Plan, suite: Suite) -> bool:

@@ -1,7 +1,7 @@
 """A frozen encoder's features on disk, one file a document, shared by all runs."""
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -33,11 +33,15 @@ class FeatureCache:
             digest.update(weight.detach().cpu().contiguous().view(torch.uint8).numpy())
         return digest.hexdigest()[:24]
 
+    def missing(self, documents: Iterable[Document]) -> list[Document]:
+        """The documents whose entries are absent or damaged."""
+        return [document for document in documents if document.words and self._open(document) is None]
+
     def fill(
         self, documents: Sequence[Document], on_progress: Callable[[int, int], None] | None = None
     ) -> None:
-        """Encode the documents that are missing or damaged. Progress is counted in words."""
-        missing = [document for document in documents if document.words and self._open(document) is None]
+        """Encode the documents that are missing. Progress is counted in words."""
+        missing = self.missing(documents)
         done, total = 0, sum(len(document.words) for document in missing)
         for group in pack(missing, lambda document: len(document.words), PIECE_WORDS):
             if on_progress:

@@ -17,7 +17,7 @@ THRESHOLDS = sorted((n / 2 for n in range(-8, 5)), key=abs)  # a tie goes to the
 def link_everywhere(
     model: CorefModel, documents: Sequence[Document], accelerator: Accelerator
 ) -> list[list[Link]]:
-    """Every process gets every document's links. Slicing counts each once, where a padded loader would not."""
+    """Every process gets every document's links. A prepared loader would repeat some, so this slices."""
     own = range(len(documents))[accelerator.process_index :: accelerator.num_processes]
     found = dict(gather_object(list(zip(own, model.link([documents[n] for n in own]), strict=True))))
     return [found[n] for n in range(len(documents))]

@@ -1,0 +1,53 @@
+"""What a release stored must open in every later one. Never regenerate a fixture: add a version."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from advcoref import CorefModel
+from advcoref.runs import Run
+from advcoref.training import records
+
+
+@pytest.fixture
+def stored(tmp_path):
+    return shutil.copytree(Path(__file__).with_name("fixtures") / "version-1", tmp_path / "version-1")
+
+
+def test_the_model_predicts_as_it_did(stored):
+    expected = json.loads((stored / "prediction.json").read_text("utf-8"))
+    found = CorefModel.from_pretrained(stored / "finished").predict(expected["text"]).to_json()
+    for cluster, wanted in zip(found["clusters"], expected["clusters"], strict=True):
+        for mention, other in zip(cluster, wanted, strict=True):
+            probability = other["probability"] and pytest.approx(other["probability"], abs=1e-3)
+            assert mention.items() >= {**other, "probability": mention["probability"]}.items()
+            assert mention["probability"] == probability
+
+
+def test_the_run_serves_every_command_that_reads_one(cli, stored, tmp_path):
+    run = stored / "finished"
+    compared = cli("compare", run, run, "--json").json["results"]
+    assert compared["starter-test"]["a"] == pytest.approx(39.76, abs=0.01)
+    assert cli("evaluate", run, "--json").json["conll_f1"] == pytest.approx(39.76, abs=0.2)
+    assert [row["step"] for row in Run(run).read_history()] == [40, 80, 120]
+    assert cli("report", run, "--passages", 0).status == 0
+    assert cli("push-to-hub", run, "--dry-run", "--out", tmp_path / "export").status == 0
+
+
+def test_a_stopped_run_goes_on_after_an_upgrade(cli, stored, monkeypatch):
+    monkeypatch.setattr(records, "version", lambda package: "99")
+    outcome = cli("train", "--resume", "--out", stored / "stopped", "--json")
+    assert outcome.json["steps"] == 6
+    assert "Package versions have changed" in outcome.stderr
+    assert "Epoch 1 (67%)" in outcome.stderr  # step 4 of 6, so the checkpoint's three were kept
+
+
+@pytest.mark.parametrize("file", ["run.json", "history.json", "results/starter-dev.json", "config.json"])
+def test_a_newer_format_is_refused_by_name(cli, stored, file):
+    path = stored / "finished" / file
+    path.write_text(json.dumps({**json.loads(path.read_text("utf-8")), "format_version": 2}))
+    outcome = cli("report", stored / "finished")
+    assert outcome.status == 2
+    assert f"{path}: has format version 2, and this release reads up to 1" in outcome.stderr
