@@ -48,6 +48,6 @@ def test_a_stopped_run_goes_on_after_an_upgrade(cli, stored, monkeypatch):
 def test_a_newer_format_is_refused_by_name(cli, stored, file):
     path = stored / "finished" / file
     path.write_text(json.dumps({**json.loads(path.read_text("utf-8")), "format_version": 2}))
-    outcome = cli("report", stored / "finished")
+    outcome = cli("evaluate" if file == "config.json" else "report", stored / "finished")
     assert outcome.status == 2
     assert f"{path}: has format version 2, and this release reads up to 1" in outcome.stderr

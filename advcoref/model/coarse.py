@@ -61,8 +61,8 @@ class CoarseScorer(nn.Module):
             far, near = slice(bounds[rows.stop - 1] - first), slice(max(start - FARTHEST - first, 0), None)
             if self.distance is not None:
                 buckets = distance_buckets(own - others[near])
-                bonus = (self.distance - self.distance[-1]).index_select(0, buckets.flatten())
-                matrix.add_(self.distance[-1])[:, near].add_(bonus.view_as(buckets))
+                matrix[:, near].add_(self.distance.index_select(0, buckets.flatten()).view_as(buckets))
+                matrix[:, : near.start].add_(self.distance[-1])
             matrix[:, near].masked_fill_(others[near] >= own, -torch.inf)
             matrix[:, far].masked_fill_(others[far] < earliest[rows, None], -torch.inf)
 
