@@ -44,7 +44,7 @@ def load_encoder(architecture: Architecture) -> tuple[Any, Any]:
     except (OSError, ValueError) as error:
         raise AdvcorefError(
             f"Could not load the encoder {name!r}: {first_line(error)} "
-            "Check the name and the network, or give --encoder a folder."
+            "Check the name and the network, or give --encoder a folder, or none."
         ) from error
     if missing := sorted(key for key in report["missing_keys"] if "pooler" not in key):
         raise AdvcorefError(f"The encoder {name!r} lacks {len(missing)} weights, such as {missing[0]}.")

@@ -41,6 +41,12 @@ def make_accelerator(config: TrainConfig, run: Run) -> Accelerator:
     )
 
 
+def largest_anywhere(accelerator: Accelerator, number: int) -> int:
+    if accelerator.num_processes == 1:
+        return number
+    return int(accelerator.gather(torch.tensor([number], device=accelerator.device)).max())
+
+
 @contextmanager
 def tracking(accelerator: Accelerator, config: TrainConfig) -> Iterator[None]:
     if config.trackers:

@@ -14,6 +14,7 @@ from ..errors import AdvcorefError
 from ..model.coref import CorefModel
 from ..registry import Lineup
 from ..runs import Run
+from .acceleration import largest_anywhere
 from .checkpoint import Checkpoint, Position
 from .config import TrainConfig
 from .interrupts import Interrupted, held_signals
@@ -69,57 +70,59 @@ class Trainer:
         with held_signals() as signals:
             for windows in steps[at.steps_into_epoch :][: total - at.step]:
                 self.step(windows, total)
-                signal_number = self._agreed_signal(signals)
                 at.steps_into_epoch += 1
                 epoch_over = at.steps_into_epoch == len(steps)
                 due = at.step % schedule.evaluate_every == 0 if schedule.evaluate_every else epoch_over
                 if evaluated := due or at.step == total:
                     self._evaluate(dev)
-                if (
-                    evaluated
-                    or signal_number
-                    or time.monotonic() - self.saved_at > schedule.checkpoint_seconds
-                ):
+                signal_number = largest_anywhere(self.accelerator, max(signals, default=0))
+                overdue = time.monotonic() - self.saved_at > schedule.checkpoint_seconds
+                if evaluated or signal_number or overdue:
                     self._save()
                 if signal_number:
                     raise Interrupted(signal_number)
                 if self._stalled():
                     return
-            if signal_number := self._agreed_signal(signals):  # it came during the evaluation
+            if signal_number := largest_anywhere(self.accelerator, max(signals, default=0)):  # while saving
                 raise Interrupted(signal_number)
         at.epoch, at.steps_into_epoch = at.epoch + 1, 0
 
     def step(self, windows: list[Window], total: int) -> None:
         """One update, of `total`. Every process gets all the windows, and takes its share."""
-        started, accelerator, schedule = time.perf_counter(), self.accelerator, self.schedule
-        batches = [windows[n : n + schedule.batch_size] for n in range(0, len(windows), schedule.batch_size)]
-        own = batches[accelerator.process_index :: accelerator.num_processes]
+        started, accelerator, schedule, at = time.perf_counter(), self.accelerator, self.schedule, self.at
+        passes = [windows[n : n + schedule.batch_size] for n in range(0, len(windows), schedule.batch_size)]
+        passes = passes[accelerator.process_index :: accelerator.num_processes]
         scale = accelerator.scaler.get_scale() if accelerator.scaler else 1.0
         sums = torch.zeros(len(LOSSES), device=accelerator.device)
-        for batch in own:
-            with nullcontext() if batch is own[-1] else accelerator.no_sync(self.objective):
-                loss, *parts = self.objective(
-                    window_batch(self.model, batch), batch[0].seed, self.at.step, scale
-                )
-                accelerator.backward(loss / len(own))
+        for own in passes:
+            with nullcontext() if own is passes[-1] else accelerator.no_sync(self.objective):
+                loss, *parts = self.objective(window_batch(self.model, own), own[0].seed, at.step, scale)
+                accelerator.backward(loss / len(passes))
             sums += torch.stack(parts)
 
         losses = dict(zip(LOSSES, accelerator.reduce(sums, "sum").tolist(), strict=True))
-        norm = accelerator.clip_grad_norm_(
-            self.objective.parameters(), schedule.max_gradient_norm or math.inf
-        )
+        norm = accelerator.clip_grad_norm_(self.model.parameters(), schedule.max_gradient_norm or math.inf)
         # A gradient scaler overflows now and then by design, and skips that step itself.
         self._check_finite(losses if accelerator.scaler else {**losses, "gradient": float(norm)}, windows)
-        set_learning_rate(self.optimiser, schedule, self.at.step, total)
+        set_learning_rate(self.optimiser, schedule, at.step, total)
         self.optimiser.step()
         self.optimiser.zero_grad()
 
-        words, seconds = sum(window.stop - window.start for window in windows), time.perf_counter() - started
-        self.at.count_step({**losses, "words": words, "seconds": seconds})
-        report = StepReport(
-            self.at.step, total, self.at.epoch + 1, words, seconds, *list(losses.values())[:2]
-        )
-        self.observer.stepped(report)
+        words = sum(window.stop - window.start for window in windows)
+        figures = {**losses, "words": words, "seconds": time.perf_counter() - started}
+        at.count_step(figures)
+        self.observer.stepped(StepReport(at.step, total, at.epoch + 1, **figures))
+
+    def _check_finite(self, figures: dict[str, float], windows: list[Window]) -> None:
+        for name, value in figures.items():
+            if not math.isfinite(value):
+                mend = "Lower schedule.learning_rate"
+                if name == "adversarial_loss":
+                    mend = f"The clean loss is finite, so check {self.lineup.name} and its eps"
+                raise AdvcorefError(
+                    f"The {name.replace('_', ' ')} is {value} at step {self.at.step + 1}, on "
+                    f"{windows[0].document.doc_key}. {mend}. Nothing from this step was saved."
+                )
 
     def _evaluate(self, dev: Sequence[Document]) -> None:
         scores = validate(self.model, dev, self.accelerator, tune_threshold=self.schedule.tune_threshold)
@@ -140,25 +143,6 @@ class Trainer:
 
     def _stalled(self) -> bool:
         return 0 < self.schedule.patience <= self.at.evaluations_since_best
-
-    def _agreed_signal(self, signals: list[int]) -> int:
-        """The signal that any process has had, or 0."""
-        if self.accelerator.num_processes == 1:
-            return max(signals, default=0)
-        return int(
-            self.accelerator.gather(torch.tensor([max(signals, default=0)], device=self.model.device)).max()
-        )
-
-    def _check_finite(self, figures: dict[str, float], windows: list[Window]) -> None:
-        for name, value in figures.items():
-            if not math.isfinite(value):
-                cause = "Lower learning_rate"
-                if name == "adversarial_loss":
-                    cause = f"The clean loss is finite, so check {self.lineup.name} and its eps"
-                raise AdvcorefError(
-                    f"The {name.replace('_', ' ')} is {value} at step {self.at.step + 1}, on "
-                    f"{windows[0].document.doc_key}. {cause}. Nothing from this step was saved."
-                )
 
     def _save(self) -> None:
         if self.accelerator.is_main_process:

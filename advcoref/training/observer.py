@@ -11,6 +11,7 @@ class StepReport(NamedTuple):
     seconds: float
     clean_loss: float  # summed over the step's words
     adversarial_loss: float
+    mention_loss: float
 
 
 class Observer:

@@ -67,6 +67,8 @@ def _claim(run: Run, record: Record, resume: bool) -> Record:
     run.remove_partial_files()
     if resume and run.exists:
         check_same_run(run, stored := run.read_record(), record)
+        if stored.finished:
+            raise AdvcorefError(f"Another process has just finished {run.path}.")
         if stored.versions != record.versions:
             log.warning("Package versions have changed since this run began, so it may not repeat exactly.")
         record = stored

@@ -6,7 +6,7 @@ import tiny
 from safetensors.torch import load_file
 from torch.testing import assert_close
 
-from advcoref import CorefModel
+from advcoref import CorefModel, Document
 from advcoref.data.corpus import open_corpus
 from advcoref.data.formats import write_documents
 from advcoref.evaluation import evaluate_documents
@@ -53,6 +53,18 @@ def test_a_seed_repeats_exactly_and_another_differs(train):
     first, again, other = (load_file(f"runs/base-fgsm-char{n}/model.safetensors") for n in ("", "-2", "-3"))
     assert_close(first, again, rtol=0, atol=0)
     assert not first["mention_scorer.first.weight"].equal(other["mention_scorer.first.weight"])
+
+
+@pytest.mark.parametrize("adversary", ["none", "fgsm-span", "fgsm-char", "fgsm-input", "vat"])
+def test_awkward_documents_train(train, tmp_path, adversary):
+    awkward = [(), (("Hi",),), (("#", "|", "", "a b", "\u200b"),), (("long",) * 700,)]
+    documents = [*tiny.documents(1), *(Document(f"d{n}", words) for n, words in enumerate(awkward))]
+    (tmp_path / "odd").mkdir()
+    for split in ("train", "dev"):
+        write_documents(documents, tmp_path / "odd" / f"{split}.jsonl")
+    flags = ["--data", "odd", "--adversary", adversary, "--set", "model.refinements=1", "--epochs", 1]
+    found = train(*flags, "--json").json
+    assert (found["steps"], found["dev"]["documents"], "test" in found) == (4, 5, False)
 
 
 def test_early_stopping(train):
