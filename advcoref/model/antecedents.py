@@ -10,7 +10,7 @@ from .layers import Scorer, affine, precise
 from .pair_features import PairFeatures
 from .products import ProjectedProducts
 
-_BLOCK = 65536  # pairs scored at once
+_CPU_BLOCK, _GPU_BLOCK = 4096, 262144  # pairs scored at once
 
 
 class AntecedentScorer(nn.Module):
@@ -28,9 +28,10 @@ class AntecedentScorer(nn.Module):
         """[spans, 1 + antecedents]: coarse + fine scores, after a column of zeros for "no antecedent"."""
         own = torch.arange(len(lists), device=lists.device)[:, None]
         anaphors, places = (lists != own).nonzero(as_tuple=True)
+        size = _CPU_BLOCK if lists.is_cpu else _GPU_BLOCK
         blocks = [
             (left, right, self.features.describe(batch, spans, left, right))
-            for left, right in zip(anaphors.split(_BLOCK), lists[anaphors, places].split(_BLOCK), strict=True)
+            for left, right in zip(anaphors.split(size), lists[anaphors, places].split(size), strict=True)
         ]
 
         def score(vectors: Tensor) -> Tensor:

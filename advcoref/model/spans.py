@@ -72,16 +72,17 @@ class MentionScorer(Scorer):
 
         to_start, to_end, to_width, to_head = self.first.weight.split(self.sizes, 1)
         as_start = precise(linear(parts.states, to_start)).index_select(0, order)
-        as_end = precise(linear(parts.states, to_end)).index_select(0, starts + widths).split(counts)
+        as_end = precise(linear(parts.states, to_end))
         as_width = precise(linear(parts.widths, to_width, self.first.bias)).unbind()
-        as_head = precise(linear(parts.head_values, to_head)).index_select(0, starts + widths).split(counts)
+        as_head = precise(linear(parts.head_values, to_head))
         shares = _last_word_shares(parts.head_logits, max_width)[starts, widths, None].split(counts)
 
-        scores, head = [], as_head[0]
+        scores, head = [], torch.zeros_like(as_start)
         for width, count in enumerate(counts):
-            head = torch.lerp(head[:count], as_head[width], shares[width])  # a running weighted mean
-            as_start = as_start[:count]
-            scores.append(self.finish(as_start + as_end[width] + as_width[width] + head))
+            ends, as_start = order[:count] + width, as_start[:count]
+            head = torch.lerp(head[:count], as_head.index_select(0, ends), shares[width])  # a running mean
+            hidden = as_end.index_select(0, ends).add_(as_start).add_(as_width[width]).add_(head)
+            scores.append(self.finish(hidden))
         grid = parts.head_logits.new_full((len(order), max_width), -torch.inf)
         return grid.index_put((starts, widths), torch.cat(scores))
 

@@ -18,7 +18,7 @@ from .dropout import QuickDropout
 from .layers import precise
 from .subwords import Subwords, special_ids, split_words
 
-_GROUP_SUBWORDS = 2048
+_CPU_GROUP, _GPU_GROUP = 512, 16384  # subwords run at once; on a CPU, more would only miss the cache
 
 
 class LayerMix(nn.Module):
@@ -101,7 +101,7 @@ class Transformer(nn.Module):
         lengths = [stop - start for start, stop in subwords.segments]
         *segments, before, after = embedded.split([*lengths, *map(len, special_ids(self.tokenizer))])
         states: dict[int, Tensor] = {}
-        for group in _similar_lengths(lengths):
+        for group in _similar_lengths(lengths, _CPU_GROUP if embedded.is_cpu else _GPU_GROUP):
             hidden = self._run([torch.cat([before, segments[n], after]) for n in group])
             for n, row in zip(group, hidden, strict=True):
                 states[n] = row[len(before) : len(before) + lengths[n]]
@@ -121,12 +121,12 @@ class Transformer(nn.Module):
         return torch.stack([hidden[layer] for layer in self.layers], 2)
 
 
-def _similar_lengths(lengths: Sequence[int]) -> Iterator[list[int]]:
+def _similar_lengths(lengths: Sequence[int], limit: int) -> Iterator[list[int]]:
     """Groups of segments to run together, with at most a tenth of padding."""
     group: list[int] = []
     for n in sorted(range(len(lengths)), key=lambda n: -lengths[n]):
         longest = lengths[group[0]] if group else 0
-        if lengths[n] < 0.9 * longest or (len(group) + 1) * longest > _GROUP_SUBWORDS:
+        if lengths[n] < 0.9 * longest or (len(group) + 1) * longest > limit:
             yield group
             group = []
         group.append(n)

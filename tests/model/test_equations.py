@@ -34,7 +34,7 @@ def test_scores_and_loss(any_model):
 
 def test_working_in_blocks_changes_nothing(any_model, monkeypatch):
     monkeypatch.setattr(coarse, "_BLOCK", 3)
-    monkeypatch.setattr(antecedents, "_BLOCK", 17)
+    monkeypatch.setattr(antecedents, "_CPU_BLOCK", 17)
     monkeypatch.setattr(products, "_CPU_BLOCK", 5)
     document = tiny.linkable(any_model, tiny.documents(1)[0])
     check_scores(any_model, document)
