@@ -37,7 +37,7 @@ def command(
     threshold: Annotated[
         float | None, typer.Option(help="How far a link must outscore no link.  [default: the model's own]")
     ] = None,
-    int8: Annotated[bool, typer.Option("--int8", help="Quantise the encoder, for speed on a CPU.")] = False,
+    int8: Annotated[bool, typer.Option("--int8", help="Quantise the model, for speed on a CPU.")] = False,
     no_leakage: Annotated[
         bool,
         typer.Option("--no-leakage", help="Score with people and places renamed. The options below apply."),

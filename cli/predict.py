@@ -31,7 +31,7 @@ def command(
     threshold: Annotated[
         float | None, Option(help="Higher gives fewer and surer links.  [default: the model's own]")
     ] = None,
-    int8: Annotated[bool, Option("--int8", help="Quantise the encoder, for speed on a CPU.")] = False,
+    int8: Annotated[bool, Option("--int8", help="Quantise the model, for speed on a CPU.")] = False,
     resolved: Annotated[bool, Option("--resolved", help="Replace pronouns by what they refer to.")] = False,
     out: Annotated[
         Path | None, Option(metavar="FILE", help="Write words and clusters: .jsonl, .conll or .conllu.")

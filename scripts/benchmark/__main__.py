@@ -18,7 +18,7 @@ from typing import Any
 from advcoref.data.corpus import open_corpus
 from advcoref.data.formats import write_documents
 from advcoref.document import Document
-from advcoref.files import write_json
+from advcoref.files import read_versioned, write_json
 from advcoref.model.excerpts import excerpt
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
@@ -120,10 +120,10 @@ def main() -> None:
     parser.add_argument("--data", default="ontogum")
     parser.add_argument("--only", nargs="+", choices=list(contestants("")))
     parser.add_argument("--repeats", type=int, default=5, help="the book, which takes minutes, runs once")
-    parser.add_argument("--out", type=Path, help="a JSON file for the figures")
+    parser.add_argument("--out", type=Path, help="a JSON file for the figures; it keeps its other groups")
     options = parser.parse_args()
 
-    results = {}
+    results = read_versioned(options.out, 1) if options.out and options.out.exists() else {}
     with tempfile.TemporaryDirectory() as scratch:
         words = write_inputs(options.data, Path(scratch))
         for title, group in contestants(str(options.run.resolve())).items():

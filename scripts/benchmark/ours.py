@@ -13,7 +13,8 @@ from advcoref.data.corpus import open_corpus
 from advcoref.data.formats import read_documents
 from advcoref.model.creation import create_model
 from advcoref.model.losses import coreference_loss
-from advcoref.model.placement import load_model, quantise
+from advcoref.model.placement import load_model
+from advcoref.model.quantisation import quantise
 from advcoref.model.words import WordStates
 from advcoref.registry import parse_adversary
 from advcoref.runs import Run

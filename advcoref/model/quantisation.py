@@ -1,0 +1,93 @@
+"""int8 inference on a CPU.
+
+torch's kernel gives all of a product's input one scale, and an encoder's states have outliers that would use
+up its range: a few dimensions after each layer norm, and a few subwords inside the feed-forward block.
+So both are evened out first, in ways that leave the exact product as it was.
+"""
+
+import warnings
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from ..data.corpus import open_corpus
+from ..errors import AdvcorefError
+from .coref import CorefModel
+from .excerpts import excerpt
+from .transformer import Transformer
+
+_SAMPLE_WORDS = 200
+_SMOOTHING = 0.75  # the share of a dimension's excess that moves from the inputs to the weights
+_TINY = 1e-3
+
+
+class EvenColumns(nn.Module):
+    """Centres and scales each input dimension, as `sample` suggests, and undoes that in the weights."""
+
+    def __init__(self, layer: nn.Linear, sample: Tensor):
+        super().__init__()
+        mean = sample.mean(0)
+        inputs, weights = (own.abs().amax(0).clamp(min=_TINY) for own in (sample - mean, layer.weight))
+        scale = inputs**_SMOOTHING / weights ** (1 - _SMOOTHING)
+        self.gain, self.shift = 1 / scale, -mean / scale
+        self.product = _int8(layer.weight * scale, layer(mean))
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        outputs: Tensor = self.product(torch.addcmul(self.shift, inputs, self.gain))
+        return outputs
+
+
+class EvenRows(nn.Module):
+    """Scales each subword's input by its own largest element."""
+
+    def __init__(self, layer: nn.Linear):
+        super().__init__()
+        self.offset = layer(layer.weight.new_zeros(layer.in_features))
+        self.product = _int8(layer.weight, None)
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        scale = inputs.amax(-1, keepdim=True).maximum(-inputs.amin(-1, keepdim=True)).clamp_(min=_TINY)
+        return torch.addcmul(self.offset, self.product(inputs * scale.reciprocal()), scale)
+
+
+@torch.no_grad()
+def quantise(model: CorefModel) -> None:
+    """In place, and for good: the model can then only predict."""
+    if not (transformer := model.eval().words.transformer):
+        raise AdvcorefError("--int8 speeds up a Hugging Face encoder, and this model has none.")
+    for name, sample in _sample_inputs(transformer).items():
+        layer: Any = transformer.network.get_submodule(name)
+        narrows = layer.in_features > layer.out_features
+        transformer.network.set_submodule(name, EvenRows(layer) if narrows else EvenColumns(layer, sample))
+    # The scorers' hidden layers run once for every candidate and every pair, and have no outliers.
+    for scorer in (model.mention_scorer, model.antecedent_scorer.scorer):
+        for place, layer in enumerate(scorer.rest[:-1]):
+            scorer.rest[place] = _int8(layer.weight, layer.bias)
+
+
+def _sample_inputs(transformer: Transformer) -> dict[str, Tensor]:
+    """What each linear layer is given for one fixed text: [subwords, size]. Outliers hardly vary by text."""
+    names = {layer: name for name, layer in transformer.network.named_modules() if type(layer) is nn.Linear}
+    samples: dict[str, Tensor] = {}
+
+    def note(layer: Any, arguments: tuple[Tensor, ...]) -> None:
+        samples.setdefault(names[layer], arguments[0].reshape(-1, layer.in_features))
+
+    hooks = [layer.register_forward_pre_hook(note) for layer in names]
+    document = open_corpus("starter").documents("train")[0]
+    transformer.features([excerpt(document, 0, min(_SAMPLE_WORDS, len(document.words)))])
+    for hook in hooks:
+        hook.remove()
+    return samples
+
+
+def _int8(weight: Tensor, bias: Tensor | None) -> nn.Module:
+    with warnings.catch_warnings(action="ignore"):  # torch announces a move to a separate package
+        from torch.ao.nn.quantized.dynamic import Linear
+
+        scales = (weight.abs().amax(1) / 127).clamp(min=torch.finfo(weight.dtype).tiny).double()
+        rounded = torch.quantize_per_channel(weight, scales, torch.zeros_like(scales).long(), 0, torch.qint8)
+        layer = Linear(weight.shape[1], weight.shape[0])
+        layer.set_weight_bias(rounded, bias)
+    return layer
