@@ -18,8 +18,23 @@ from .excerpts import excerpt
 from .transformer import Transformer
 
 _SAMPLE_WORDS = 200
-_SMOOTHING = 0.75  # the share of a dimension's excess that moves from the inputs to the weights
 _TINY = 1e-3
+
+
+class Product(nn.Module):
+    """8-bit inputs by 7-bit weights. One side must give up a bit, or processors without VNNI overflow."""
+
+    def __init__(self, weight: Tensor, bias: Tensor | None):
+        super().__init__()
+        scales = (weight.abs().amax(1) / 63).clamp(min=torch.finfo(weight.dtype).tiny).double()
+        with warnings.catch_warnings(action="ignore"):  # torch announces a move to a separate package
+            zeros = torch.zeros_like(scales, dtype=torch.long)
+            rounded = torch.quantize_per_channel(weight, scales, zeros, 0, torch.qint8)
+            self.packed = torch.ops.quantized.linear_prepack(rounded, bias)
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        outputs: Tensor = torch.ops.quantized.linear_dynamic(inputs, self.packed, reduce_range=False)
+        return outputs
 
 
 class EvenColumns(nn.Module):
@@ -29,9 +44,9 @@ class EvenColumns(nn.Module):
         super().__init__()
         mean = sample.mean(0)
         inputs, weights = (own.abs().amax(0).clamp(min=_TINY) for own in (sample - mean, layer.weight))
-        scale = inputs**_SMOOTHING / weights ** (1 - _SMOOTHING)
+        scale = (inputs / weights).sqrt()  # inputs and weights share the excess, as in SmoothQuant
         self.gain, self.shift = 1 / scale, -mean / scale
-        self.product = _int8(layer.weight * scale, layer(mean))
+        self.product = Product(layer.weight * scale, layer(mean))
 
     def forward(self, inputs: Tensor) -> Tensor:
         outputs: Tensor = self.product(torch.addcmul(self.shift, inputs, self.gain))
@@ -44,7 +59,7 @@ class EvenRows(nn.Module):
     def __init__(self, layer: nn.Linear):
         super().__init__()
         self.offset = layer(layer.weight.new_zeros(layer.in_features))
-        self.product = _int8(layer.weight, None)
+        self.product = Product(layer.weight, None)
 
     def forward(self, inputs: Tensor) -> Tensor:
         scale = inputs.amax(-1, keepdim=True).maximum(-inputs.amin(-1, keepdim=True)).clamp_(min=_TINY)
@@ -54,7 +69,7 @@ class EvenRows(nn.Module):
 @torch.no_grad()
 def quantise(model: CorefModel) -> None:
     """In place, and for good: the model can then only predict."""
-    if not (transformer := model.eval().words.transformer):
+    if not (transformer := model.train(False).words.transformer):
         raise AdvcorefError("--int8 speeds up a Hugging Face encoder, and this model has none.")
     for name, sample in _sample_inputs(transformer).items():
         layer: Any = transformer.network.get_submodule(name)
@@ -63,7 +78,7 @@ def quantise(model: CorefModel) -> None:
     # The scorers' hidden layers run once for every candidate and every pair, and have no outliers.
     for scorer in (model.mention_scorer, model.antecedent_scorer.scorer):
         for place, layer in enumerate(scorer.rest[:-1]):
-            scorer.rest[place] = _int8(layer.weight, layer.bias)
+            scorer.rest[place] = Product(layer.weight, layer.bias)
 
 
 def _sample_inputs(transformer: Transformer) -> dict[str, Tensor]:
@@ -80,14 +95,3 @@ def _sample_inputs(transformer: Transformer) -> dict[str, Tensor]:
     for hook in hooks:
         hook.remove()
     return samples
-
-
-def _int8(weight: Tensor, bias: Tensor | None) -> nn.Module:
-    with warnings.catch_warnings(action="ignore"):  # torch announces a move to a separate package
-        from torch.ao.nn.quantized.dynamic import Linear
-
-        scales = (weight.abs().amax(1) / 127).clamp(min=torch.finfo(weight.dtype).tiny).double()
-        rounded = torch.quantize_per_channel(weight, scales, torch.zeros_like(scales).long(), 0, torch.qint8)
-        layer = Linear(weight.shape[1], weight.shape[0])
-        layer.set_weight_bias(rounded, bias)
-    return layer
