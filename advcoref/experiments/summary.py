@@ -97,13 +97,19 @@ def _describe(trial: Trial) -> dict[str, Any]:
 
 
 def _figures(trial: Trial, arms: Mapping[str, Sequence[Scored]], baseline: str) -> dict[str, dict[str, Any]]:
-    """By arm, then by figure."""
     kind = trial.blank.kind
-    figures = partial(headline, kind)
-    counts: dict[str, dict[int, Floats]] = {
+    counts = {
         name: {run.job.config.seed: read_counts(kind, run.results[trial.key]["counts"]) for run in runs}
         for name, runs in arms.items()
     }
+    return compare_arms(kind, counts, baseline)
+
+
+def compare_arms(
+    kind: str, counts: Mapping[str, Mapping[int, Floats]], baseline: str
+) -> dict[str, dict[str, Any]]:
+    """From one test set's counts, by arm and seed, to its figures, by arm and figure."""
+    figures = partial(headline, kind)
     found, effects, theirs = {}, {}, counts.get(baseline, {})
     for name, ours in counts.items():
         by_seed = figures(np.sum(list(ours.values()), axis=1))
