@@ -27,7 +27,7 @@ def command(
 
     \b
     Example:
-      advcoref compare runs/baseline runs/fgsm
+      advcoref compare runs/base-none runs/base-fgsm-span
       advcoref compare test.jsonl ours.jsonl theirs.conll
     """
     from advcoref.runs import Run

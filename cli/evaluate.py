@@ -59,8 +59,8 @@ def command(
 
     \b
     Example:
-      advcoref evaluate runs/fgsm --data ontogum --no-leakage
-      advcoref evaluate runs/fgsm --data gap --out answers.tsv
+      advcoref evaluate runs/base-fgsm-span --data ontogum --no-leakage
+      advcoref evaluate runs/base-fgsm-span --data gap --out answers.tsv
     """
     from advcoref.data.corpus import open_corpus
     from advcoref.data.destination import check_destination

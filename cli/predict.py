@@ -44,8 +44,8 @@ def command(
 
     \b
     Example:
-      echo "Ann lost her keys. She found them." | advcoref predict runs/fgsm
-      advcoref predict runs/fgsm story.txt --json
+      echo "Ann lost her keys. She found them." | advcoref predict runs/base-fgsm-span
+      advcoref predict runs/base-fgsm-span story.txt --json
     """
     from advcoref.data.formats import write_documents
 

@@ -44,7 +44,7 @@ def command(
     \b
     Example:
       advcoref push-to-hub --dry-run
-      advcoref push-to-hub runs/fgsm --repo my-lab/coref --public
+      advcoref push-to-hub runs/base-fgsm-span --repo my-lab/coref --public
     """
     from advcoref.runs import Run, latest_run
 

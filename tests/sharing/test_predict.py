@@ -156,5 +156,5 @@ def test_the_manual_s_examples_run(run, capsys):
     snippets = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)
     for snippet in snippets:
         if "trust_remote_code" not in snippet:  # that route is tested in a new process
-            exec(snippet.replace("runs/fgsm", "runs/tiny"), {})
+            exec(snippet.replace("runs/base-fgsm-span", "runs/tiny"), {})
     assert len(capsys.readouterr().out.splitlines()) == len(snippets) - 1 == 2
