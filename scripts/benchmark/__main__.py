@@ -140,8 +140,8 @@ def main() -> None:
                     f"{row['added_mb']:6,.0f} MB added",
                     flush=True,
                 )
-    if options.out:
-        write_json(options.out, {"format_version": 1, **results})
+            if options.out:
+                write_json(options.out, {"format_version": 1, **results})
 
 
 main()
