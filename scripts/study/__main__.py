@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from fnmatch import fnmatch
 from pathlib import Path
 
-from design import Trial, trials
+from design import Trial, unfinished
 from running import carry_out, in_a_process, read_records
 
 from advcoref.errors import AdvcorefError
@@ -20,13 +20,8 @@ RESULTS = ROOT / "results" / "study"
 
 
 def pending(patterns: list[str]) -> list[Trial]:
-    records = read_records(RESULTS)
-    return [
-        trial
-        for trial in trials(records)
-        if any(fnmatch(trial.name, pattern) for pattern in patterns)
-        and (trial.name not in records or trial.lacking(records[trial.name]))
-    ]
+    left = unfinished(read_records(RESULTS))
+    return [trial for trial in left if any(fnmatch(trial.name, pattern) for pattern in patterns)]
 
 
 def main() -> None:

@@ -70,6 +70,10 @@ def trials(records: Records) -> list[Trial]:
     ]
 
 
+def unfinished(records: Records) -> list[Trial]:
+    return [t for t in trials(records) if t.name not in records or t.lacking(records[t.name])]
+
+
 def _tested(arm: str, seed: int) -> Trial:
     measurements = dict(TEST_SETS)
     if seed == 0 and arm in ARMS[1:]:  # for the length of a row at the arm's site

@@ -15,7 +15,7 @@ from contrasts import (
     renaming_cost,
     summarise,
 )
-from design import BASELINE, OTHERS, REFERENCE, SEARCH, SEEDS, Records, name_of, trials
+from design import BASELINE, OTHERS, REFERENCE, SEARCH, SEEDS, Records, name_of, unfinished
 from plot import draw
 
 from advcoref.experiments.markup import to_markdown
@@ -47,7 +47,7 @@ def filled(text: str, records: Records) -> str:
     markdown = {name: to_markdown(own, [] if own else ["Not run yet."]) for name, own in shown.items()}
     if short := [f"`{arm}` has {len(own)}" for arm, own in arms.items() if len(own) < len(SEEDS)]:
         markdown["scores"] += f"\nOf the {len(SEEDS)} seeds, {' and '.join(short)} so far.\n"
-    left = [f"`{t.name}`" for t in trials(records) if t.name not in records or t.lacking(records[t.name])]
+    left = [f"`{trial.name}`" for trial in unfinished(records)]
     markdown["left"] = f"Still to run: {', '.join(left)}.\n" if left else ""
     return BLOCK.sub(lambda found: found[1] + markdown[found[2]] + found[3], text)
 
