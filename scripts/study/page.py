@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import product
 from pathlib import Path
 from statistics import fmean
 
@@ -15,7 +16,7 @@ from contrasts import (
     renaming_cost,
     summarise,
 )
-from design import BASELINE, OTHERS, REFERENCE, SEARCH, SEEDS, Records, name_of, unfinished
+from design import ARMS, BASELINE, OTHERS, REFERENCE, SEARCH, SEEDS, Records, name_of, unfinished
 from plot import draw
 
 from advcoref.experiments.markup import to_markdown
@@ -62,8 +63,8 @@ def _contrasts(arms: Arms) -> Table:
             )
         for key in RENAMED:
             yield f"{REFERENCE}'s gain, renamed minus original", TITLES[RENAMED[key]], extra_gain(arms, key)
-        for key, title in TITLES.items():
-            yield f"{REFERENCE} minus fgsm-char", title, difference(arms, "fgsm-char", REFERENCE, key)
+        for rival, (key, title) in product(ARMS[2:], TITLES.items()):
+            yield f"{REFERENCE} minus {rival}", title, difference(arms, rival, REFERENCE, key)
 
     rows = [
         [
@@ -85,10 +86,11 @@ def _sites(arms: Arms) -> Table:
             *_cells(arm, site["site"]),
             figure(length := site["mean_row_length"], ".1f"),
             figure(1 / length, ".1%"),
+            figure(site["curve"][-1]["change"], "+z.2f"),
         ]
         for arm, site in _first_seeds(arms, "site")
     ]
-    header = ["Arm", "Site", "Mean length of a row", "Eps 1 as a share of it"]
+    header = ["Arm", "Site", "Mean length of a row", "Eps 1 as a share of it", "Its effect on CoNLL F1"]
     return Table(
         "The size of the push, in each arm's own trained model (seed 0, dev)", header, rows, labels=2
     )
