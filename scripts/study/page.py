@@ -84,7 +84,7 @@ def _sites(arms: Arms) -> Table:
     rows = [
         [
             *_cells(arm, site["site"]),
-            figure(length := site["mean_row_length"], ".1f"),
+            figure(length := site["mean_row_length"], ".3g"),
             figure(1 / length, ".1%"),
             figure(site["curve"][-1]["change"], "+z.2f"),
         ]
