@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import matplotlib
+import numpy as np
 from contrasts import Arms, summarise
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -33,11 +34,11 @@ def draw(arms: Arms, path: Path) -> None:
 
 def _learning(axes: Axes, arms: Arms, colours: dict[str, str]) -> None:
     for arm, runs in arms.items():
-        for place, record in enumerate(runs.values()):
-            scores = [row["dev_f1"] for row in record["history"]]
-            label = None if place else arm
-            axes.plot(range(1, len(scores) + 1), scores, color=colours[arm], lw=1.2, alpha=0.85, label=label)
-    axes.set(title="Learning curves, a line for each seed", xlabel="Epoch", ylabel="Dev CoNLL F1")
+        scores = np.array([[row["dev_f1"] for row in record["history"]] for record in runs.values()])
+        epochs = np.arange(scores.shape[1]) + 1
+        axes.fill_between(epochs, scores.min(0), scores.max(0), color=colours[arm], alpha=0.1, lw=0)
+        axes.plot(epochs, scores.mean(0), color=colours[arm], lw=1.6, label=arm)
+    axes.set(title="Learning curves: the seeds' mean and range", xlabel="Epoch", ylabel="Dev CoNLL F1")
     axes.legend(frameon=False, loc="lower right")
 
 
