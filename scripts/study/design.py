@@ -52,20 +52,21 @@ def name_of(arm: str, seed: int) -> str:
 
 
 def winner(records: Records) -> str | None:
-    """The search's best on dev, once all of it has run."""
-    if any(name_of(arm, 0) not in records for arm in SEARCH):
+    """The best on dev, once all have run. An arm at the paper's settings can win too."""
+    candidates = (*ARMS[1:], *SEARCH)
+    if any(name_of(arm, 0) not in records for arm in candidates):
         return None
-    return max(SEARCH, key=lambda arm: records[name_of(arm, 0)]["summary"]["dev_f1"])
+    return max(candidates, key=lambda arm: records[name_of(arm, 0)]["summary"]["dev_f1"])
 
 
 def trials(records: Records) -> list[Trial]:
-    """Those that the paper's claims rest on come first. Only the search's winner meets a test set."""
+    """Those that the paper's claims rest on come first. Of the search, only a winner meets a test set."""
     best = winner(records)
     return [
         *(_tested(arm, seed) for seed in SEEDS for arm in ARMS[:2]),
         *(_tested(arm, seed) for arm in ARMS[2:] for seed in SEEDS),
         *(Trial(name_of(arm, 0), _options(arm, 0), {}) for arm in SEARCH if arm != best),
-        *(_tested(best, seed) for seed in SEEDS if best),
+        *(_tested(best, seed) for seed in SEEDS if best in SEARCH),
         *(Trial(name, options, {"original": TEST_SETS["original"]}) for name, options in OTHERS.items()),
     ]
 

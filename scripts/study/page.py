@@ -99,7 +99,7 @@ def _sites(arms: Arms) -> Table:
 def _search(records: Records) -> Table:
     dev = {
         arm: records[name_of(arm, 0)]["summary"]["dev_f1"]
-        for arm in (BASELINE, REFERENCE, *SEARCH)
+        for arm in (*ARMS, *SEARCH)
         if name_of(arm, 0) in records
     }
     rows = [[Cell(arm), figure(score)] for arm, score in dev.items()] if dev.keys() & SEARCH else []

@@ -69,14 +69,16 @@ def test_a_trial_carries_on_and_never_mixes_two_trainings(study, tmp_path):
 
 
 def test_only_the_winner_on_dev_meets_a_test_set():
-    def tested(searched):
-        found = {design.name_of(arm, 0): {"summary": {"dev_f1": 60 + (arm == "vat")}} for arm in searched}
+    def tested(searched, best="vat"):
+        arms = (*design.ARMS, *searched)
+        found = {design.name_of(arm, 0): {"summary": {"dev_f1": 60 + (arm == best)}} for arm in arms}
         return [trial.name for trial in design.trials(found) if "gap" in trial.measurements]
 
     main = tested([])
     assert sorted(main) == sorted(design.name_of(arm, seed) for arm in design.ARMS for seed in range(3))
     assert tested(design.SEARCH[:-1]) == main
     assert tested(design.SEARCH) == [*main, "vat-seed0", "vat-seed1", "vat-seed2"]
+    assert tested(design.SEARCH, best="fgsm-input") == main
 
 
 def test_the_arms_are_all_different_adversaries():
