@@ -12,6 +12,7 @@ ARMS = (BASELINE, REFERENCE, "fgsm-char", "noise", "fgsm-input")  # at the paper
 SEARCH = (
     "fgsm-span:eps=0.3",
     "fgsm-span:norm=global",
+    "fgsm-span:eps=3",
     "pgd-span",
     "vat",
     "name-swap",
