@@ -84,7 +84,7 @@ def test_reads_turns_speakers_mentions_labels_and_links(save):
         SAMPLE.encode("utf-8-sig"),
         SAMPLE.encode("utf-16"),
         SAMPLE.replace("UTF8", "windows-1252").encode("cp1252"),
-        gzip.compress(SAMPLE.encode()),
+        gzip.compress(SAMPLE.encode(), mtime=0),
         SAMPLE.replace("\n", "\r\n"),
         f"\n\n{SAMPLE.rstrip()}",
         SAMPLE.replace("tei:", "").replace("xmlns:tei", "xmlns"),

@@ -59,7 +59,7 @@ def test_decode_leaves_line_ends_for_offsets():
         ("é\n".encode() + b"caf\xe9", "a:2: is UTF-8 but for a damaged"),
         (b"ok\n\x81", "a:2: is neither"),
         (b"text text\ntext\0", "a:2: holds a zero byte"),
-        (gzip.compress(TEXT.encode())[:-9], "incomplete gzip"),
+        (gzip.compress(TEXT.encode(), mtime=0)[:-9], "incomplete gzip"),
         (b"PK\x03\x04", "Office file"),
     ],
     ids=["mixed", "unknown", "binary", "truncated", "xlsx"],

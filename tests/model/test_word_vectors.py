@@ -17,7 +17,7 @@ CLEAN = "the 3.0 4.0\ncafé 0 -2\n. . . 1e1 0\n"
         CLEAN.encode("utf-8-sig"),
         CLEAN.encode("utf-16"),
         CLEAN.encode("cp1252"),
-        gzip.compress(CLEAN.encode()),
+        gzip.compress(CLEAN.encode(), mtime=0),  # a timestamp would change the test's id between workers
         CLEAN.replace("\n", " \r\n\r\n").encode(),
         CLEAN.replace(" ", "\t").strip().encode(),
         f"3 2\n{CLEAN}".encode(),
