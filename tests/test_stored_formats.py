@@ -10,6 +10,9 @@ from advcoref import CorefModel
 from advcoref.runs import Run
 from advcoref.training import records
 
+RELEASE = Path(__file__).with_name("fixtures") / "release-0.1.0"
+LOGS = {"starter.jsonl": ["--data=starter", "--scope=all"], "starter-gap.tsv": ["--data=starter-gap"]}
+
 
 @pytest.fixture
 def stored(tmp_path):
@@ -51,3 +54,20 @@ def test_a_newer_format_is_refused_by_name(cli, stored, file):
     outcome = cli("evaluate" if file == "config.json" else "report", stored / "finished")
     assert outcome.status == 2
     assert f"{path}: has format version 2, and this release reads up to 1" in outcome.stderr
+
+
+def test_an_ablation_gives_the_tables_that_it_gave(cli, stored, tmp_path):
+    ablation = shutil.copytree(RELEASE / "ablation", tmp_path / "ablation")
+    assert cli("report", ablation).status == 0
+    options = ("--dry-run", "--ablation", ablation, "--out", tmp_path / "export")
+    assert cli("push-to-hub", stored / "finished", *options).status == 0
+    for name in ("ablation.json", "tables.md"):
+        assert (tmp_path / "export" / "ablation" / name).read_bytes() == (ablation / name).read_bytes()
+
+
+@pytest.mark.parametrize("name", LOGS)
+def test_the_same_seed_logs_the_same_names(cli, corpora, tmp_path, name):
+    assert cli("no-leakage", *LOGS[name], "--seed=1", "--out", tmp_path / name).status == 0
+    new, old = (json.loads((folder / f"{name}.log").read_bytes()) for folder in (tmp_path, RELEASE))
+    assert new["replacements"] == old["replacements"] != []
+    assert new["format_version"] == old["format_version"] and new["report"].keys() >= old["report"].keys()
