@@ -11,23 +11,18 @@ if TYPE_CHECKING:
     from .document import Document, Span
     from .errors import AdvcorefError
     from .loader import load_corpus, to_documents
-    from .model.config import CorefConfig
     from .model.coref import CorefModel
     from .model.prediction import Mention, Prediction
+    from .network.config import CorefConfig
 
-_HOMES = {
-    "AdvcorefError": ".errors",
-    "Adversary": ".adversary",
-    "BoundedAdversary": ".adversary",
-    "CorefConfig": ".model.config",
-    "CorefModel": ".model.coref",
-    "Document": ".document",
-    "Mention": ".model.prediction",
-    "Prediction": ".model.prediction",
-    "Probe": ".adversary",
-    "Span": ".document",
-    "load_corpus": ".loader",
-    "to_documents": ".loader",
+_NAMES = {
+    ".adversary": ("Adversary", "BoundedAdversary", "Probe"),
+    ".document": ("Document", "Span"),
+    ".errors": ("AdvcorefError",),
+    ".loader": ("load_corpus", "to_documents"),
+    ".model.coref": ("CorefModel",),
+    ".model.prediction": ("Mention", "Prediction"),
+    ".network.config": ("CorefConfig",),
 }
 __all__ = [
     "AdvcorefError",
@@ -46,6 +41,7 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name], __name__), name)
+    for module, names in _NAMES.items():
+        if name in names:
+            return getattr(import_module(module, __name__), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

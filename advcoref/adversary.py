@@ -45,11 +45,11 @@ class Adversary:
     loss: ClassVar[Literal["gold", "kl"]] = "gold"
 
     def rewrite(self, train: Sequence[Document], *, seed: int, epoch: int) -> Sequence[Document]:
-        """The documents to train on in this epoch."""
+        """The documents to train on in this epoch. They must depend on `seed` and `epoch` alone."""
         return train
 
     def perturb(self, probe: Probe) -> Tensor:
-        """What to add to `probe.values`."""
+        """What to add to `probe.values`: [rows, dim]."""
         raise NotImplementedError(f"{type(self).__name__} names a site, so it must define perturb()")
 
 
@@ -70,11 +70,11 @@ class BoundedAdversary(Adversary):
             raise ValueError(f"eps must be a number from 0 upward, not {self.eps}")
 
     def resize(self, direction: Tensor, probe: Probe) -> Tensor:
-        """`direction` at size eps. A row with no direction stays at zero."""
+        """`direction`, [rows, dim], at size eps. A row with no direction stays at zero."""
         return self._unit(direction * probe.mask, probe) * self._radius(probe)
 
     def project(self, delta: Tensor, probe: Probe) -> Tensor:
-        """The point nearest to `delta` whose size is at most eps."""
+        """The point nearest to `delta`, [rows, dim], whose size is at most eps."""
         delta, radius = delta * probe.mask, self._radius(probe)
         if self.norm == "sign":
             return delta.clamp(-radius, radius)

@@ -8,10 +8,11 @@ from typing import Any
 from datasets import Dataset, DatasetDict, Features, List, Value
 
 from .data.corpus import Corpus, open_corpus
-from .data.gap import GapExample
-from .data.jsonlines import to_record
+from .data.formats.gap import GapExample
+from .data.formats.jsonlines import to_record
 from .document import Document, Entity, MentionLabel, Span, Syntax, TypedLink
 from .errors import unknown
+from .leakage import rename_documents, rename_gap
 
 NO_LEAKAGE = "no-leakage"
 
@@ -29,15 +30,9 @@ DOCUMENT_FEATURES = Features(
     mention_labels=List({"start": _INDEX, "end": _INDEX, "name": _TEXT, "value": _TEXT}),
     links=List({"anaphor": _SPAN, "antecedent": _SPAN, "type": _TEXT}),
 )
+_GAP_TYPES = {"offset": _INDEX, "coref": _LABEL}
 GAP_FEATURES = Features(
-    {
-        field.name: _INDEX
-        if field.name.endswith("_offset")
-        else _LABEL
-        if field.name.endswith("_coref")
-        else _TEXT
-        for field in fields(GapExample)
-    }
+    {own.name: _GAP_TYPES.get(own.name.partition("_")[2], _TEXT) for own in fields(GapExample)}
 )
 
 
@@ -51,48 +46,36 @@ def load_corpus(
 ) -> DatasetDict:
     """Load a named corpus, a CoNLL-2012 tree, a folder of splits or one file.
 
-    One file is the split `train`, as in `datasets.load_dataset`, unless `split_seed` parts it 80/10/10.
-    The variant `no-leakage` renames every split but `train` with names, drawn by `seed`, that the training
-    text lacks. That text is `train_data`'s, or else the corpus's own, or else the default corpus's.
-    One file that is renamed is the split `test`.
+    Args:
+        variant: `no-leakage` renames every split but `train`, with names that `seed` draws.
+        train_data: the text that lacks those names. By default the corpus's own, or the default corpus's.
+        split_seed: parts one file 80/10/10. Otherwise it is the split `train`, or `test` if it is renamed.
     """
     if variant not in (None, NO_LEAKAGE):
         raise unknown("variant", str(variant), [NO_LEAKAGE])
     corpus = open_corpus(name, split_seed=split_seed)
-    return to_datasets(corpus, _training_text(corpus, train_data) if variant else None, seed)
-
-
-def to_datasets(corpus: Corpus, train: list[Document] | None = None, seed: int = 0) -> DatasetDict:
-    """`load_corpus` for a corpus that is open already. Given `train`, the held-out splits are renamed."""
-    splits = corpus.splits if corpus.is_split else ("train" if train is None else "test",)
-    load = _gap_split if corpus.kind == "gap" else _document_split
+    train = _training_text(corpus, train_data) if variant else None
+    splits = corpus.splits if corpus.is_split else ("test" if variant else "train",)
     return DatasetDict(
-        {split: load(corpus, split, None if split == "train" else train, seed) for split in splits}
+        {name: _split(corpus, name, None if name == "train" else train, seed) for name in splits}
     )
 
 
+def _split(corpus: Corpus, split: str, train: list[Document] | None, seed: int) -> Dataset:
+    """Given `train`, the split is renamed."""
+    if corpus.is_gap:
+        examples = corpus.gap_examples(split)
+        examples = examples if train is None else rename_gap(examples, train, seed=seed).examples
+        return _dataset(list(map(asdict, examples)), GAP_FEATURES)
+    documents = corpus.documents(split)
+    documents = documents if train is None else rename_documents(documents, train, seed=seed).documents
+    return _dataset(list(map(_row, documents)), DOCUMENT_FEATURES)
+
+
 def _training_text(corpus: Corpus, train_data: str | PathLike[str] | None) -> list[Document]:
-    if train_data is None and corpus.kind == "clusters" and corpus.is_split and "train" in corpus.splits:
+    if train_data is None and not corpus.is_gap and corpus.is_split and "train" in corpus.splits:
         return corpus.documents("train")
     return open_corpus(train_data).documents("train")
-
-
-def _gap_split(corpus: Corpus, split: str, train: list[Document] | None, seed: int) -> Dataset:
-    examples: Sequence[GapExample] = corpus.gap_examples(split)
-    if train is not None:
-        from .leakage import rename_gap
-
-        examples = rename_gap(examples, train, seed=seed).examples
-    return _dataset([asdict(example) for example in examples], GAP_FEATURES)
-
-
-def _document_split(corpus: Corpus, split: str, train: list[Document] | None, seed: int) -> Dataset:
-    documents: Sequence[Document] = corpus.documents(split)
-    if train is not None:
-        from .leakage import rename_documents
-
-        documents = rename_documents(documents, train, seed=seed).documents
-    return _dataset([_row(document) for document in documents], DOCUMENT_FEATURES)
 
 
 def to_documents(dataset: Iterable[Mapping[str, Any]]) -> list[Document]:

@@ -1,4 +1,4 @@
-"""Finds adversaries by name or by file, and reads spellings such as `name-swap+pgd-span:steps=3`."""
+"""Finds adversaries by name or by file, and reads specs such as `name-swap+pgd-span:steps=3`."""
 
 import inspect
 import re
@@ -18,11 +18,11 @@ from .settings import build, setting_names
 
 GROUP = "advcoref.adversaries"
 _JOINER = re.compile(r"(?<![0-9.][eE])\+|\+(?![0-9])")  # any plus but an exponent's
-_SPELLING = re.compile(r"(?P<name>.+\.py:\w+|[^:]*)(?::(?P<settings>.*))?", re.DOTALL)
+_SPEC = re.compile(r"(?P<name>.+\.py:\w+|[^:]*)(?::(?P<settings>.*))?", re.DOTALL)
 
 
 @dataclass(frozen=True)
-class Lineup:
+class AdversarySet:
     """The adversaries of one run, each with its name. At most one of them perturbs a site."""
 
     members: tuple[tuple[str, Adversary], ...]
@@ -37,9 +37,9 @@ class Lineup:
         return "+".join(name.rpartition(":")[2] for name, _ in self.members)
 
     @property
-    def spelling(self) -> str:
-        """What to give `--adversary` to get this lineup again, with every setting written out."""
-        return "+".join(_spell(name, adversary) for name, adversary in self.members)
+    def spec(self) -> str:
+        """What to give `--adversary` to get this set again, with every setting written out."""
+        return "+".join(_write(name, adversary) for name, adversary in self.members)
 
     @property
     def source_hash(self) -> str:
@@ -54,13 +54,13 @@ class Lineup:
         return train
 
 
-def parse_adversary(spelling: str, **flags: Any) -> Lineup:
-    """Build a lineup. Each flag that is not None goes to the members that have such a setting."""
+def parse_adversary(spec: str, **flags: Any) -> AdversarySet:
+    """Build an adversary set. Each flag that is not None goes to the members that have such a setting."""
     flags = {name: value for name, value in flags.items() if value is not None}
-    members = tuple(_parse_member(part.strip(), flags) for part in _JOINER.split(spelling))
+    members = tuple(_parse_member(part.strip(), flags) for part in _JOINER.split(spec))
     if sum(adversary.site is not None for _, adversary in members) > 1:
-        raise AdvcorefError(f"{spelling!r} perturbs twice. Combine text adversaries with at most one other.")
-    return Lineup(members)
+        raise AdvcorefError(f"{spec!r} perturbs twice. Combine text adversaries with at most one other.")
+    return AdversarySet(members)
 
 
 def adversary_names() -> list[str]:
@@ -106,8 +106,8 @@ def _load_file(name: str) -> Any:
     return getattr(module, attribute)
 
 
-def _parse_member(spelling: str, flags: Mapping[str, Any]) -> tuple[str, Adversary]:
-    parts = _SPELLING.fullmatch(spelling)
+def _parse_member(spec: str, flags: Mapping[str, Any]) -> tuple[str, Adversary]:
+    parts = _SPEC.fullmatch(spec)
     assert parts  # the pattern matches any text
     name, kind = parts["name"], find_adversary(parts["name"])
     settings = {key: value for key, value in flags.items() if key in setting_names(kind)}
@@ -119,6 +119,6 @@ def _parse_member(spelling: str, flags: Mapping[str, Any]) -> tuple[str, Adversa
     return name, build(kind, settings, name)
 
 
-def _spell(name: str, adversary: Adversary) -> str:
+def _write(name: str, adversary: Adversary) -> str:
     settings = ",".join(f"{key}={value}" for key, value in asdict(adversary).items() if value is not None)
     return f"{name}:{settings}" if settings else name

@@ -26,7 +26,7 @@ class Record:
 
     config: dict[str, Any]  # every setting, shaped like the TOML file of `train --config`
     data: dict[str, Any]  # the corpus: its name, and a hash and size for each split
-    adversary: dict[str, Any]  # its full spelling, its settings and a hash of its source
+    adversary: dict[str, Any]  # its full spec, its settings and a hash of its source
     versions: dict[str, str]
     started: str
     finished: str | None = None

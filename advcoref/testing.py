@@ -13,10 +13,10 @@ from torch import Tensor
 from .adversary import Adversary, BoundedAdversary
 from .data.corpus import open_corpus
 from .document import Document
-from .model.architecture import Architecture
 from .model.coref import CorefModel
 from .model.creation import create_model
-from .registry import Lineup, parse_adversary
+from .network.architecture import Architecture
+from .registry import AdversarySet, parse_adversary
 from .training.objective import Objective
 from .training.site_probes import open_probe
 
@@ -33,22 +33,22 @@ def check_adversary(adversary: str | Adversary) -> None:
     Give an instance, or anything that `--adversary` takes. A name that cannot be loaded raises AdvcorefError.
     """
     if isinstance(adversary, str):
-        lineup = parse_adversary(adversary)
+        adversaries = parse_adversary(adversary)
         _require(
-            parse_adversary(lineup.spelling).spelling == lineup.spelling,
+            parse_adversary(adversaries.spec).spec == adversaries.spec,
             "Its settings must survive being written out as text, since that is how a run stores them.",
         )
     else:
-        lineup = Lineup(((type(adversary).__name__, adversary),))
+        adversaries = AdversarySet(((type(adversary).__name__, adversary),))
     train = open_corpus("starter").documents("train")
     with torch.random.fork_rng(devices=[]):
-        documents = _check_rewrite(lineup, train)[:_DOCUMENTS]
+        documents = _check_rewrite(adversaries, train)[:_DOCUMENTS]
         torch.manual_seed(0)
         model = create_model(_TINY, train)
-        if lineup.perturber:
-            _check_perturb(lineup.perturber, model, documents)
+        if adversaries.perturber:
+            _check_perturb(adversaries.perturber, model, documents)
         batch = model.make_batch([(document, 0, len(document.words)) for document in documents])
-        Objective(model, lineup.perturber, alpha=0.5, mention_weight=1.0)(batch).total.backward()
+        Objective(model, adversaries.perturber, alpha=0.5, mention_weight=1.0)(batch).total.backward()
     gradients = [weight.grad for weight in model.parameters()]
     _require(
         all(gradient is not None and gradient.isfinite().all() for gradient in gradients),
@@ -56,9 +56,9 @@ def check_adversary(adversary: str | Adversary) -> None:
     )
 
 
-def _check_rewrite(lineup: Lineup, train: list[Document]) -> list[Document]:
+def _check_rewrite(adversaries: AdversarySet, train: list[Document]) -> list[Document]:
     given = list(train)
-    rewritten = lineup.rewrite(given, seed=0, epoch=0)
+    rewritten = adversaries.rewrite(given, seed=0, epoch=0)
     _require(given == train, "rewrite() must return a new list, and leave the one it is given alone.")
     _require(
         isinstance(rewritten, Sequence) and all(isinstance(one, Document) for one in rewritten),
@@ -71,9 +71,9 @@ def _check_rewrite(lineup: Lineup, train: list[Document]) -> list[Document]:
             and len(document.speakers or document.words) == size,
             f"rewrite() must keep mentions and speakers in step with the words: see {document.doc_key}.",
         )
-    lineup.rewrite(given, seed=1, epoch=1)
+    adversaries.rewrite(given, seed=1, epoch=1)
     _require(
-        list(lineup.rewrite(given, seed=0, epoch=0)) == list(rewritten),
+        list(adversaries.rewrite(given, seed=0, epoch=0)) == list(rewritten),
         "rewrite() must depend on its seed and epoch alone, or a resumed run would see other text.",
     )
     _require(any(document.words for document in rewritten), "rewrite() must leave some words to train on.")

@@ -1,18 +1,13 @@
-"""`advcoref ablate`"""
-
 import shlex
-import signal
 import sys
 from contextlib import redirect_stdout
-from dataclasses import asdict, astuple
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Exit, Option
+from typer import Context, Exit, Option
 
 from . import training_options as shared
-from .experiment_tables import show
-from .output import JsonFlag, console, print_json, progress, say
+from .output import JsonFlag, console, print_json, progress, say, show
 
 if TYPE_CHECKING:
     from advcoref.experiments.ablation import Ablation
@@ -20,6 +15,7 @@ if TYPE_CHECKING:
 
 
 def command(
+    context: Context,
     adversary: Annotated[
         list[str] | None,
         Option(metavar="A", help="An arm to train beside none and fgsm-span. May be repeated."),
@@ -66,23 +62,8 @@ def command(
     """
     from advcoref.experiments.arms import make_arms, read_numbers
 
-    layers = shared.setting_layers(
-        config_file,
-        assignments,
-        data=data,
-        seed=seed,
-        norm=norm,
-        preset=preset,
-        encoder=encoder,
-        epochs=epochs,
-        max_steps=max_steps,
-        word_vectors=word_vectors,
-        init_from=init_from,
-        trackers=trackers,
-    )
-    arms = make_arms(
-        layers, adversary or [], read_numbers(eps or [], "--eps"), read_numbers(alpha or [], "--alpha")
-    )
+    sizes, alphas = read_numbers(eps or [], "--eps"), read_numbers(alpha or [], "--alpha")
+    arms = make_arms(shared.setting_layers(context.params), adversary or [], sizes, alphas)
 
     from advcoref.experiments.ablation import Ablation  # slow to import, so a mistyped name is refused first
 
@@ -102,33 +83,41 @@ def command(
 
 
 def _show_plan(ablation: "Ablation") -> dict[str, Any]:
-    from advcoref.experiments.tables import Cell, Table
+    from advcoref.tables import Table
 
-    plan, crew = ablation.plan, ablation.crew
+    plan, workers = ablation.plan, ablation.workers
     states = {
         str(job): "finished" if job.finished else "to resume" if job.run.exists else "to train"
         for job in plan.jobs
     }
-    rows = [[Cell(c.name), *(Cell(states[str(job)]) for job in plan.jobs_of(c))] for c in plan.candidates]
+    rows = [[c.name, *(states[str(job)] for job in plan.jobs_of(c))] for c in plan.candidates]
     header = ["Arm", *(f"Seed {seed}" for seed in plan.seeds)]
     title = f"Plan: {plan.settings['preset']} on {plan.corpus.name}, in {plan.folder}"
-    show(Table(title, header, rows, labels=len(header)), stderr=True)
+    show([Table(title, header, rows, labels=len(header))], stderr=True)
     with redirect_stdout(sys.stderr):  # this runs the plugins, which may print
         estimate = ablation.estimate()
-    parts = ", ".join(f"{name} {_roughly(seconds)}" for name, seconds in asdict(estimate).items() if seconds)
+    parts = ", ".join(
+        f"{name} {_roughly(seconds)}" for name, seconds in estimate._asdict().items() if seconds
+    )
     _tell(
-        f"Runs to train: {len(ablation.pending)} of {len(plan.jobs)}, {crew.processes} at a time. "
-        f"Estimate: {_roughly(sum(astuple(estimate)))}{f' ({parts})' if parts else ''}.\n"
+        f"Runs to train: {len(ablation.pending)} of {len(plan.jobs)}, {workers.processes} at a time. "
+        f"Estimate: {_roughly(sum(estimate))}{f' ({parts})' if parts else ''}.\n"
     )
     runs = [
         {"name": job.name, "seed": job.config.seed, "run": str(job.run.path), "finished": job.finished}
         for job in plan.jobs
     ]
-    return {"folder": str(plan.folder), "runs": runs, "jobs": crew.processes, "seconds": asdict(estimate)}
+    return {
+        "folder": str(plan.folder),
+        "runs": runs,
+        "jobs": workers.processes,
+        "seconds": estimate._asdict(),
+    }
 
 
 def _run(ablation: "Ablation") -> "Summary":
-    from advcoref.training.interrupts import Interrupted, terminable
+    from advcoref.reports.ablation import write_tables
+    from advcoref.training.interrupts import exit_status, terminable
 
     from .training_display import TrainingDisplay
 
@@ -139,18 +128,18 @@ def _run(ablation: "Ablation") -> "Summary":
             with progress("Training") as advance:
                 ablation.train(advance)
             with progress("Scoring") as advance:
-                return ablation.finish(advance)
+                write_tables(summary := ablation.finish(advance), ablation.plan.folder)
+            return summary
     except KeyboardInterrupt as stop:
         _tell("Stopped. To go on, give the same command again.")
-        raise Exit(128 + (stop.signal_number if isinstance(stop, Interrupted) else signal.SIGINT)) from None
+        raise Exit(exit_status(stop)) from None
 
 
 def _show_results(summary: "Summary", folder: Path) -> None:
-    from advcoref.experiments.tables import ablation_tables
-    from advcoref.experiments.verdicts import notes, verdicts
+    from advcoref.reports.ablation import ablation_tables
+    from advcoref.reports.verdicts import notes, verdicts
 
-    for table in ablation_tables(summary):
-        show(table)
+    show(ablation_tables(summary))
     for verdict in verdicts(summary):
         console().print(verdict, end="\n\n")
     console().print(" ".join(notes(summary)), style="dim", end="\n\n")

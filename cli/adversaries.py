@@ -1,12 +1,11 @@
-"""`advcoref adversaries`"""
-
 import inspect
 from dataclasses import MISSING, fields
 from typing import Any
 
 from advcoref.errors import AdvcorefError
+from advcoref.tables import Table
 
-from .output import JsonFlag, print_json, print_table
+from .output import JsonFlag, print_json, show
 
 
 def command(as_json: JsonFlag = False) -> None:
@@ -22,7 +21,7 @@ def command(as_json: JsonFlag = False) -> None:
     if as_json:
         print_json(found)
     else:
-        print_table(["Name", "Site", "Settings", "What it does"], map(_row, found))
+        show([Table("", ["Name", "Site", "Settings", "What it does"], map(_row, found), labels=4)])
 
 
 def _describe(name: str) -> dict[str, Any]:

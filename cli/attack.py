@@ -1,5 +1,3 @@
-"""`advcoref attack`"""
-
 import logging
 from pathlib import Path
 from typing import Annotated
@@ -8,8 +6,7 @@ from typer import Argument, Option
 
 from advcoref.errors import AdvcorefError
 
-from .experiment_tables import show
-from .output import JsonFlag, print_json, progress, say
+from .output import JsonFlag, print_json, progress, say, show
 from .training_options import Norm
 
 log = logging.getLogger("advcoref")
@@ -41,15 +38,16 @@ def command(
       advcoref attack runs/base-none --adversary pgd-span --eps 0.1,0.3,1
     """
     from advcoref.data.corpus import open_corpus
-    from advcoref.evaluation.stored import training_corpus, warn_of_training_documents
+    from advcoref.evaluation.training_data import training_corpus, warn_of_training_documents
     from advcoref.experiments.arms import read_numbers
-    from advcoref.experiments.attack import attack_table, make_attack, result_name, run_attack
+    from advcoref.experiments.attack import make_attack, result_name, run_attack
     from advcoref.model.placement import load_model
+    from advcoref.reports.results import attack_table
     from advcoref.runs import Run
     from advcoref.training.sites import check_site
 
     sizes = read_numbers(eps or [], "--eps")
-    attacks = [make_attack(spelling, sizes, norm) for spelling in adversary or ["fgsm-span"]]
+    attacks = [make_attack(spec, sizes, norm) for spec in adversary or ["fgsm-span"]]
     corpus = None if data is None else open_corpus(data)
     loaded, run = load_model(model), Run(Path(model))
     corpus = corpus or training_corpus(run, loaded.config.corpus, flag="--data")
@@ -64,7 +62,7 @@ def command(
                 result := run_attack(loaded, corpus, split, attack, seed=seed, on_progress=advance)
             )
         if not as_json:
-            show(attack_table(result))
+            show([attack_table(result)])
         if run.exists:
             try:
                 run.write_result(result_name(result), result)

@@ -3,16 +3,17 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-import typer
+from typer import Argument, Option, Typer
 
 from advcoref.errors import AdvcorefError
+from advcoref.tables import Table
 
-from .output import JsonFlag, print_json, print_table, say
+from .output import JsonFlag, print_json, say, show
 
 if TYPE_CHECKING:
     from advcoref.data.check import Report
 
-command = typer.Typer(
+command = Typer(
     help="List the corpora, or check or convert files.\n\n\b\nExample:\n  advcoref data check starter",
     rich_markup_mode=None,
     no_args_is_help=True,
@@ -27,20 +28,22 @@ def list_corpora(as_json: JsonFlag = False) -> None:
     Example:
       advcoref data list
     """
-    from advcoref.data.catalogue import CORPORA, on_disk
+    from advcoref.data.corpora.entry import on_disk
+    from advcoref.evaluation.catalogue import named_corpora
 
-    places = {name: on_disk(entry.folder, entry.sources) for name, entry in CORPORA.items()}
+    corpora = named_corpora()
+    places = {name: on_disk(entry.folder, entry.sources) for name, entry in corpora.items()}
     if as_json:
         fields = ("summary", "kind", "language", "singletons", "licence", "credit")
         print_json(
             {
-                name: {field: getattr(CORPORA[name], field) for field in fields}
+                name: {field: getattr(corpora[name], field) for field in fields}
                 | {"path": place and str(place)}
                 for name, place in places.items()
             }
         )
         return
-    for name, entry in CORPORA.items():
+    for name, entry in corpora.items():
         place = places[name] or "downloaded on first use"
         say(f"{name:<13}{entry.summary}")
         for line in (entry.credit, entry.licence, place if entry.sources else "in the package"):
@@ -50,7 +53,7 @@ def list_corpora(as_json: JsonFlag = False) -> None:
 
 @command.command("check")
 def check_data(
-    data: Annotated[list[str], typer.Argument(help="Corpus names, folders or files.", show_default=False)],
+    data: Annotated[list[str], Argument(help="Corpus names, folders or files.", show_default=False)],
     as_json: JsonFlag = False,
 ) -> None:
     """List every fault in some data, count what it holds, and warn where its splits overlap.
@@ -76,7 +79,7 @@ def check_data(
 def _show(report: "Report") -> None:
     for header in dict.fromkeys(tuple(sizes) for sizes in report.sizes.values()):
         rows = [(name, *sizes.values()) for name, sizes in report.sizes.items() if tuple(sizes) == header]
-        print_table(("", *(name.replace("_", " ") for name in header)), rows)
+        show([Table("", ("", *(name.replace("_", " ") for name in header)), rows)])
     for notice in report.faults.notices:
         say(f"notice: {notice}")
     for error in report.faults.errors:
@@ -86,9 +89,9 @@ def _show(report: "Report") -> None:
 
 @command.command("convert")
 def convert(
-    data: Annotated[str, typer.Argument(help="A corpus name, a folder or a file.", show_default=False)],
-    out: Annotated[Path, typer.Argument(help="A new .jsonl, .conll or .conllu file; for GAP, .tsv or .csv.")],
-    split: Annotated[str | None, typer.Option(help="Which split, if the data has several.")] = None,
+    data: Annotated[str, Argument(help="A corpus name, a folder or a file.", show_default=False)],
+    out: Annotated[Path, Argument(help="A new .jsonl, .conll or .conllu file; for GAP, .tsv or .csv.")],
+    split: Annotated[str | None, Option(help="Which split, if the data has several.")] = None,
 ) -> None:
     """Write some data in the format that OUT's extension names. Add .gz to compress it.
 
@@ -97,8 +100,9 @@ def convert(
       advcoref data convert starter dev.conll --split dev
     """
     from advcoref.data.corpus import open_corpus
-    from advcoref.data.formats import check_writable, write_documents
-    from advcoref.data.gap import write_gap
+    from advcoref.data.formats import write_documents
+    from advcoref.data.formats.documents import check_writable
+    from advcoref.data.formats.gap import write_gap
 
     if out.exists():
         raise AdvcorefError(f"{out} exists. Remove it, or choose another name.")
@@ -106,7 +110,7 @@ def convert(
     if split is None and len(corpus.parts) > 1:
         raise AdvcorefError(f"{corpus.name} has several splits. Give --split: {', '.join(corpus.splits)}.")
     split = split or corpus.splits[0]
-    if corpus.kind == "gap":
+    if corpus.is_gap:
         examples = corpus.gap_examples(split)
         write_gap(examples, out)
         say(f"Wrote {len(examples):,} example(s) to {out}")

@@ -11,21 +11,8 @@ from advcoref.errors import AdvcorefError
 
 from .output import Notices
 
-COMMANDS = (
-    "train",
-    "evaluate",
-    "score",
-    "no-leakage",
-    "compare",
-    "ablate",
-    "attack",
-    "report",
-    "predict",
-    "push-to-hub",
-    "pairs",
-    "data",
-    "adversaries",
-)
+COMMANDS = ["train", "evaluate", "score", "no-leakage", "compare", "ablate", "attack", "report", "predict"]
+COMMANDS += ["push-to-hub", "pairs", "data", "adversaries"]
 
 app = typer.Typer(
     help="Train coreference models adversarially, and measure whether they generalise.",

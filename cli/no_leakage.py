@@ -1,21 +1,19 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
+from typer import Option
 
-from .output import JsonFlag, print_json, say
-from .renaming import GenderMargin, Geonames, Pool, Scope, TrainData, print_leakage
+from .output import JsonFlag, print_json, say, show
+from .renaming_options import GenderMargin, Geonames, Pool, Scope, TrainData
 
 
 def command(
-    out: Annotated[
-        Path, typer.Option(metavar="FILE", help="Ends in .jsonl, .conll or .conllu; for GAP, in .tsv.")
-    ],
+    out: Annotated[Path, Option(metavar="FILE", help="Ends in .jsonl, .conll or .conllu; for GAP, in .tsv.")],
     data: Annotated[
-        str | None, typer.Option(metavar="D", help="A corpus name or a path.  [default: ontogum]")
+        str | None, Option(metavar="D", help="A corpus name or a path.  [default: ontogum]")
     ] = None,
-    split: Annotated[str, typer.Option(help="The split to rename.")] = "test",
-    seed: Annotated[int, typer.Option(help="The same seed gives the same file.")] = 0,
+    split: Annotated[str, Option(help="The split to rename.")] = "test",
+    seed: Annotated[int, Option(help="The same seed gives the same file.")] = 0,
     train_data: TrainData = None,
     pool: Pool = "unseen",
     scope: Scope = "mentions",
@@ -35,6 +33,7 @@ def command(
     """
     from advcoref.data.corpus import open_corpus
     from advcoref.leakage.export import export, log_path
+    from advcoref.reports.results import leakage
 
     report = export(
         open_corpus(data),
@@ -50,5 +49,5 @@ def command(
     if as_json:
         print_json(report)
     else:
-        print_leakage(report)
+        show(leakage(report))
         say(f"Wrote {out} and {log_path(out)}.")

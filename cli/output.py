@@ -2,17 +2,19 @@
 
 import json
 import logging
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from typing import TYPE_CHECKING, Annotated, Any
 
-import typer
+from typer import Option
 
 if TYPE_CHECKING:
     from rich.console import Console
 
-JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON value and nothing else on stdout.")]
+    from advcoref.tables import Block
+
+JsonFlag = Annotated[bool, Option("--json", help="Print one JSON value and nothing else on stdout.")]
 
 
 @cache
@@ -32,29 +34,17 @@ def print_json(value: Any) -> None:
     print(json.dumps(value, allow_nan=False))
 
 
-def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], *, title: str | None = None) -> None:
-    """Floats get two decimals, None is a dash, and columns of figures align right."""
-    from rich import box
-    from rich.table import Table
+def show(blocks: Iterable["Block"], *, stderr: bool = False) -> None:
+    """Print tables under their titles, and paragraphs."""
+    from advcoref.reports.terminal import draw_table
 
-    rows = list(rows)
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
-    for column, name in enumerate(header):
-        figures = any(isinstance(row[column], int | float) for row in rows)
-        table.add_column(name, justify="right" if figures else "left", overflow="fold")
-    for row in rows:
-        table.add_row(*map(_cell, row))
-    if title:
-        console().print(title, style="bold", soft_wrap=True)
-    console().print(table)
-
-
-def _cell(value: object) -> str:
-    if isinstance(value, float):
-        return f"{value:.2f}"
-    if isinstance(value, int):
-        return f"{value:,}"
-    return "-" if value is None else str(value)
+    for block in blocks:
+        if isinstance(block, str):
+            console(stderr=stderr).print(block, soft_wrap=True)
+            continue
+        if block.title:
+            console(stderr=stderr).print(block.title, style="bold", soft_wrap=True)
+        console(stderr=stderr).print(draw_table(block))
 
 
 @contextmanager

@@ -1,66 +1,59 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
-import typer
+from typer import Option
 
 from advcoref.errors import AdvcorefError
 
-from .output import JsonFlag, print_json, progress, say
-from .pair_tables import print_report
+from .output import JsonFlag, print_json, progress, say, show
 
 if TYPE_CHECKING:
-    from advcoref.pairs.task import Detector
+    from advcoref.pairs.splits import Detector
 
 FOLDS = 5
 
 
 def command(
     data: Annotated[
-        str | None, typer.Option(metavar="D", help="A corpus's name or a path.  [default: ontogum]")
+        str | None, Option(metavar="D", help="A corpus's name or a path.  [default: ontogum]")
     ] = None,
     learner: Annotated[
-        Literal["bayes", "svm", "tree", "boosting"] | None, typer.Option(help="[default: boosting]")
+        Literal["bayes", "svm", "tree", "boosting"] | None, Option(help="[default: boosting]")
     ] = None,
     size: Annotated[
         Literal["small", "medium", "big", "window"] | None,
-        typer.Option(help="The slides' training sets, or a sample of the candidates.  [default: window]"),
+        Option(help="The slides' training sets, or a sample of the candidates.  [default: window]"),
     ] = None,
     features: Annotated[
         str | None,
-        typer.Option(metavar="F", help="all, relational, not-oral, or names with commas.  [default: all]"),
+        Option(metavar="F", help="all, relational, not-oral, or names with commas.  [default: all]"),
     ] = None,
-    new: Annotated[bool, typer.Option(help="Use ANCOR's NEW label, which nearly gives the answer.")] = True,
+    new: Annotated[bool, Option(help="Use ANCOR's NEW label, which nearly gives the answer.")] = True,
     linking: Annotated[
         Literal["best", "closest"] | None,
-        typer.Option(help="Which candidate wins.  [default: chosen on dev]"),
+        Option(help="Which candidate wins.  [default: chosen on dev]"),
     ] = None,
     window: Annotated[
         int | None,
-        typer.Option(
-            min=1, max=300, help="How many earlier mentions are candidates.  [default: chosen on dev]"
-        ),
+        Option(min=1, max=300, help="How many earlier mentions are candidates.  [default: chosen on dev]"),
     ] = None,
     mentions: Annotated[
-        str, typer.Option(metavar="M", help="gold; or, end to end, spacy or a span model's folder or id.")
+        str, Option(metavar="M", help="gold; or, end to end, spacy or a span model's folder or id.")
     ] = "gold",
-    link_types: Annotated[bool, typer.Option("--link-types", help="Also predict each link's type.")] = False,
-    explain: Annotated[
-        bool, typer.Option("--explain", help="Show a tree's top rules and importances.")
-    ] = False,
+    link_types: Annotated[bool, Option("--link-types", help="Also predict each link's type.")] = False,
+    explain: Annotated[bool, Option("--explain", help="Show a tree's top rules and importances.")] = False,
     grid: Annotated[
-        bool, typer.Option("--grid", help="Run every learner, size and feature set that is not given.")
+        bool, Option("--grid", help="Run every learner, size and feature set that is not given.")
     ] = False,
     select: Annotated[
-        int | None, typer.Option(min=1, metavar="N", help="Choose up to N features on dev, one at a time.")
+        int | None, Option(min=1, metavar="N", help="Choose up to N features on dev, one at a time.")
     ] = None,
     cross_validate: Annotated[
-        str | None, typer.Option(metavar="GENRE", help="Cross-validate within a sub-corpus, or within all.")
+        str | None, Option(metavar="GENRE", help="Cross-validate within a sub-corpus, or within all.")
     ] = None,
-    folds: Annotated[
-        int | None, typer.Option(min=3, help=f"For --cross-validate.  [default: {FOLDS}]")
-    ] = None,
-    seed: Annotated[int, typer.Option(min=0, max=2**32 - 1, metavar="N", help="For samples and splits.")] = 0,
-    out: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the test predictions.")] = None,
+    folds: Annotated[int | None, Option(min=3, help=f"For --cross-validate.  [default: {FOLDS}]")] = None,
+    seed: Annotated[int, Option(min=0, max=2**32 - 1, metavar="N", help="For samples and splits.")] = 0,
+    out: Annotated[Path | None, Option(metavar="FILE", help="Write the test predictions.")] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Classify pairs of mentions, rebuild the chains and score them.
@@ -84,11 +77,12 @@ def command(
     from advcoref.data.corpus import open_corpus
     from advcoref.data.destination import check_destination
     from advcoref.data.formats import write_documents
+    from advcoref.pairs.experiment import Experiment
     from advcoref.pairs.features import choose_features
     from advcoref.pairs.learners import LEARNERS
-    from advcoref.pairs.reports import Experiment
     from advcoref.pairs.sampling import SIZES
     from advcoref.pairs.system import Setting
+    from advcoref.reports.pairs import pair_tables
 
     chosen = choose_features("all" if features is None else features, new=new)
     setting = Setting(learner or Setting.learner, size or Setting.size, chosen, linking, link_types, seed)
@@ -106,7 +100,10 @@ def command(
         else:
             report = experiment.single(select=select, explained=explain)
     # The figures come first, so that a full disk cannot lose them.
-    (print_json if as_json else print_report)(report.figures)
+    if as_json:
+        print_json(report.figures)
+    else:
+        show(pair_tables(report.figures))
     if out:
         write_documents(report.predictions, out)
         if not as_json:
@@ -114,7 +111,7 @@ def command(
 
 
 def _detector(mentions: str, language: str) -> "Detector | None":
-    from advcoref.pairs.task import resolver_detector, spacy_detector
+    from advcoref.pairs.splits import resolver_detector, spacy_detector
 
     if mentions in ("gold", "spacy"):
         return spacy_detector(language) if mentions == "spacy" else None

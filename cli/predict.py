@@ -1,5 +1,3 @@
-"""`advcoref predict`"""
-
 import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -11,13 +9,12 @@ from typer import Argument, Option
 
 from advcoref.errors import AdvcorefError, DataError
 
-from .highlighting import print_prediction, printable
 from .output import console, print_json, say
 
 if TYPE_CHECKING:
     from advcoref.model.coref import CorefModel
+    from advcoref.model.input_files import Input
     from advcoref.model.prediction import Prediction
-    from advcoref.model.reading import Input
 
 TEXTS_AT_ONCE = 256
 
@@ -70,7 +67,7 @@ def command(
 
 
 def _read(files: Sequence[Path]) -> list["Input"]:
-    from advcoref.model.reading import read_file, read_stream
+    from advcoref.model.input_files import read_file, read_stdin
 
     inputs = []
     for path in files:
@@ -79,12 +76,12 @@ def _read(files: Sequence[Path]) -> list["Input"]:
             continue
         if sys.stdin.isatty():
             console(stderr=True).print("Type or paste a text, and end it with Ctrl-D.")
-        inputs += read_stream(sys.stdin.buffer.read())
+        inputs += read_stdin(sys.stdin.buffer.read())
     return inputs
 
 
 def _check_destination(out: Path, inputs: Sequence["Input"]) -> None:
-    from advcoref.data.formats import check_writable
+    from advcoref.data.formats.documents import check_writable
 
     check_writable(out)
     for file in {given.file for given in inputs}:
@@ -98,7 +95,7 @@ def _check_destination(out: Path, inputs: Sequence["Input"]) -> None:
 def _predictions(
     model: "CorefModel", inputs: Sequence["Input"], threshold: float | None
 ) -> Iterator[tuple["Input", "Prediction"]]:
-    from advcoref.model.predicting import UnreadableText
+    from advcoref.model.inputs import UnreadableText
 
     for start in range(0, len(inputs), TEXTS_AT_ONCE):
         batch = inputs[start : start + TEXTS_AT_ONCE]
@@ -111,12 +108,14 @@ def _predictions(
 
 
 def _show(prediction: "Prediction", title: str | None, resolved: bool) -> None:
+    from advcoref.reports.terminal import draw_prediction, printable
+
     if title:
         console().print(printable(title), style="bold", soft_wrap=True)
     if resolved:
         text = prediction.resolved_text()
         print(printable(text) if sys.stdout.isatty() else text, end="" if text.endswith("\n") else "\n")
     else:
-        print_prediction(prediction)
+        console().print(draw_prediction(prediction), soft_wrap=True, end="")
     if title:
         say()

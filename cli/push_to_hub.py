@@ -1,5 +1,3 @@
-"""`advcoref push-to-hub`"""
-
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated

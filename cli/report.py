@@ -1,5 +1,3 @@
-"""`advcoref report`"""
-
 from pathlib import Path
 from typing import Annotated
 
@@ -30,8 +28,8 @@ def command(
     if out.is_dir() or out.suffix.lower() not in (".html", ".htm"):
         raise DataError("is no name for a page. Give --out a file that ends in .html.", out)
 
-    from advcoref.experiments.report import render_report
     from advcoref.files import write_text
+    from advcoref.reports.page import render_report
 
     write_text(out, render_report(folder, passages=passages))
     say(f"Wrote {out}.")

@@ -1,15 +1,15 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
+from typer import Argument
 
-from .output import JsonFlag, print_json
-from .scores import KeySplit, Singletons, print_scores
+from .output import JsonFlag, print_json, show
+from .scoring_options import KeySplit, Singletons
 
 
 def command(
-    key: Annotated[str, typer.Argument(metavar="KEY", help="The gold file or folder, or a corpus's name.")],
-    response: Annotated[Path, typer.Argument(metavar="RESPONSE", help="A system's clusters or GAP answers.")],
+    key: Annotated[str, Argument(metavar="KEY", help="The gold file or folder, or a corpus's name.")],
+    response: Annotated[Path, Argument(metavar="RESPONSE", help="A system's clusters or GAP answers.")],
     split: KeySplit = None,
     singletons: Singletons = True,
     as_json: JsonFlag = False,
@@ -24,11 +24,10 @@ def command(
       advcoref score test.v4_gold_conll predictions.jsonl
       advcoref score gap answers.tsv --split validation
     """
-    from advcoref.scoring.headline import kind_of, scores_of
-    from advcoref.scoring.keys import open_key
+    from advcoref.evaluation.responses import score_responses
 
-    tally = open_key(key, split, singletons=singletons)(response)
+    task, (tally,) = score_responses(key, split, [response], singletons=singletons)
     if as_json:
-        print_json(scores_of(tally))
+        print_json(task.scores(tally))
     else:
-        print_scores(kind_of(tally), scores_of(tally), f"{response} against {key}")
+        show(task.show(task.scores(tally), f"{response} against {key}"))

@@ -1,14 +1,13 @@
-"""`advcoref train`"""
-
 import shlex
-import signal
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Exit, Option
+from typer import Context, Exit, Option
+
+from advcoref.tables import Table
 
 from . import training_options as shared
-from .output import JsonFlag, console, print_json, print_table, say
+from .output import JsonFlag, console, print_json, say, show
 
 if TYPE_CHECKING:
     from advcoref.runs import Record, Run
@@ -16,6 +15,7 @@ if TYPE_CHECKING:
 
 
 def command(
+    context: Context,
     data: shared.Data = None,
     preset: shared.Preset = None,
     encoder: shared.Encoder = None,
@@ -44,23 +44,7 @@ def command(
     from advcoref.runs import Run, latest_run
     from advcoref.training.config import make_config, name_run
 
-    layers = shared.setting_layers(
-        config_file,
-        assignments,
-        data=data,
-        preset=preset,
-        encoder=encoder,
-        adversary=adversary,
-        eps=eps,
-        alpha=alpha,
-        norm=norm,
-        seed=seed,
-        epochs=epochs,
-        max_steps=max_steps,
-        word_vectors=word_vectors,
-        init_from=init_from,
-        trackers=trackers,
-    )
+    layers = shared.setting_layers(context.params, "adversary", "eps", "alpha")
     run = Run(out) if out else latest_run(finished=False) if resume else None
     config = make_config(*layers, stored=run.read_record().config if resume and run and run.exists else None)
     _train(config, run or name_run(config), resume, as_json)
@@ -68,7 +52,7 @@ def command(
 
 def _train(config: "TrainConfig", run: "Run", resume: bool, as_json: bool) -> None:
     from advcoref.training.acceleration import is_main_process
-    from advcoref.training.interrupts import Interrupted, terminable
+    from advcoref.training.interrupts import exit_status, terminable
     from advcoref.training.train import train
 
     from .training_display import TrainingDisplay
@@ -80,7 +64,7 @@ def _train(config: "TrainConfig", run: "Run", resume: bool, as_json: bool) -> No
     except KeyboardInterrupt as stop:
         if run.exists and is_main_process():
             console(stderr=True).print(f"Stopped. To go on: {again}", soft_wrap=True)
-        raise Exit(128 + (stop.signal_number if isinstance(stop, Interrupted) else signal.SIGINT)) from None
+        raise Exit(exit_status(stop)) from None
     if is_main_process():
         _report(run, record, as_json)
 
@@ -99,7 +83,7 @@ def _report(run: "Run", record: "Record", as_json: bool) -> None:
         for split, own in scores.items()
     ]
     title = f"{corpus}, at the best step on dev ({summary['best_step']:,} of {summary['steps']:,})"
-    print_table(["Split", "MUC", "B3", "CEAF-e", "CoNLL F1"], rows, title=title)
+    show([Table(title, ["Split", "MUC", "B3", "CEAF-e", "CoNLL F1"], rows)])
     if "dev_f1_before" in summary:
         say(f"Dev CoNLL F1 was {summary['dev_f1_before']:.2f} before, and is {summary['dev_f1']:.2f} after.")
     say(f"Saved in {run.path}. Load it with advcoref.CorefModel.from_pretrained({str(run.path)!r}).")

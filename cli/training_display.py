@@ -32,8 +32,7 @@ class TrainingDisplay(Observer):
         self.encoding_began = self.logged_at = 0.0
 
     def __enter__(self) -> Self:
-        if not self.bar.disable:
-            self.bar.start()
+        self.bar.start()
         return self
 
     def __exit__(self, *_: object) -> None:

@@ -1,6 +1,7 @@
 """The options that `train` and `ablate` share, and the settings that they stand for."""
 
 import tomllib
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -18,38 +19,29 @@ ConfigFile = Annotated[Path | None, Option("--config", help="A TOML file of sett
 Assignments = Annotated[
     list[str] | None, Option("--set", metavar="NAME=VALUE", help="Any setting, as in model.max_width=10.")
 ]
-WordVectors = Annotated[Path | None, Option(help="Static word vectors: a GloVe or word2vec text file.")]
+WordVectors = Annotated[
+    str | None, Option(metavar="FILE", help="Static word vectors: a GloVe or word2vec text file.")
+]
 InitFrom = Annotated[str | None, Option(metavar="MODEL", help="Adapt this trained model to --data.")]
 Trackers = Annotated[list[str] | None, Option("--track", help="Also log to a tracker, such as tensorboard.")]
 
 
-def setting_layers(
-    config_file: Path | None,
-    assignments: list[str] | None,
-    *,
-    encoder: str | None,
-    epochs: int | None,
-    max_steps: int | None,
-    word_vectors: Path | None,
-    **others: Any,
-) -> list[dict[str, Any]]:
-    """The layers for `make_config`: the file, then each --set, then the flags that were given."""
+def setting_layers(options: Mapping[str, Any], *own: str) -> list[dict[str, Any]]:
+    """The layers for `make_config`: the file, each --set, then the shared flags and a command's `own`."""
     from advcoref.training.config import read_config
 
-    if epochs is not None and max_steps is not None:
+    if options["epochs"] is not None and options["max_steps"] is not None:
         raise AdvcorefError("Give --epochs or --max-steps, not both.")
-    if max_steps is not None and max_steps < 1:
-        raise AdvcorefError(f"--max-steps must be at least 1, not {max_steps}.")
-    flags = {
-        **_given(others | {"word_vectors": word_vectors and str(word_vectors)}),
-        "model": _given({"encoder": encoder}),
-        "schedule": _given({"epochs": epochs, "max_steps": max_steps}),
-    }
-    return [read_config(config_file) if config_file else {}, *map(_assignment, assignments or []), flags]
+    if options["max_steps"] is not None and options["max_steps"] < 1:
+        raise AdvcorefError(f"--max-steps must be at least 1, not {options['max_steps']}.")
 
+    def given(*names: str) -> dict[str, Any]:
+        return {name: options[name] for name in names if options[name] not in (None, ())}
 
-def _given(values: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in values.items() if value is not None}
+    flags = given("data", "preset", "norm", "seed", "word_vectors", "init_from", "trackers", *own)
+    flags |= {"model": given("encoder"), "schedule": given("epochs", "max_steps")}
+    from_file = read_config(Path(options["config_file"])) if options["config_file"] else {}
+    return [from_file, *map(_assignment, options["assignments"] or []), flags]
 
 
 def _assignment(text: str) -> dict[str, Any]:

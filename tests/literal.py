@@ -35,7 +35,7 @@ def character_embeddings(model, document):
     return [cnn.embedding.weight[[known.find(c) + 2 for c in word]] for word in document.words]
 
 
-def spelling(model, embedded):
+def spec(model, embedded):
     cnn = model.words.characters
     padded = F.pad(embedded, (0, 0, 0, max(max(cnn.widths) - len(embedded), 0)))
     kernels = [layer.weight.view(len(layer.bias), padded.shape[1], -1) for layer in cnn.filters]
@@ -76,7 +76,7 @@ def word_inputs(model, document, char_delta=None, subword_delta=None):
         embedded = character_embeddings(model, document)
         if char_delta is not None:
             embedded = [e + d[: e.numel()].view_as(e) for e, d in zip(embedded, char_delta, strict=True)]
-        parts.append(torch.stack([spelling(model, word) for word in embedded]))
+        parts.append(torch.stack([spec(model, word) for word in embedded]))
     if model.words.transformer:
         parts.append(contextual(model, document, subword_delta))
     return torch.cat(parts, 1)

@@ -4,7 +4,7 @@ import re
 from string import ascii_lowercase
 
 from advcoref import Document, Span
-from advcoref.data.gap import GapExample
+from advcoref.data.formats.gap import GapExample
 
 
 def clusters(text):

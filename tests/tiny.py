@@ -8,9 +8,9 @@ from transformers import BertConfig, BertModel, PreTrainedTokenizerFast
 
 from advcoref.data.corpus import open_corpus
 from advcoref.document import sort_clusters
-from advcoref.model.architecture import Architecture
+from advcoref.edits import excerpt
 from advcoref.model.creation import create_model
-from advcoref.model.excerpts import excerpt
+from advcoref.network.architecture import Architecture
 
 SIZES = {
     "segment_length": 48,

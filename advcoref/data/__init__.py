@@ -1,1 +1,1 @@
-"""Corpora: a file for each format, the catalogue of named corpora, and the starter corpus."""
+"""Labelled text. `formats/` reads and writes files, `corpora/` has the named ones, `corpus.py` opens any."""

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from ..document import Document
-from .brackets import crossing
 from .corpus import Corpus
 from .faults import Faults
-from .gap import GapExample, read_gap_files
+from .formats.brackets import crossing
+from .formats.gap import GapExample, read_gap_files
 from .validation import describe
 
 SHORTEST_PASSAGE = 8  # words. Shorter sentences recur by chance.
@@ -40,7 +40,7 @@ def check(corpora: Sequence[Corpus]) -> Report:
         for part, files in corpus.parts.items():
             name = corpus.name if part == "all" else f"{corpus.name} {part}"
             name = f"{corpus.source} {part}" if name in sizes else name
-            if corpus.kind == "gap":
+            if corpus.is_gap:
                 examples = read_gap_files(files, faults)
                 sizes[name] = _gap_sizes(examples)
                 passages[name] = {example.id: {example.text} for example in examples}
@@ -100,11 +100,11 @@ def _passages(document: Document) -> set[str]:
 
 def _note_overlap(splits: Mapping[str, Mapping[str, set[str]]], faults: Faults) -> None:
     """A document overlaps an earlier split if half of its passages are there."""
-    homes: dict[str, tuple[str, str]] = {}
+    first_seen: dict[str, tuple[str, str]] = {}
     for name, documents in splits.items():
         faults.path = name
         for key, passages in documents.items():
-            shared = Counter(homes[passage] for passage in sorted(passages) if passage in homes)
+            shared = Counter(first_seen[passage] for passage in sorted(passages) if passage in first_seen)
             if passages and 2 * shared.total() >= len(passages):
                 split, twin = shared.most_common(1)[0][0]
                 faults.notice(
@@ -112,4 +112,4 @@ def _note_overlap(splits: Mapping[str, Mapping[str, set[str]]], faults: Faults) 
                 )
         for key, passages in documents.items():
             for passage in passages:
-                homes.setdefault(passage, (name, key))
+                first_seen.setdefault(passage, (name, key))

@@ -12,15 +12,14 @@ from pathlib import Path
 
 from ..document import Document
 from ..errors import AdvcorefError, unknown
-from . import published
-from .catalogue import CORPORA, Kind, Reader, locate
-from .download import Unreachable
+from .corpora.catalogue import CORPORA
+from .corpora.download import Unreachable
+from .corpora.entry import SPLITS, Entry, Reader, locate
+from .corpora.layout import LANGUAGES, SPLIT_NAMES, find_splits
 from .faults import reporting
-from .formats import format_of, read_files
-from .gap import GapExample, is_gap, read_gap_files
-from .jsonlines import to_record
-from .layout import LANGUAGES, SPLIT_NAMES, find_splits
-from .published import SPLITS
+from .formats.documents import format_of, read_files
+from .formats.gap import GapExample, is_gap, read_gap_files
+from .formats.jsonlines import to_record
 from .textfile import bare_name
 
 log = logging.getLogger(__name__)
@@ -34,12 +33,13 @@ class Corpus:
     name: str
     source: str  # what `open_corpus` takes to open it again
     parts: Mapping[str, Sequence[Path]]  # each split's files; under "all" if the data is not split
-    kind: Kind = "clusters"
+    kind: str = "clusters"  # names the task that scores it
     language: str = "en"
     licence: str | None = None
     credit: str | None = None
     split_seed: int | None = None
     read: Reader = read_files
+    marks_singletons: bool | None = None  # None if its chains must show it
     _documents: dict[str, list[Document]] = field(default_factory=dict, repr=False, compare=False)
 
     @property
@@ -47,15 +47,24 @@ class Corpus:
         return SPLITS if "all" in self.parts else tuple(self.parts)
 
     @property
+    def is_gap(self) -> bool:
+        """Whether it holds rows in GAP's format, and not documents with chains."""
+        return self.kind == "gap"
+
+    @property
+    def is_used_whole(self) -> bool:
+        return "all" in self.parts and self.split_seed is None
+
+    @property
     def is_split(self) -> bool:
         """False if the same documents serve as every split."""
-        return "all" not in self.parts or (self.split_seed is not None and self.kind != "gap")
+        return "all" not in self.parts or (self.split_seed is not None and not self.is_gap)
 
     @cached_property
     def singletons(self) -> bool:
         """Whether mentions that corefer with nothing are labelled."""
-        if self.credit or self.kind != "clusters":
-            return bool(self.credit) and CORPORA[self.name.partition(":")[0]].singletons
+        if self.is_gap or self.marks_singletons is not None:
+            return bool(self.marks_singletons)
         sizes = [len(chain) for document in self._read(next(iter(self.parts))) for chain in document.clusters]
         return sizes.count(1) > SINGLETON_SHARE * len(sizes)
 
@@ -63,7 +72,7 @@ class Corpus:
         return list(self.parts[self._part(split)])
 
     def documents(self, split: str) -> list[Document]:
-        if self.kind == "gap":
+        if self.is_gap:
             raise AdvcorefError(
                 f"{self.name} has GAP's pronoun-name pairs, and no chains. Give a corpus of documents."
             )
@@ -75,10 +84,15 @@ class Corpus:
     def gap_examples(self, split: str) -> list[GapExample]:
         if self.source == "starter":
             return open_corpus("starter-gap").gap_examples("test")
-        if self.kind != "gap":
+        if not self.is_gap:
             raise AdvcorefError(f"{self.name} has documents, and no rows in GAP's format.")
         with reporting() as faults:
             return read_gap_files(self.files(split), faults)
+
+    def split_name(self, split: str) -> str:
+        """The corpus's own name for a split, so that `dev` and `development` are one."""
+        part = self._part(split)
+        return SPLIT_NAMES[split] if part == "all" and not self.is_used_whole else part
 
     def _part(self, split: str) -> str:
         if split in self.parts:
@@ -96,10 +110,17 @@ class Corpus:
         return self._documents[part]
 
 
-def open_corpus(name_or_path: str | PathLike[str] | None = None, *, split_seed: int | None = None) -> Corpus:
+def open_corpus(
+    name_or_path: str | PathLike[str] | None = None,
+    *,
+    split_seed: int | None = None,
+    catalogue: Mapping[str, Entry] = CORPORA,
+) -> Corpus:
     """Open a named corpus or the user's files. Documents are read when a split is first asked for.
 
-    Data that is not split serves whole as every split, unless `split_seed` parts it 80/10/10 by document.
+    Args:
+        name_or_path: a name in `catalogue`, a file or a folder. None is the default corpus.
+        split_seed: parts data that is not split 80/10/10 by document. Without it, all serves as every split.
     """
     if name_or_path is None:
         try:
@@ -107,23 +128,22 @@ def open_corpus(name_or_path: str | PathLike[str] | None = None, *, split_seed: 
         except Unreachable as error:
             log.warning("USING THE STARTER CORPUS, whose scores only show that things work. %s", error)
             return open_corpus("starter")
-    if isinstance(name_or_path, str) and name_or_path.partition(":")[0].lower() in CORPORA:
-        return _named(name_or_path.lower())
+    if isinstance(name_or_path, str) and name_or_path.partition(":")[0].lower() in catalogue:
+        return _named(name_or_path.lower(), catalogue)
     return _on_path(str(name_or_path), split_seed)
 
 
-def _named(source: str) -> Corpus:
+def _named(source: str, catalogue: Mapping[str, Entry]) -> Corpus:
     name, _, fold = source.partition(":")
-    folds = [f"litbank:{number}" for number in range(published.LITBANK_FOLDS)]
+    entry = catalogue[name]
+    folds = [f"{name}:{number}" for number in range(entry.folds)]
     if source != name and source not in folds:
-        raise unknown("corpus", source, [*CORPORA, *folds])
-    entry = CORPORA[name]
+        raise unknown("corpus", source, [*catalogue, *folds])
     folder = locate(entry.folder, entry.sources)
-    splits = published.litbank_splits(folder, int(fold)) if fold else entry.splits(folder)
+    splits = entry.splits(folder, int(fold)) if fold else entry.splits(folder)
     parts = {split: [folder / file for file in files] for split, files in splits.items()}
-    return Corpus(
-        source, source, parts, entry.kind, entry.language, entry.licence, entry.credit, read=entry.read
-    )
+    described = (entry.kind, entry.language, entry.licence, entry.credit)
+    return Corpus(source, source, parts, *described, read=entry.read, marks_singletons=entry.singletons)
 
 
 def _on_path(given: str, split_seed: int | None) -> Corpus:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..errors import DataError
 from .corpus import Corpus
-from .formats import check_writable
+from .formats.documents import check_writable
 from .textfile import extension
 
 
@@ -20,7 +20,7 @@ def check_destination(out: Path, corpus: Corpus, train: Corpus | None, others: I
     folder = next(parent for parent in out.absolute().parents if parent.exists())
     if not (folder.is_dir() and os.access(folder, os.W_OK)):
         raise DataError(f"cannot be written, since {folder} is not a writable folder.", out)
-    if corpus.kind != "gap":
+    if not corpus.is_gap:
         check_writable(out)
     elif extension(out) not in (".tsv", ".csv"):
         raise DataError("names no format for GAP. End it in .tsv or .csv.", out)

@@ -4,45 +4,13 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 
 from ..document import Document, Entity, Span, Syntax
+from ..text.english import ARTICLES, NOT_NAMES, OFFICES, PARTICLES, PLACE_KINDS, RANKS
 
 ENTITY_TYPE = "entity_type"  # the name of the mention label that holds a corpus's own type
 LONGEST_MENTION = 200  # words; the search for a head takes time in proportion
 TYPES = {"person": "PERSON", "place": "GPE", "organization": "ORG"}
 
-# Offices and ranks that nobody bears as a surname, and those that some do.
-OFFICES = frozenset(
-    """
-    admiral agent alderman ambassador archbishop archdeacon archduke attorney aunt auntie baroness brother
-    capt captain chair chairman chancellor chief citizen coach col colonel commander commissioner commodore
-    comrade comte comtesse congressman congresswoman corporal councillor countess cousin czar dame deputy
-    detective director doctor doña dr duchess emperor empress envoy esq esquire excellency father frau
-    fräulein gen general gov governor grandfather grandma grandmother grandpa herr highness hon honor
-    honorable honour honourable imam inspector leader lieutenant lt ma'am madam madame mademoiselle maestro
-    majesty mayor member messrs minister miss missis missus mister mistress mlle mme monsieur mother mr mrs ms
-    officer pastor premier president prime princess prof professor rabbi rep representative rev reverend saint
-    secretary sen senator señor señora sergeant sgt sheriff signor signora sir sister solicitor speaker st
-    tsar uncle vice vicomte viscount widow
-    """.split()  # noqa: SIM905
-)
-TITLES = OFFICES | frozenset(
-    """
-    abbot baron bishop cardinal count deacon duke earl farmer judge justice king lady little lord major
-    marquess marquis master old poor pope prince queen sheikh squire sultan young
-    """.split()  # noqa: SIM905
-)
-NOT_NAMES = frozenset("almighty dad daddy god ma mama mamma mom mommy mum pa papa providence".split())  # noqa: SIM905
-# A place with one of these at either end is not a GPE.
-PLACE_KINDS = {
-    **dict.fromkeys(
-        """airport avenue boulevard bridge building castle cathedral center centre church hall hotel mosque
-        museum palace road square stadium station street temple terminal theater theatre tower""".split(),  # noqa: SIM905
-        "FAC",
-    ),
-    **dict.fromkeys(("coast", "desert", "mount", "mountains", "ocean", "river", "sea"), "LOC"),
-}
-ARTICLES = ("the", "a", "an")
 SUFFIX = re.compile(r"[IVX]{2,}|[JS]r\.?|Esq\.?")
-PARTICLES = frozenset("- al bin da de del della der di du ibn la le van von".split())  # noqa: SIM905
 
 
 def names_in_tree(document: Document) -> tuple[Entity, ...] | None:
@@ -113,12 +81,12 @@ def _person(words: Sequence[str], run: Span, mention: Span) -> Entity | None:
     start, end = run
     while start < end and SUFFIX.fullmatch(words[end]):
         end -= 1
-    titles = [at for at in range(start, end) if words[at].lower().rstrip(".") in TITLES]
+    titles = [at for at in range(start, end) if words[at].lower().rstrip(".") in RANKS]
     start = titles[-1] + 1 if titles else start
     name, last = words[start : end + 1], words[end].lower().rstrip(".")
     if last in OFFICES or _is_acronym(name) or all(word.islower() for word in name):
         return None
-    role = words[mention.start].lower() in ARTICLES or last in NOT_NAMES or last in TITLES
+    role = words[mention.start].lower() in ARTICLES or last in NOT_NAMES or last in RANKS
     if role and len(name) == 1 and not titles:  # "the Psalmist", "the Boers", "Mom", "Judge"
         return None
     return Entity(start, end, "PERSON")

@@ -85,14 +85,14 @@ def _spans(document: Document) -> Iterator[tuple[str, int, int]]:
 
 def _without_repeats(document: Document, faults: Faults, line: int | None) -> Clusters:
     """Each mention stays in the first chain that has it, as the reference scorer leaves a response."""
-    homes: dict[Span, int] = {}
+    first_seen: dict[Span, int] = {}
     kept: list[list[Span]] = [[] for _ in document.clusters]
     for chain, cluster in enumerate(document.clusters):
         for mention in cluster:
-            if mention not in homes:
-                homes[mention] = chain
+            if mention not in first_seen:
+                first_seen[mention] = chain
                 kept[chain].append(mention)
-            elif homes[mention] == chain:
+            elif first_seen[mention] == chain:
                 faults.notice(
                     "dropped a mention's second copy in its chain:", line, describe(document, mention)
                 )

@@ -3,11 +3,17 @@
 Each `prepare_` function does the slow work once, and returns a Benchmark: a function from Resolver to Result.
 """
 
-from .corpora import evaluate_corpus, prepare_corpus
-from .documents import evaluate_documents
-from .gap import evaluate_gap, prepare_gap
+from .benchmark import (
+    Benchmark,
+    Resolver,
+    evaluate_corpus,
+    evaluate_documents,
+    evaluate_gap,
+    prepare_corpus,
+    prepare_gap,
+)
 from .no_leakage import prepare_no_leakage
-from .result import Benchmark, Resolver, Result
+from .result import Result
 
 __all__ = [
     "Benchmark",

@@ -3,10 +3,9 @@
 import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
-from functools import partial
 from pathlib import Path
 from statistics import fmean, stdev
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
@@ -14,16 +13,13 @@ from ..data.corpus import Corpus
 from ..document import Clusters, Document
 from ..errors import AdvcorefError
 from ..files import json_hash
-from ..leakage import GapRenamer, Renamer
-from ..leakage.supply import Options
 from ..scoring.clusters import Tally, count_clusters
-from ..scoring.gap import GapTally
-from ..scoring.headline import headline, kind_of, read_counts
 from ..scoring.significance import ROUNDS, paired_test
-from .corpora import prepare_corpus
-from .documents import prepare_documents
-from .gap import GapRule, prepare_gap
-from .result import Benchmark, Resolver, Result
+from .benchmark import PreparedBenchmark, Resolver, prepare_corpus
+from .catalogue import CLUSTERS
+from .gap_rules import GapRule
+from .result import Result, ResultKey
+from .task import RenamedSet, Request, Task
 
 log = logging.getLogger(__name__)
 
@@ -34,53 +30,53 @@ SEEDS = (0, 1, 2)
 class NoLeakage:
     """A Benchmark whose scores are the means over its renamed copies."""
 
-    original: Benchmark
-    copies: Mapping[int, Benchmark]  # by replacement seed
-    chains: Sequence[Clusters]  # each document's renamed gold chains; empty for GAP
-    report: Mapping[str, Any]  # of the first seed
+    original: PreparedBenchmark
+    copies: Mapping[int, RenamedSet]  # by replacement seed
     settings: Mapping[str, Any]
+
+    @property
+    def key(self) -> ResultKey:
+        key, hashes = self.original.key, [copy.test_set.data_hash for copy in self.copies.values()]
+        return key._replace(
+            variant="no-leakage", data_hash=json_hash(hashes), settings={**key.settings, **self.settings}
+        )
+
+    @property
+    def texts(self) -> Sequence[Document]:
+        return [
+            *self.original.texts,
+            *(text for copy in self.copies.values() for text in copy.test_set.documents),
+        ]
 
     def __call__(self, resolver: Resolver) -> Result:
         log.info("Resolving the original text.")
         original, results = self.original(resolver), []
         for seed, copy in self.copies.items():
             log.info("Resolving with the names of seed %d.", seed)
-            results.append(copy(resolver))
+            results.append(PreparedBenchmark(copy.test_set)(resolver))
+        _, report, chains = next(iter(self.copies.values()))  # every seed renames the same chains
         tallies = tuple(result.tallies[0] for result in results)
         details = {
             **original.details,
             "seeds": list(self.copies),
-            "figures": _changes(original.tallies[0], tallies),
+            "figures": _changes(original.task, original.tallies[0], tallies),
             "original": original.scores,
-            "renaming": dict(self.report),
+            "renaming": dict(report),
         }
-        chain_tallies: list[Tally] = []
-        if any(self.chains):
-            before, *chain_tallies = (self._on_chains(result) for result in (original, *results))
-            count = sum(map(len, self.chains))
-            details["renamed_chains"] = {"count": count, **_changes(before, chain_tallies)["conll_f1"]}
+        on_chains: list[Tally] = []
+        if any(chains):
+            before, *on_chains = (_on_chains(chains, result) for result in (original, *results))
+            changes = _changes(CLUSTERS, before, on_chains)["conll_f1"]
+            details["renamed_chains"] = {"count": sum(map(len, chains)), **changes}
         return replace(
             original,
-            variant="no-leakage",
-            data_hash=json_hash([result.data_hash for result in results]),
+            **{name: getattr(self.key, name) for name in ("variant", "data_hash", "settings")},
             scores=_mean([result.scores for result in results]),
             tallies=tallies,
-            chain_tallies=tuple(chain_tallies),
+            chain_tallies=tuple(on_chains),
             predictions=results[0].predictions,
-            settings={**original.settings, **self.settings},
             details=details,
         )
-
-    def _on_chains(self, result: Result) -> Tally:
-        """The renamed gold chains against the predicted clusters that share a mention with one of them."""
-        response = []
-        for chains, document in zip(self.chains, cast(Sequence[Document], result.predictions), strict=True):
-            mentions = {mention for chain in chains for mention in chain}
-            response.append(
-                tuple(cluster for cluster in document.clusters if not mentions.isdisjoint(cluster))
-            )
-        counts = count_clusters(self.chains, response, singletons=result.settings.get("singletons", True))
-        return Tally(counts, (None,) * len(counts))
 
 
 def prepare_no_leakage(
@@ -93,41 +89,49 @@ def prepare_no_leakage(
     rule: GapRule = "head",
     **options: Any,
 ) -> NoLeakage:
-    """Rename the split once for each seed. `options` are the renamer's: `pool`, `scope` and so on."""
-    if corpus.kind == "winobias" or corpus.language != "en":
+    """Rename the split once for each seed, and return a function that scores resolvers on all the copies.
+
+    Args:
+        train: the documents whose words no new name may be.
+        options: the renamer's: `pool`, `scope`, `geonames` and `gender_margin`.
+    """
+    if corpus.language != "en":
         raise AdvcorefError(f"No Leakage replaces names in English text, and {corpus.name} has none.")
     if not seeds:
         raise AdvcorefError("No Leakage needs at least one replacement seed.")
-    settings = _settings(Options(**options), seeds)
-    original = prepare_corpus(corpus, split, singletons=singletons, rule=rule)
-    if corpus.kind == "gap":
-        tables = list(map(GapRenamer(corpus.gap_examples(split), train, **options).rename, seeds))
-        snippets = {seed: prepare_gap(t.examples, rule=rule) for seed, t in zip(seeds, tables, strict=True)}
+    settings = _settings(options, seeds)
+    if corpus.is_gap:
         settings.pop("scope", None)  # it is always the whole snippet
-        return NoLeakage(original, snippets, (), tables[0].report, settings)
-    renamed = list(map(Renamer(corpus.documents(split), train, **options).rename, seeds))
-    prepare = partial(prepare_documents, marks_singletons=corpus.singletons, singletons=singletons)
-    copies = {seed: prepare(copy.documents) for seed, copy in zip(seeds, renamed, strict=True)}
-    chains = [  # a seed decides the new names, and not which chains get them
-        tuple(document.clusters[index] for index in indices)
-        for document, indices in zip(renamed[0].documents, renamed[0].chains, strict=True)
-    ]
-    return NoLeakage(original, copies, chains, renamed[0].report, settings)
+    original = prepare_corpus(corpus, split, singletons=singletons, rule=rule)
+    rename = original.test_set.task.renamer(Request(corpus, split, singletons, rule), train, **options)
+    return NoLeakage(original, {seed: rename(seed) for seed in seeds}, settings)
 
 
-def _settings(options: Options, seeds: Sequence[int]) -> dict[str, Any]:
+def _on_chains(renamed: Sequence[Clusters], result: Result) -> Tally:
+    """The renamed gold chains against the predicted clusters that share a mention with one of them."""
+    response = []
+    for chains, document in zip(renamed, result.predictions, strict=True):
+        mentions = {mention for chain in chains for mention in chain}
+        response.append(tuple(cluster for cluster in document.clusters if not mentions.isdisjoint(cluster)))
+    counts = count_clusters(renamed, response, singletons=result.settings.get("singletons", True))
+    return Tally(counts, (None,) * len(counts))
+
+
+def _settings(given: Mapping[str, Any], seeds: Sequence[int]) -> dict[str, Any]:
     """Whatever departs from the standard measurement. Dumps go by name, since a result may be published."""
+    from ..leakage.options import RenamingOptions  # slow to import, and `score` has no use for it
+
+    options = RenamingOptions(**given)
     dumps = [Path(path).name for path in options.geonames or ()]
     chosen = asdict(options) | {"geonames": dumps or None, "seeds": "_".join(map(str, seeds))}
-    standard = asdict(Options()) | {"seeds": "_".join(map(str, SEEDS))}
+    standard = asdict(RenamingOptions()) | {"seeds": "_".join(map(str, SEEDS))}
     return {name: value for name, value in chosen.items() if value != standard[name]}
 
 
-def _changes(original: Tally | GapTally, renamed: Sequence[Tally | GapTally]) -> dict[str, dict[str, Any]]:
+def _changes(task: Task, original: Tally, renamed: Sequence[Tally]) -> dict[str, dict[str, Any]]:
     """Each figure before and after: its spread over seeds, and an interval over documents for its change."""
-    kind = kind_of(original)
-    before, *after = (read_counts(kind, [tally.to_json()]) for tally in (original, *renamed))
-    figures = partial(headline, kind)
+    before, *after = map(task.counts, (original, *renamed))
+    figures = task.mean_figures
     by_seed = figures(np.sum(after, axis=1))
     tests = paired_test(np.tile(before, len(after)), np.hstack(after), figures, rounds=ROUNDS, seed=0)
     return {

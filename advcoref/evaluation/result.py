@@ -1,45 +1,66 @@
-"""What an evaluation returns, and the form in which a run folder stores it."""
+"""One resolver's scores on one test set, whether just measured or read from a run."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
-from ..document import Clusters, Document
-from ..errors import AdvcorefError
 from ..files import json_hash
 from ..runs import slug
-from ..scoring.clusters import Tally
-from ..scoring.gap import Answers, GapTally
-from ..scoring.headline import kind_of
-
-Resolver = Callable[[Sequence[Document]], Sequence[Clusters]]
+from ..scoring.ratios import Floats
+from .catalogue import CLUSTERS
+from .task import Tally, Task
 
 LONGEST_SETTING = 24  # characters of a setting's value in a result's name
+
+
+class ResultKey(NamedTuple):
+    """Two results measure the same thing if their keys are equal."""
+
+    corpus: str | None
+    split: str | None
+    variant: str | None
+    kind: str
+    data_hash: str
+    settings: Mapping[str, Any]
+    heads: str | None  # the parser, where answers depend on one
+
+    @property
+    def name(self) -> str:
+        """`corpus-split[-variant]`, and then the settings."""
+        settings = (f"{name}-{_short(value)}" for name, value in sorted(self.settings.items()))
+        return slug("-".join(filter(None, [self.corpus, self.split, self.variant, *settings])))
 
 
 @dataclass(frozen=True)
 class Result:
     data_hash: str
     scores: dict[str, Any]
-    tallies: tuple[Tally | GapTally, ...]  # one, or one for each replacement seed
-    predictions: Sequence[Document] | Answers  # under the first replacement seed, if names were replaced
+    tallies: tuple[Tally, ...]  # one, or one for each replacement seed
+    predictions: Any  # documents or GAP's answers, under the first seed. None in a stored result
     corpus: str | None = None
     split: str | None = None
     variant: str | None = None
     settings: Mapping[str, Any] = field(default_factory=dict)  # only those that are not the standard ones
     details: Mapping[str, Any] = field(default_factory=dict)
     chain_tallies: tuple[Tally, ...] = ()  # as `tallies`, on the renamed chains alone
+    task: Task = CLUSTERS
 
     @property
     def kind(self) -> str:
-        """One of "clusters", "gap" and "winobias"."""
-        return kind_of(self.tallies[0])
+        return self.task.kind
+
+    @property
+    def key(self) -> ResultKey:
+        return ResultKey(**self._identity(), heads=self.details.get("heads"))
 
     @property
     def name(self) -> str:
-        """`corpus-split[-variant]`, and then the settings, so that only a like result is ever replaced."""
-        settings = (f"{name}-{_short(value)}" for name, value in sorted(self.settings.items()))
-        return slug("-".join(filter(None, [self.corpus, self.split, self.variant, *settings])))
+        return self.key.name
+
+    @property
+    def counts(self) -> Floats:
+        """[items, columns], for `task.mean_figures`."""
+        return self.task.joint_counts(self.tallies)
 
     def with_settings(self, **settings: Any) -> Self:
         """Record how the resolver was set up. None stands for the standard choice."""
@@ -48,36 +69,31 @@ class Result:
 
     def summary(self) -> dict[str, Any]:
         """The scores at top level, with what they were measured on."""
-        return {**self.scores, **self._description()}
+        return {**self.scores, **self._identity(), **self.details}
 
     def to_json(self) -> dict[str, Any]:
         """No document names and no text, so it can be published with the model."""
         tallies = {"counts": self.tallies, "chain_counts": self.chain_tallies}
         counts = {name: [tally.to_json() for tally in group] for name, group in tallies.items() if group}
-        return {**self._description(), "scores": self.scores, **counts}
+        return {**self._identity(), **self.details, "scores": self.scores, **counts}
 
-    def _description(self) -> dict[str, Any]:
-        names = ("corpus", "split", "variant", "kind", "data_hash")
-        return {name: getattr(self, name) for name in names} | {"settings": {**self.settings}, **self.details}
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any], task: Task) -> Self:
+        details = {name: value for name, value in stored.items() if name != "kind"}
+        return cls(
+            **{
+                name: details.pop(name)
+                for name in ("corpus", "split", "variant", "data_hash", "settings", "scores")
+            },
+            tallies=tuple(map(task.read_tally, details.pop("counts", ()))),
+            chain_tallies=tuple(map(CLUSTERS.read_tally, details.pop("chain_counts", ()))),
+            predictions=None,
+            details=details,
+            task=task,
+        )
 
-
-Benchmark = Callable[
-    [Resolver], Result
-]  # a test set that is read and prepared once, for any number of systems
-
-
-def resolve(resolver: Resolver, documents: Sequence[Document]) -> Sequence[Clusters]:
-    """Run the resolver on what a system may see: words, sentences, speakers, turns and genre."""
-    if not documents:
-        raise AdvcorefError("There is nothing to evaluate: the data holds no documents.")
-    unlabelled = [
-        Document(gold.doc_key, gold.sentences, genre=gold.genre, speakers=gold.speakers, turns=gold.turns)
-        for gold in documents
-    ]
-    predicted = resolver(unlabelled)
-    if len(predicted) != len(documents):
-        raise AdvcorefError(f"The resolver gave {len(predicted)} answers for {len(documents)} documents.")
-    return predicted
+    def _identity(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in ResultKey._fields if name != "heads"}
 
 
 def _short(value: object) -> str:

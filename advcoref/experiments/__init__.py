@@ -1,1 +1,1 @@
-"""Experiments on whole runs: paired ablations, attacks on a trained model, and the report of both."""
+"""Paired ablations, and attacks on a trained model. They give figures, and `reports` draws them."""

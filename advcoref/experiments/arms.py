@@ -8,25 +8,25 @@ from typing import Any
 
 from ..adversary import Adversary
 from ..errors import AdvcorefError
-from ..registry import Lineup, parse_adversary
+from ..registry import AdversarySet, parse_adversary
 from ..training.config import TrainConfig, make_config
 
 STANDING_ARMS = ("none", "fgsm-span")  # the baseline, and the paper's method
 
 
 @dataclass(frozen=True)
-class Candidate:
+class ArmSetting:
     name: str  # unique in its ablation, and free of local paths
-    lineup: Lineup
+    adversaries: AdversarySet
     config: TrainConfig  # of its first seed
 
 
-Arm = tuple[Candidate, ...]  # one of them is chosen on dev
+Arm = tuple[ArmSetting, ...]  # one of them is chosen on dev
 
 
 def make_arms(
     layers: Sequence[Mapping[str, Any]],
-    adversaries: Sequence[str] = (),
+    specs: Sequence[str] = (),
     eps: Sequence[float] = (),
     alphas: Sequence[float] = (),
 ) -> list[Arm]:
@@ -34,28 +34,28 @@ def make_arms(
     own = {name: layer[name] for layer in layers for name in ("adversary", "eps", "norm") if name in layer}
     shared = [{name: value for name, value in layer.items() if name not in own} for layer in layers]
     base = make_config(*shared)
-    candidates: dict[TrainConfig, Candidate] = {}
+    candidates: dict[TrainConfig, ArmSetting] = {}
     sizes: list[Any] = list(eps) or [own.get("eps")]
     arms = []
-    for spelling in (*STANDING_ARMS, *(adversaries or [str(own.get("adversary", "none"))])):
+    for spec in (*STANDING_ARMS, *(specs or [str(own.get("adversary", "none"))])):
         arm = []
         for size, alpha in product(sizes, alphas or [base.alpha]):
-            lineup = parse_adversary(spelling, eps=size, norm=own.get("norm"))
-            config = make_config(*shared, {"adversary": lineup.spelling, "alpha": alpha})
-            if not lineup.perturber:  # alpha changes nothing, so every sweep can share these runs
+            adversaries = parse_adversary(spec, eps=size, norm=own.get("norm"))
+            config = make_config(*shared, {"adversary": adversaries.spec, "alpha": alpha})
+            if not adversaries.perturber:  # alpha changes nothing, so every sweep can share these runs
                 config = replace(config, alpha=TrainConfig.alpha)
             if config not in candidates:
-                candidates[config] = Candidate(_name(lineup, config, candidates), lineup, config)
+                candidates[config] = ArmSetting(_name(adversaries, config, candidates), adversaries, config)
             arm.append(candidates[config])
         arms.append(tuple({candidate.name: candidate for candidate in arm}.values()))
     return [arm for place, arm in enumerate(arms) if arm not in arms[:place]]
 
 
-def short_spelling(lineup: Lineup) -> str:
+def short_spec(adversaries: AdversarySet) -> str:
     """For tables and for publishing: only the settings that are not the defaults, and no folders."""
     return "+".join(
         ":".join(filter(None, [name.rpartition(":")[2], _changed_settings(adversary)]))
-        for name, adversary in lineup.members
+        for name, adversary in adversaries.members
     )
 
 
@@ -75,8 +75,8 @@ def _changed_settings(adversary: Adversary) -> str:
     return ",".join(f"{field.name}={plain(value)}" for field, value in settings if value != field.default)
 
 
-def _name(lineup: Lineup, config: TrainConfig, others: Mapping[TrainConfig, Candidate]) -> str:
-    name = short_spelling(lineup) + (f" alpha={config.alpha:g}" if config.alpha != TrainConfig.alpha else "")
+def _name(adversaries: AdversarySet, config: TrainConfig, others: Mapping[TrainConfig, ArmSetting]) -> str:
+    name = short_spec(adversaries) + (f" alpha={config.alpha:g}" if config.alpha != TrainConfig.alpha else "")
     taken = {other.name for other in others.values()}  # two files may define classes of one name
     names = (name if number == 1 else f"{name} ({number})" for number in count(1))
     return next(name for name in names if name not in taken)

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import torch
@@ -13,18 +12,17 @@ from ..data.corpus import Corpus
 from ..document import Clusters, Document
 from ..errors import AdvcorefError
 from ..evaluation import Result, prepare_corpus
+from ..evaluation.store import ATTACK
 from ..files import json_hash
 from ..model.coref import CorefModel
 from ..model.decoding import best_links
-from ..model.excerpts import pack
+from ..network.packing import pack
 from ..registry import parse_adversary
 from ..runs import slug
-from ..scoring.headline import headline, read_counts
 from ..scoring.significance import ROUNDS, paired_test
 from ..training.site_probes import open_probe
-from .arms import short_spelling
+from .arms import short_spec
 from .plan import LONGEST_NAME
-from .tables import Cell, Table, figure, interval
 
 SIZES = (0.03, 0.1, 0.3, 1.0, 3.0)
 BATCH_WORDS = 1024
@@ -38,23 +36,25 @@ class Attack:
     sizes: Sequence[float]  # rising from 0
 
 
-def make_attack(spelling: str, sizes: Sequence[float] = (), norm: str | None = None) -> Attack:
-    lineup = parse_adversary(spelling, norm=norm)
-    adversary = lineup.perturber
-    if adversary is None or len(lineup.members) > 1:
+def make_attack(spec: str, sizes: Sequence[float] = (), norm: str | None = None) -> Attack:
+    adversaries = parse_adversary(spec, norm=norm)
+    adversary = adversaries.perturber
+    if adversary is None or len(adversaries.members) > 1:
         raise AdvcorefError(
-            f"An attack needs one adversary that perturbs vectors, such as fgsm-span, not {lineup.name}. "
-            "For new names, use `advcoref evaluate --no-leakage`."
+            "An attack needs one adversary that perturbs vectors, such as fgsm-span, "
+            f"not {adversaries.name}. For new names, use `advcoref evaluate --no-leakage`."
         )
     if not hasattr(adversary, "eps"):
-        raise AdvcorefError(f"{lineup.name} has no eps to vary. Derive it from advcoref.BoundedAdversary.")
+        raise AdvcorefError(
+            f"{adversaries.name} has no eps to vary. Derive it from advcoref.BoundedAdversary."
+        )
     sizes = sorted({0.0, *(sizes or SIZES)})
-    sized: list[Any] = [parse_adversary(spelling, eps=size, norm=norm).perturber for size in sizes]
+    sized: list[Any] = [parse_adversary(spec, eps=size, norm=norm).perturber for size in sizes]
     if [one.eps for one in sized] != sizes:
-        raise AdvcorefError(f"Give the sizes with --eps, and leave eps out of {spelling}.")
+        raise AdvcorefError(f"Give the sizes with --eps, and leave eps out of {spec}.")
     shape = {name: getattr(adversary, name, None) for name in ("site", "norm", "relative")}
     noise = [parse_adversary("noise", eps=one.eps, **shape).members[0][1] for one in sized]
-    return Attack(short_spelling(lineup), sized, [] if noise == sized else noise, sizes)
+    return Attack(short_spec(adversaries), sized, [] if noise == sized else noise, sizes)
 
 
 def run_attack(
@@ -79,7 +79,7 @@ def run_attack(
 
     clean = scored(predictions[0])
     return {
-        "kind": "attack",
+        "kind": ATTACK,
         **{name: getattr(clean, name) for name in ("corpus", "split", "data_hash")},
         "adversary": attack.name,
         **{name: getattr(everyone[0], name, None) for name in ("site", "norm", "relative")},
@@ -129,32 +129,10 @@ def result_name(result: dict[str, Any]) -> str:
     )
 
 
-def attack_table(result: dict[str, Any], model: str | None = None) -> Table:
-    # Under the other norms, eps is not the length of a row's step.
-    scale = None if result["norm"] != "row" else 1.0 if result["relative"] else result["mean_row_length"]
-    rows = [
-        [
-            Cell(f"{point['eps']:g}"),
-            *([figure(point["eps"] / scale, ".1%")] if scale else []),
-            figure(point["conll_f1"]),
-            figure(point["change"], "+z.2f"),
-            interval(point["interval"]),
-            *([figure(result["noise"][place]["conll_f1"])] if result["noise"] else []),
-        ]
-        for place, point in enumerate(result["curve"])
-    ]
-    header = ["eps", *["Share of a row"] * bool(scale), "CoNLL F1", "Change", "95% interval"]
-    title = (
-        f"{result['adversary']} on {result['corpus']}, {result['split']} "
-        f"(a row at {result['site']} has mean length {result['mean_row_length']:.3g})"
-    )
-    title = f"{model}, under {title}" if model else title
-    return Table(title, [*header, *["Under noise"] * bool(result["noise"])], rows, labels=0)
-
-
 def _point(eps: float, clean: Result, attacked: Result) -> dict[str, Any]:
-    before, after = (read_counts(clean.kind, [own.tallies[0].to_json()]) for own in (clean, attacked))
-    test = paired_test(before, after, partial(headline, clean.kind), rounds=ROUNDS, seed=0)["conll_f1"]
+    test = paired_test(clean.counts, attacked.counts, clean.task.mean_figures, rounds=ROUNDS, seed=0)[
+        "conll_f1"
+    ]
     return {
         "eps": eps,
         "conll_f1": attacked.scores["conll_f1"],

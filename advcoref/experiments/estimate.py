@@ -1,30 +1,23 @@
-"""How long an ablation will take, from a few passes timed on this machine."""
+"""Roughly how long an ablation will take, from a few passes timed on this machine."""
 
-import math
 import time
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from itertools import chain, product
+from typing import NamedTuple
 
 import torch
 
-from ..adversary import Adversary
 from ..document import Document
+from ..evaluation.suite import Suite
 from ..model.coref import CorefModel
-from ..model.excerpts import excerpt, pack
 from ..training.objective import Objective
-from ..training.windows import Window, plan_epoch, window_batch
-from .plan import Job, Plan
-from .suite import Suite
-from .workers import Crew
+from ..training.windows import window_batch
+from .plan import AblationPlan
 
 SAMPLE_WORDS = 500
-EPOCHS_AHEAD = 20  # whose rewritten text is encoded before training starts
 
 
-@dataclass(frozen=True)
-class Estimate:
+class Estimate(NamedTuple):
     """In seconds."""
 
     encoding: float
@@ -33,106 +26,40 @@ class Estimate:
 
 
 def estimate_time(
-    plan: Plan, suite: Suite, model: CorefModel, unread: Sequence[Document], crew: Crew, loading: float
+    plan: AblationPlan, suite: Suite, model: CorefModel, unread: Sequence[Document]
 ) -> Estimate:
-    """`unread` is what the feature cache lacks, and `loading` is how long a model takes to load."""
-    pending = [job for job in plan.jobs if not job.finished]
-    unscored = [suite.missing(job.run) for arm in plan.arms for job in plan.jobs_of(arm[0])]
-    if not pending and not any(unscored):
-        return Estimate(0, 0, 0)
+    """`unread` is what the feature cache lacks. The sample uses every core, as the runs together will."""
     torch.nn.Module.to(model, torch.accelerator.current_accelerator(check_available=True) or "cpu")
-    steps = _first_epoch(plan)
-    short = [w._replace(stop=min(w.stop, w.start + SAMPLE_WORDS)) for w in chain.from_iterable(steps)]
-    sample = next(pack(short, lambda window: window.stop - window.start, 2 * SAMPLE_WORDS))
-    size, batches = _length(sample), [window_batch(model, [window]) for window in sample]
+    schedule, epoch = plan.jobs[0].config.schedule, plan.first_epoch
+    window = epoch[0][0]
+    batch = window_batch(model, [window._replace(stop=min(window.stop, window.start + SAMPLE_WORDS))])
 
-    encoding = 0.0
-    if model.feature_cache and unread:
-        pieces = [excerpt(window.document, window.start, window.stop) for window in sample]
-        encoding = _seconds(model.feature_cache.transformer.features, [pieces]) / size * _words(unread)
-    with torch.no_grad():
-        _seconds(model.train(False), batches)  # the first pass is slow
-        reading = _seconds(model, batches) / size
-    scoring = sum(
-        loading + reading * _words({t for trial in own for t in trial.texts}) for own in unscored if own
-    )
-
-    def learning(adversary: Adversary | None) -> float:
-        objective = Objective(model.train(), adversary, 0.5, plan.jobs[0].config.schedule.mention_weight)
+    def per_word(work: Callable[[], object]) -> float:
         with suppress(Exception, SystemExit):  # a plugin's fault is for its own run to report
-            return _seconds(lambda batch: objective(batch).total.backward(), batches) / size
+            work()  # the first pass is slow
+            started = time.perf_counter()
+            work()
+            if torch.accelerator.is_available():
+                torch.accelerator.synchronize()
+            return (time.perf_counter() - started) / len(batch.words)
         return 0.0
 
-    cores = torch.get_num_threads()
-    speeds: dict[str, float] = {}
-    torch.set_num_threads(crew.threads)
-    try:
-        learning(None)
-        for arm in plan.arms:  # eps and alpha don't change the cost of a step
-            speeds |= dict.fromkeys([candidate.name for candidate in arm], learning(arm[0].lineup.perturber))
-    finally:
-        torch.set_num_threads(cores)
-    runs = [loading + _run_seconds(job, plan, steps, speeds[job.name], reading) for job in pending]
-    return Estimate(encoding, _side_by_side(runs, min(crew.processes, cores)), scoring)
-
-
-def unread_texts(plan: Plan, suite: Suite, model: CorefModel) -> list[Document]:
-    """What the runs and the tests will ask a frozen encoder for, and its cache lacks."""
-    if not model.feature_cache:
-        return []
-    texts = [text for trial in suite.trials if _is_needed(trial.key, plan, suite) for text in trial.texts]
-    pending, schedule = [job for job in plan.jobs if not job.finished], plan.jobs[0].config.schedule
-    epochs = math.ceil(schedule.max_steps / len(_first_epoch(plan))) or schedule.epochs
-    lineups = {candidate.name: candidate.lineup for candidate in plan.candidates}
-    distinct = {text.sentences: text for text in chain(texts, *(plan.splits.values() if pending else ()))}
-    for job, epoch in product(pending, range(min(epochs, EPOCHS_AHEAD))):
-        with suppress(Exception, SystemExit):  # as above
-            rewritten = lineups[job.name].rewrite(plan.splits["train"], seed=job.config.seed, epoch=epoch)
-            distinct |= {text.sentences: text for text in rewritten}
-    return model.feature_cache.missing(distinct.values())
-
-
-def _is_needed(key: str, plan: Plan, suite: Suite) -> bool:
-    """Only the candidate that an arm chooses is ever scored."""
-    return any(
-        all(any(t.key == key for job in plan.jobs_of(c) for t in suite.missing(job.run)) for c in arm)
-        for arm in plan.arms
+    cache, training = model.feature_cache, 0.0
+    encoding = per_word(lambda: cache.transformer.features(batch.documents)) if cache and unread else 0.0
+    reading = per_word(lambda: model.link(batch.documents))
+    step_words = sum(own.stop - own.start for step in epoch for own in step) / len(epoch)
+    for arm in plan.arms:  # eps and alpha don't change the cost of a step
+        jobs = [job for setting in arm for job in plan.jobs_of(setting) if not job.finished]
+        done = sum(max((row["step"] for row in job.run.read_history()), default=0) for job in jobs)
+        if steps := len(jobs) * (schedule.max_steps or schedule.epochs * len(epoch)) - done:
+            objective = Objective(model.train(), arm[0].adversaries.perturber, 0.5, schedule.mention_weight)
+            training += steps * step_words * per_word(lambda own=objective: own(batch).total.backward())  # type: ignore[misc]
+            training += steps / (schedule.evaluate_every or len(epoch)) * reading * _words(plan.splits["dev"])
+    unscored = (
+        entry for arm in plan.arms for job in plan.jobs_of(arm[0]) for entry in suite.missing(job.run)
     )
-
-
-def _first_epoch(plan: Plan) -> list[list[Window]]:
-    schedule = plan.jobs[0].config.schedule
-    per_step = schedule.batch_size * schedule.accumulate
-    return plan_epoch(plan.splits["train"], schedule, seed=0, epoch=0, per_step=per_step)
-
-
-def _run_seconds(job: Job, plan: Plan, epoch: list[list[Window]], learning: float, reading: float) -> float:
-    schedule = job.config.schedule
-    done = max((row["step"] for row in job.run.read_history()), default=0)
-    steps = (schedule.max_steps or schedule.epochs * len(epoch)) - done
-    evaluations = math.ceil(steps / (schedule.evaluate_every or len(epoch)))
-    read = (evaluations + 1) * _words(plan.splits["dev"]) + _words(plan.splits["test"])
-    return float(steps * _length(chain.from_iterable(epoch)) / len(epoch) * learning + read * reading)
-
-
-def _side_by_side(runs: Sequence[float], processes: int) -> float:
-    ends = [0.0] * processes
-    for seconds in runs:
-        ends[ends.index(min(ends))] += seconds
-    return max(ends)
-
-
-def _seconds(work: Callable[..., object], inputs: Iterable[object]) -> float:
-    started = time.perf_counter()
-    for one in inputs:
-        work(one)
-    if torch.accelerator.is_available():
-        torch.accelerator.synchronize()
-    return time.perf_counter() - started
-
-
-def _length(windows: Iterable[Window]) -> int:
-    return sum(window.stop - window.start for window in windows)
+    scoring = reading * sum(_words(suite.benchmarks[entry].texts) for entry in unscored)
+    return Estimate(encoding * _words(unread), training, scoring)
 
 
 def _words(documents: Iterable[Document]) -> int:

@@ -18,7 +18,8 @@ from ..runs import RUNS_FOLDER, Record, Run, slug
 from ..training.config import TrainConfig, stored_form
 from ..training.preparation import Splits, caveats
 from ..training.sites import check_site
-from .arms import Arm, Candidate
+from ..training.windows import Window, plan_epoch
+from .arms import Arm, ArmSetting
 
 MARKER = ".ablation"  # tells an unfinished ablation's folder from somebody's own
 LONGEST_NAME = 60  # characters of a folder's name before its hash
@@ -55,7 +56,7 @@ class Job:
 
 
 @dataclass(frozen=True)
-class Plan:
+class AblationPlan:
     folder: Path
     corpus: Corpus
     splits: Splits
@@ -66,20 +67,26 @@ class Plan:
     caveats: Sequence[str]
 
     @property
-    def candidates(self) -> list[Candidate]:
+    def candidates(self) -> list[ArmSetting]:
         return _distinct(self.arms)
 
-    def jobs_of(self, candidate: Candidate) -> list[Job]:
+    @property
+    def first_epoch(self) -> list[list[Window]]:
+        schedule = self.jobs[0].config.schedule
+        per_step = schedule.batch_size * schedule.accumulate
+        return plan_epoch(self.splits["train"], schedule, seed=0, epoch=0, per_step=per_step)
+
+    def jobs_of(self, candidate: ArmSetting) -> list[Job]:
         return [job for job in self.jobs if job.name == candidate.name]
 
 
 def make_plan(
     arms: Sequence[Arm], seeds: int, corpus: Corpus, splits: Splits, model: CorefModel, out: Path | None
-) -> Plan:
+) -> AblationPlan:
     """`model` is the one that the baseline starts from."""
     base, candidates = arms[0][0].config, _distinct(arms)
     for candidate in candidates:
-        perturber = candidate.lineup.perturber
+        perturber = candidate.adversaries.perturber
         check_site(model.words, perturber.site if perturber else None)
     hashes = {name: fingerprint(documents) for name, documents in splits.items()}
     settings = {
@@ -97,14 +104,14 @@ def make_plan(
     for seed in numbers:
         for candidate in candidates:
             config = replace(candidate.config, seed=seed, data=corpus.source)
-            source = candidate.lineup.source_hash
+            source = candidate.adversaries.source_hash
             identity = json_hash([shared, config.adversary, config.alpha, source, _paths(base)])
             run = Run(folder / _folder_name(f"{slug(candidate.name)[:LONGEST_NAME]}-seed{seed}", identity))
             jobs.append(Job(candidate.name, config, run, source, hashes))
-    return Plan(folder, corpus, splits, arms, list(numbers), jobs, settings, caveats(base, corpus))
+    return AblationPlan(folder, corpus, splits, arms, list(numbers), jobs, settings, caveats(base, corpus))
 
 
-def _distinct(arms: Sequence[Arm]) -> list[Candidate]:
+def _distinct(arms: Sequence[Arm]) -> list[ArmSetting]:
     return list({candidate.name: candidate for arm in arms for candidate in arm}.values())
 
 

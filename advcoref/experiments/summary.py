@@ -1,8 +1,7 @@
 """An ablation's figures, as `ablation.json` holds them: no text of the corpus, and no local paths."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from statistics import fmean, stdev
@@ -10,12 +9,13 @@ from typing import Any
 
 import numpy as np
 
+from ..evaluation import Result
+from ..evaluation.suite import Suite
+from ..evaluation.task import Task
 from ..files import read_versioned
-from ..scoring.headline import headline, read_counts
+from ..scoring.effects import LEVEL, Effect, holm, measure_effects
 from ..scoring.ratios import Floats
-from .plan import Job, Plan
-from .suite import Suite, Trial
-from .uncertainty import LEVEL, Effect, holm, measure_effects
+from .plan import AblationPlan, Job
 
 FORMAT_VERSION = 1
 FILE = "ablation.json"
@@ -24,10 +24,10 @@ Summary = Mapping[str, Any]
 
 
 @dataclass(frozen=True)
-class Scored:
+class ScoredRun:
     job: Job
     dev_f1: float
-    results: Mapping[str, Mapping[str, Any]]  # by test set
+    results: Mapping[str, Result]  # by test set
 
 
 def read_summary(folder: Path) -> Summary:
@@ -35,16 +35,22 @@ def read_summary(folder: Path) -> Summary:
 
 
 def summarise(
-    plan: Plan,
+    plan: AblationPlan,
     suite: Suite,
-    arms: Mapping[str, Sequence[Scored]],
+    arms: Mapping[str, Sequence[ScoredRun]],
     sweep: Sequence[Mapping[str, Any]],
     failed: Sequence[Job],
 ) -> Summary:
     """`arms` holds the scored runs of each chosen candidate. One with no runs is left out."""
     arms = {name: runs for name, runs in arms.items() if runs}
     baseline = plan.arms[0][0].name
-    figures = {trial.key: _figures(trial, arms, baseline) for trial in suite.trials}
+    first, figures = next(iter(arms.values()))[0].results, {}
+    for key, result in first.items():
+        counts = {
+            name: {run.job.config.seed: run.results[key].counts for run in runs}
+            for name, runs in arms.items()
+        }
+        figures[key] = compare_arms(result.task, counts, baseline)
     return {
         "format_version": FORMAT_VERSION,
         "advcoref": version("advcoref"),
@@ -52,7 +58,7 @@ def summarise(
         "settings": dict(plan.settings),
         "seeds": list(plan.seeds),
         "baseline": baseline,
-        "test_sets": {trial.key: _describe(trial) for trial in suite.trials},
+        "test_sets": {own.key: describe(own.title, first[own.key]) for own in suite.benchmarks},
         "left_out": list(suite.left_out),
         "arms": [
             {
@@ -61,7 +67,7 @@ def summarise(
                 "runs": [run.job.run.path.name for run in runs],
                 "dev_f1": spread([run.dev_f1 for run in runs]),
                 "figures": {key: by_arm[name] for key, by_arm in figures.items()},
-                "genres": genre_scores([run.results for run in runs]),
+                "genres": genre_scores([next(iter(run.results.values())) for run in runs]),
             }
             for name, runs in arms.items()
         ],
@@ -71,45 +77,42 @@ def summarise(
     }
 
 
+def comparisons(summary: Summary) -> Iterator[tuple[str, str, Mapping[str, Any]]]:
+    """A test set's title, an arm's name, and how its main figure there compares with the baseline's."""
+    for key, test_set in summary["test_sets"].items():
+        for arm in summary["arms"]:
+            if versus := next(iter(arm["figures"][key].values())).get("versus_baseline"):
+                yield test_set["title"], arm["name"], versus
+
+
 def spread(values: Sequence[float]) -> dict[str, Any]:
     return {"mean": fmean(values), "std": stdev(values) if len(values) > 1 else None, "by_seed": list(values)}
 
 
-def genre_scores(runs: Sequence[Mapping[str, Mapping[str, Any]]]) -> dict[str, dict[str, float]]:
-    """Each genre's mean CoNLL F1 on the corpus's own test set."""
-    scores = [results["original"]["scores"].get("genres", {}) for results in runs]
+def genre_scores(results: Sequence[Result]) -> dict[str, dict[str, float]]:
+    """Each genre's mean CoNLL F1 over several runs' results on one test set."""
+    scores = [result.scores.get("genres", {}) for result in results]
     return {
         genre: {"documents": first["documents"], "conll_f1": fmean(own[genre]["conll_f1"] for own in scores)}
         for genre, first in scores[0].items()
     }
 
 
-def _describe(trial: Trial) -> dict[str, Any]:
-    blank = trial.blank
-    floor = {"always_true": blank.scores["always_true"]} if blank.kind == "gap" else {}
+def describe(title: str, result: Result) -> dict[str, Any]:
     return {
-        "title": trial.title,
-        **{name: getattr(blank, name) for name in ("corpus", "split", "kind", "data_hash")},
-        "size": len(blank.tallies[0].counts),
-        "renamings": len(blank.tallies) if blank.variant else 0,
-        **floor,
+        "title": title,
+        **{name: getattr(result, name) for name in ("corpus", "split", "kind", "data_hash")},
+        "size": len(result.counts),
+        "renamings": len(result.tallies) if result.variant else 0,
+        **result.task.floor(result.scores),
     }
-
-
-def _figures(trial: Trial, arms: Mapping[str, Sequence[Scored]], baseline: str) -> dict[str, dict[str, Any]]:
-    kind = trial.blank.kind
-    counts = {
-        name: {run.job.config.seed: read_counts(kind, run.results[trial.key]["counts"]) for run in runs}
-        for name, runs in arms.items()
-    }
-    return compare_arms(kind, counts, baseline)
 
 
 def compare_arms(
-    kind: str, counts: Mapping[str, Mapping[int, Floats]], baseline: str
+    task: Task, counts: Mapping[str, Mapping[int, Floats]], baseline: str
 ) -> dict[str, dict[str, Any]]:
     """From one test set's counts, by arm and seed, to its figures, by arm and figure."""
-    figures = partial(headline, kind)
+    figures = task.mean_figures
     found, effects, theirs = {}, {}, counts.get(baseline, {})
     for name, ours in counts.items():
         by_seed = figures(np.sum(list(ours.values()), axis=1))

@@ -31,27 +31,29 @@ PARTS = 1000  # of one run, in reports of progress
 
 
 @dataclass(frozen=True)
-class Crew:
+class WorkerLayout:
     processes: int
     threads: int  # of each
 
     @classmethod
-    def sharing_cores(cls, runs: int, processes: int | None = None) -> "Crew":
+    def sharing_cores(cls, runs: int, processes: int | None = None) -> "WorkerLayout":
         cores = torch.get_num_threads()
         wanted = processes or (1 if torch.accelerator.is_available() else min(cores, MOST_BY_DEFAULT))
         processes = max(min(wanted, runs), 1)
         return cls(processes, max(cores // processes, 1))
 
 
-def train_all(jobs: Sequence[Job], crew: Crew, on_progress: Callable[[int, int], None]) -> dict[str, str]:
+def train_all(
+    jobs: Sequence[Job], workers: WorkerLayout, on_progress: Callable[[int, int], None]
+) -> dict[str, str]:
     """Why each run that failed did so, by the job's name and seed. If interrupted, every run saves first."""
     waiting, failures = deque(jobs), {}
     working: dict[Connection, tuple[Job, BaseProcess]] = {}
     shares: dict[str, float] = {}
     try:
         while waiting or working:
-            while waiting and len(working) < crew.processes:
-                pipe, process = _start(waiting[0], crew.threads)
+            while waiting and len(working) < workers.processes:
+                pipe, process = _start(waiting[0], workers.threads)
                 working[pipe] = waiting.popleft(), process
             for pipe in cast(list[Connection], wait(list(working))):
                 job, process = working[pipe]
@@ -90,7 +92,7 @@ def _start(job: Job, threads: int) -> tuple[Connection, BaseProcess]:
     context: Any = multiprocessing.get_context("spawn")
     if sys.platform == "linux" and not torch.accelerator.is_available():
         context = multiprocessing.get_context("forkserver")
-        context.set_forkserver_preload([__name__, "datasets"])
+        context.set_forkserver_preload([__name__])
     ours, theirs = context.Pipe(duplex=False)
     with theirs:
         process = context.Process(target=_work, args=(job, threads, dict(os.environ), theirs))

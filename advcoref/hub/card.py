@@ -8,21 +8,17 @@ from urllib.parse import urlsplit
 
 from huggingface_hub import ModelCard, ModelCardData
 
+from ..data.corpora.catalogue import CORPORA
 from ..errors import AdvcorefError
-from ..model.config import CorefConfig
+from ..evaluation.store import read_attacks, read_results
 from ..model.storage import TASK
-from ..runs import slug
-from .figures import dataset_id, eval_results, plain, result_tables
+from ..network.config import CorefConfig
+from ..reports.markup import to_markdown
+from ..reports.results import attack_table, stored_results
+from ..runs import Run, slug
+from .figures import dataset_id, eval_results
 from .provenance import Provenance
-from .results import Results
 
-# The strictest terms among each corpus's texts and labels, as the Hub spells them.
-CORPUS_LICENCES = {
-    "ancor": "cc-by-nc-sa-4.0",
-    "litbank": "cc-by-4.0",
-    "ontogum": "cc-by-nc-sa-4.0",
-    "starter": "apache-2.0",
-}
 HUB_LICENCE = re.compile(
     r"apache-2\.0|mit|bsd-[23]-clause|mpl-2\.0|(a|l)?gpl-3\.0|gpl-2\.0|cc0-1\.0|cc-by(-nc)?(-sa|-nd)?-4\.0"
     "|openrail|unlicense|unknown"
@@ -38,11 +34,13 @@ def make_card(
     repo: str,
     config: CorefConfig,
     provenance: Provenance,
-    results: Results,
+    run: Run,
     *,
     licence: str | None = None,
     ablation: str | None = None,
 ) -> ModelCard:
+    """`run` is the folder that is published, with its results in place."""
+    results, attacks = read_results(run), map(attack_table, read_attacks(run).values())
     record, name = provenance.record, repo.rpartition("/")[2]
     licence = licence or _default_licence(provenance)
     is_known = HUB_LICENCE.fullmatch(licence.lower())
@@ -60,7 +58,7 @@ def make_card(
     card: ModelCard = ModelCard.from_template(
         metadata,
         template_str=files(__package__).joinpath("card.md.jinja").read_text("utf-8"),
-        plain=plain,
+        plain=lambda text: to_markdown([str(text)]).strip(),
         name=name,
         repo=repo,
         config=config,
@@ -68,9 +66,11 @@ def make_card(
         run=record,
         is_starter=provenance.corpus == "starter" and not provenance.in_house,
         licence=licence,
-        tables=list(result_tables(results)),
-        kinds={result["kind"] for result in results.values() if result["corpus"] != "starter-gap"},
-        corpora={result["corpus"] for result in results.values()},
+        tables=[to_markdown([block]) for block in (*stored_results(results), *attacks)],
+        has_bias_figures=any(
+            own.task.measures_gender_bias and own.corpus != "starter-gap" for own in results.values()
+        ),
+        corpora={result.corpus for result in results.values()},
         ablation=ablation,
         install=install_line(distribution("advcoref").read_text("direct_url.json")),
         example=EXAMPLES.get(config.language, EXAMPLES["en"]),
@@ -95,4 +95,4 @@ def check_label(value: str | None, flag: str) -> None:
 def _default_licence(provenance: Provenance) -> str:
     if provenance.in_house or provenance.record.config["init_from"]:  # a parent has terms of its own
         return "unknown"
-    return CORPUS_LICENCES.get(provenance.corpus.partition(":")[0], "unknown")
+    return CORPORA[provenance.corpus.partition(":")[0]].model_licence

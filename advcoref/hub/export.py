@@ -4,21 +4,21 @@ import shutil
 import uuid
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
 from safetensors import SafetensorError
 
 from ..errors import AdvcorefError
-from ..experiments.markup import to_markdown
 from ..experiments.summary import FILE, Summary
-from ..experiments.tables import ablation_tables
-from ..experiments.verdicts import notes, verdicts
 from ..files import PARTIAL, write_json, write_text
 from ..model.coref import CorefModel
+from ..reports.ablation import ablation_blocks
+from ..reports.markup import to_markdown
 from ..runs import FORMAT_VERSION, Run
 from .card import check_label, make_card
 from .figures import dataset_id
 from .provenance import Provenance, read_provenance
-from .results import Results, public_ablation, public_results
+from .results import public_ablation, public_results
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Release:
 
     model: CorefModel
     provenance: Provenance
-    results: Results
+    results: dict[str, dict[str, Any]]
     licence: str | None
     ablation: Summary | None
 
@@ -60,11 +60,11 @@ class Release:
             write_json(folder / name, {"format_version": FORMAT_VERSION, **content})
         tables = None
         if summary := self.ablation:
-            tables = to_markdown(ablation_tables(summary), [*verdicts(summary), *notes(summary)])
+            tables = to_markdown(ablation_blocks(summary))
             write_json(folder / "ablation" / FILE, summary)
             write_text(folder / "ablation" / "tables.md", tables)
         card = make_card(
-            repo, self.model.config, self.provenance, self.results, licence=self.licence, ablation=tables
+            repo, self.model.config, self.provenance, Run(folder), licence=self.licence, ablation=tables
         )
         write_text(folder / "README.md", str(card))
 

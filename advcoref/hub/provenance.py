@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
-from ..data.catalogue import CORPORA
+from ..evaluation.catalogue import named_corpora
 from ..model.locating import cached_folder, is_repo_id
 from ..runs import Record, Run
 from ..training.config import PRESETS, TrainConfig, stored_form
@@ -42,7 +42,9 @@ class Provenance:
 
     def is_private(self, corpus: str) -> bool:
         """Whether a corpus that the run knows by this name is somebody's own data."""
-        return corpus.partition(":")[0] not in CORPORA or (self.in_house and corpus == self.stored_name)
+        return corpus.partition(":")[0] not in named_corpora() or (
+            self.in_house and corpus == self.stored_name
+        )
 
     def rename(self, corpus: str) -> str:
         return self.corpus if corpus == self.stored_name else corpus
@@ -109,9 +111,9 @@ def renamed_caveats(caveats: Iterable[str], old: str, new: str) -> list[str]:
     return [new + text.removeprefix(old) if text.startswith(f"{old} ") else text for text in caveats]
 
 
-def without_folders(spelling: str) -> str:
-    """An adversary's spelling less the folders of its plugin and settings. The plugin is not imported."""
-    return "+".join(_SETTING_FOLDER.sub("", _PLUGIN_FOLDER.sub("", part)) for part in spelling.split("+"))
+def without_folders(spec: str) -> str:
+    """An adversary's spec less the folders of its plugin and settings. The plugin is not imported."""
+    return "+".join(_SETTING_FOLDER.sub("", _PLUGIN_FOLDER.sub("", part)) for part in spec.split("+"))
 
 
 def _departures(config: Mapping[str, Any]) -> Iterator[tuple[str, str]]:

@@ -9,15 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import AdvcorefError
+from ..evaluation.store import read_attacks, read_results
 from ..experiments.summary import FILE, Summary, read_summary
 from ..runs import Run, slug
 from .provenance import Provenance, renamed_caveats
 
 log = logging.getLogger(__name__)
 
-Results = dict[str, dict[str, Any]]
-
-KINDS = ("clusters", "gap", "winobias", "attack")
 BY_DOCUMENT = ("counts", "chain_counts")
 FIELDS = (
     *("corpus", "split", "variant", "kind", "data_hash", "settings", "scores", *BY_DOCUMENT),
@@ -27,10 +25,12 @@ FIELDS = (
 )
 
 
-def public_results(run: Run, provenance: Provenance) -> Results:
-    results: Results = {}
+def public_results(run: Run, provenance: Provenance) -> dict[str, dict[str, Any]]:
+    """The stored form of each evaluation and attack curve, by name."""
+    results: dict[str, dict[str, Any]] = {}
+    known = {*read_results(run), *read_attacks(run)}
     for name, stored in run.read_results().items():
-        if stored.get("kind") not in KINDS:
+        if name not in known:
             log.warning("results/%s.json is not an evaluation, and is left out.", name)
             continue
         result = {field: stored[field] for field in FIELDS if field in stored}

@@ -1,12 +1,11 @@
 """Sends an exported folder to the Hub in one commit. Every failure ends in a retry or in one line."""
 
 import logging
-import time
 from collections.abc import Callable
 from functools import partial
 from json import JSONDecodeError
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from huggingface_hub import (
     CommitOperationAdd,
@@ -18,6 +17,7 @@ from huggingface_hub import (
 )
 from huggingface_hub.errors import HfHubHTTPError, OfflineModeIsEnabled, RepositoryNotFoundError
 from huggingface_hub.utils import httpx  # type: ignore[attr-defined]
+from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_exponential
 
 from ..errors import AdvcorefError
 from ..files import file_hash
@@ -28,11 +28,11 @@ log = logging.getLogger(__name__)
 
 Answer = TypeVar("Answer")
 
-WAITS = (1, 3)  # seconds before the second attempt, and before the third
+ATTEMPTS, FIRST_WAIT = 3, 1  # in seconds, tripled each time
 LONGEST_WAIT = 60  # if the Hub asks for a longer one, the user had better know
 UPLOAD_SECONDS = 120  # of silence, not in all
 OUR_FOLDERS = ("results/", "ablation/")
-MENDS = {
+ADVICE = {
     401: "Log in again with `hf auth login`, or renew HF_TOKEN.",
     403: "Use a token that may write, and a --repo that is yours.",
     412: "Someone changed the repository during the upload. Look at it, then try again.",
@@ -93,21 +93,40 @@ def _weights_hash(remote: ModelInfo) -> str | None:
 
 
 def _attempt(request: Callable[[], Answer], timeout: float) -> Answer:
-    waits = iter(WAITS)
-    while True:
+    def once() -> Answer:
         session = get_session()
         usual, session.timeout = session.timeout, httpx.Timeout(timeout, connect=TIMEOUT_SECONDS)
         try:
             return request()
         except (httpx.HTTPError, OSError, ValueError, RuntimeError) as error:
-            fault, wait = _passing_fault(error), next(waits, None)
-            asked = _asked_wait(error)
-            if wait is None or asked > LONGEST_WAIT:
-                raise AdvcorefError(f"Could not push: {fault}. Try again later.") from error
-            log.info("Trying again in %d s, because %s.", max(wait, asked), fault)
-            time.sleep(max(wait, asked))
+            raise _PassingFault(error) from error
         finally:
             session.timeout = usual
+
+    def announce(state: Any) -> None:
+        log.info("Trying again in %d s, because %s.", state.upcoming_sleep, state.outcome.exception().fault)
+
+    return Retrying(
+        retry=retry_if_exception(
+            lambda error: isinstance(error, _PassingFault) and error.wait <= LONGEST_WAIT
+        ),
+        stop=stop_after_attempt(ATTEMPTS),
+        wait=_wait,
+        before_sleep=announce,
+        reraise=True,
+    )(once)
+
+
+def _wait(state: Any) -> float:
+    return float(max(wait_exponential(FIRST_WAIT, exp_base=3)(state), state.outcome.exception().wait))
+
+
+class _PassingFault(AdvcorefError):
+    def __init__(self, error: Exception):
+        self.fault = _passing_fault(error)
+        asked = error.response.headers.get("Retry-After", "") if isinstance(error, HfHubHTTPError) else ""
+        self.wait = int(asked) if asked.isdecimal() else 0
+        super().__init__(f"Could not push: {self.fault}. Try again later.")
 
 
 def _passing_fault(error: BaseException) -> str:
@@ -121,15 +140,10 @@ def _passing_fault(error: BaseException) -> str:
     if isinstance(error, HfHubHTTPError):
         if (status := error.response.status_code) in (408, 429) or status >= 500:
             return hub_fault(error)
-        mend = MENDS.get(status) or " ".join((error.server_message or "").split())
-        raise AdvcorefError(f"Could not push: {hub_fault(error)}. {mend}".rstrip()) from error
+        advice = ADVICE.get(status) or " ".join((error.server_message or "").split())
+        raise AdvcorefError(f"Could not push: {hub_fault(error)}. {advice}".rstrip()) from error
     if isinstance(error, httpx.TransportError):
         return "the connection to the Hub broke"
     if isinstance(error, JSONDecodeError):  # the client reads a gateway's error page as JSON
         return "the Hub's answer was not JSON"
     raise AdvcorefError(f"Could not push: {' '.join(str(error).split())}") from error
-
-
-def _asked_wait(error: Exception) -> int:
-    asked = error.response.headers.get("Retry-After", "") if isinstance(error, HfHubHTTPError) else ""
-    return int(asked) if asked.isdecimal() else 0

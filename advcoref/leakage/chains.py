@@ -7,17 +7,17 @@ from typing import NamedTuple
 
 from ..document import Cluster, Document, Entity, Span
 from ..errors import AdvcorefError
+from ..text.english import GENDERED_PRONOUNS, TITLES, Gender
 from ..text.heads import Tree, find_heads, find_heads_without_parser, sentences_holding
 from ..text.pipelines import annotate, install_hint, load_pipeline, pipeline_name
-from .spelling import PRONOUNS, Gender, key
-from .titles import TITLES
+from .orthography import key
 
 log = logging.getLogger(__name__)
 
 PERSON, PLACE = "PERSON", "GPE"
 
 
-class Heading(NamedTuple):
+class HeadName(NamedTuple):
     """A name that heads a mention. In `Ann and Bo` it is `coordinated`, and names only part of the chain."""
 
     name: Entity
@@ -27,7 +27,7 @@ class Heading(NamedTuple):
 @dataclass(frozen=True)
 class NamedChain:
     index: int  # among the document's clusters
-    headings: tuple[Heading, ...]
+    head_names: tuple[HeadName, ...]
     pronouns: frozenset[Gender]
 
 
@@ -89,13 +89,13 @@ def _needs_a_tree(mention: Span, names: dict[int, Entity]) -> bool:
 def _chains(document: Document, tree: Tree, names: dict[int, Entity]) -> list[NamedChain]:
     chains = []
     for index, cluster in enumerate(document.clusters if names else ()):
-        headings = tuple(filter(None, (_heading(mention, tree, names) for mention in cluster)))
-        if headings:
-            chains.append(NamedChain(index, headings, _pronouns(document, cluster)))
+        head_names = tuple(filter(None, (_head_name(mention, tree, names) for mention in cluster)))
+        if head_names:
+            chains.append(NamedChain(index, head_names, _pronouns(document, cluster)))
     return chains
 
 
-def _heading(mention: Span, tree: Tree, names: dict[int, Entity]) -> Heading | None:
+def _head_name(mention: Span, tree: Tree, names: dict[int, Entity]) -> HeadName | None:
     head = tree.root(mention)
     # Some treebanks make the title the head of `President Lincoln`.
     while head not in names and head < mention.end and key(tree.words[head]) in TITLES:
@@ -103,9 +103,9 @@ def _heading(mention: Span, tree: Tree, names: dict[int, Entity]) -> Heading | N
     if head not in names:
         return None
     others = (word for word in range(mention.start, mention.end + 1) if names.get(word) != names[head])
-    return Heading(names[head], any(tree.words[word].lower() in ("and", "or", "&") for word in others))
+    return HeadName(names[head], any(tree.words[word].lower() in ("and", "or", "&") for word in others))
 
 
 def _pronouns(document: Document, cluster: Cluster) -> frozenset[Gender]:
     mentions = {document.text(mention).lower() for mention in cluster}
-    return frozenset(gender for gender, pronouns in PRONOUNS.items() if mentions & pronouns)
+    return frozenset(gender for gender, pronouns in GENDERED_PRONOUNS.items() if mentions & pronouns)

@@ -8,14 +8,15 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ..document import Document
+from ..edits import Edit, apply_edits
 from .chains import find_chains, label_names
 from .drawing import draw_people, draw_places
-from .people import Cast
+from .occurrences import NameOccurrences
+from .options import NamePools, RenamingOptions, Replacement
+from .orthography import split_ending, written_like
+from .people import PersonMap
 from .person_names import NameReader
-from .plan import Plan
-from .pools import Part, Urn
-from .spelling import split_ending, written_like
-from .supply import Options, Replacement, Supply
+from .pools import NameSampler, PoolSplit
 from .training import common_words, words_of
 
 log = logging.getLogger(__name__)
@@ -36,73 +37,75 @@ class Renamed:
 class Renamer:
     """Analyses the documents once, and then renames them for any number of seeds.
 
-    The keywords are those of `Options`.
+    Args:
+        train: the documents whose words no new name may be.
+        options: the fields of `RenamingOptions`.
     """
 
-    _part: Part = "evaluation"
+    _part: PoolSplit = "evaluation"
 
     def __init__(self, documents: Sequence[Document], train: Sequence[Document], **options: Any):
-        settings = Options(**options)
+        settings = RenamingOptions(**options)
         self._documents, self._everywhere = documents, settings.scope == "all"
-        self._supply = Supply(train, self._words_to_avoid(), settings, self._part)
+        self._pools = NamePools(train, self._words_to_avoid(), settings, self._part)
         labelled, self._label_source = label_names(documents)
         self._chains, self._head_source = find_chains(labelled, parse=self._part == "evaluation")
-        reader = NameReader(self._supply.lists, common_words([*train, *documents]))
-        self._plans = [
-            Plan(document, chains, reader, self._supply.gazetteer, everywhere=self._everywhere)
+        reader = NameReader(self._pools.lists, common_words([*train, *documents]))
+        self._occurrences = [
+            NameOccurrences(document, chains, reader, self._pools.gazetteer, everywhere=self._everywhere)
             for document, chains in zip(labelled, self._chains, strict=True)
         ]
-        if not any(plan.sites for plan in self._plans):
+        if not any(found.occurrences for found in self._occurrences):
             log.warning("No chain is headed by a person or a place that can be renamed, so nothing changes.")
 
     def rename(self, seed: int = 0) -> Renamed:
-        urn = self._supply.urn(seed, refill=self._part == "training")
+        """The documents under the names that `seed` draws, with each replacement and a report."""
+        sampler = self._pools.sampler(seed, refill=self._part == "training")
         documents, replacements = [], []
-        for document, plan in zip(self._documents, self._plans, strict=True):
-            documents.append(renamed := self._rename(document, plan, urn))
-            for start, end, kind in (site.name for site in plan.sites):
+        for document, found in zip(self._documents, self._occurrences, strict=True):
+            documents.append(renamed := self._rename(document, found, sampler))
+            for start, end, kind in (occurrence.name for occurrence in found.occurrences):
                 old, new = document.text((start, end)), renamed.text((start, end))
                 if old != new:
                     replacements.append(Replacement(document.doc_key, start, end, kind, old, new))
-        chains = [plan.chains for plan in self._plans]
+        chains = [found.chains for found in self._occurrences]
         return Renamed(documents, replacements, chains, self._report(seed, documents, len(replacements)))
 
     def _words_to_avoid(self) -> frozenset[str]:
         return words_of(self._documents)
 
-    def _rename(self, document: Document, plan: Plan, urn: Urn) -> Document:
-        if not plan.sites:
+    def _rename(self, document: Document, found: NameOccurrences, sampler: NameSampler) -> Document:
+        if not found.occurrences:
             return document
-        urn.next_text(words_of([document]))
-        places = draw_places(plan.atlas, urn, plan.surroundings, self._supply.taken)
-        people = draw_people(plan.cast, urn, plan.surroundings, self._supply.taken)
+        sampler.next_text(words_of([document]))
+        places = draw_places(found.place_map, sampler, found.constraints, self._pools.taken)
+        people = draw_people(found.person_map, sampler, found.constraints, self._pools.taken)
         changes: dict[int, str] = {}
-        for site in plan.sites:
-            old = [document.words[at] for at in site.changing]
-            if site.place:
-                new = plan.atlas.respell(old, site.place, places)
+        for occurrence in found.occurrences:
+            old = [document.words[at] for at in occurrence.changing]
+            if occurrence.place:
+                new = found.place_map.rename(old, occurrence.place, places)
             else:
-                new = [plan.cast.respell(word, people) for word in old]
-            changes.update(zip(site.changing, new, strict=True))
-        renamed = _with_words(document, changes)
-        if self._everywhere and document.speakers:
-            speakers = {
-                name: name and _respell_speaker(name, plan.cast, people) for name in set(document.speakers)
-            }
-            renamed = replace(renamed, speakers=tuple(speakers[name] for name in document.speakers))
-        return renamed
+                new = [found.person_map.rename(word, people) for word in old]
+            changes.update(zip(occurrence.changing, new, strict=True))
+        speaking = set(document.speakers or ()) if self._everywhere else ()
+        speakers = {name: name and _rename_speaker(name, found.person_map, people) for name in speaking}
+        renamed = apply_edits(document, (Edit.replace(*change) for change in changes.items()), speakers)
+        return _with_new_lemmas(renamed, changes)
 
     def _report(self, seed: int, renamed: Sequence[Document], replacements: int) -> dict[str, Any]:
         names = [
             (old.words[start : end + 1], new.words[start : end + 1])
             for old, new, chains in zip(self._documents, renamed, self._chains, strict=True)
-            for start, end, _ in {heading.name for chain in chains for heading in chain.headings}
+            for start, end, _ in {head_name.name for chain in chains for head_name in chain.head_names}
         ]
-        return self._supply.report(seed, names) | {
+        return self._pools.report(seed, names) | {
             "documents": len(renamed),
             "chains": sum(len(document.clusters) for document in renamed),
-            "renamed_chains": sum(len(plan.chains) for plan in self._plans),
-            "kept_chains": dict(sorted(sum((plan.kept for plan in self._plans), Counter[str]()).items())),
+            "renamed_chains": sum(len(found.chains) for found in self._occurrences),
+            "kept_chains": dict(
+                sorted(sum((found.kept for found in self._occurrences), Counter[str]()).items())
+            ),
             "replacements": replacements,
             "heads": self._head_source,
             "entities": self._label_source,
@@ -116,23 +119,22 @@ def rename_documents(
     return Renamer(documents, train, **options).rename(seed)
 
 
-def _with_words(document: Document, changes: Mapping[int, str]) -> Document:
-    words = [changes.get(at, word) for at, word in enumerate(document.words)]
-    sentences = tuple(tuple(words[start : end + 1]) for start, end in document.sentence_spans)
-    if document.syntax is None:
-        return replace(document, sentences=sentences)
-    syntax = list(document.syntax)
-    for at, word in changes.items():
-        if lemma := syntax[at].lemma:  # it would give the old name away
+def _with_new_lemmas(document: Document, changes: Mapping[int, str]) -> Document:
+    """A lemma would give the old name away."""
+    syntax = list(document.syntax or ())
+    for at, word in changes.items() if syntax else ():
+        if lemma := syntax[at].lemma:
             syntax[at] = syntax[at]._replace(lemma=written_like(lemma, split_ending(word)[0].lower()))
-    return replace(document, sentences=sentences, syntax=tuple(syntax))
+    return replace(document, syntax=document.syntax and tuple(syntax))
 
 
-def _respell_speaker(speaker: str, cast: Cast, people: Mapping[str, str]) -> str:
-    def respell(word: re.Match[str]) -> str:
-        whole = cast.respell(word[0], people)
+def _rename_speaker(speaker: str, person_map: PersonMap, people: Mapping[str, str]) -> str:
+    def rename(word: re.Match[str]) -> str:
+        whole = person_map.rename(word[0], people)
         return (
-            whole if whole != word[0] else _CAMEL_WORD.sub(lambda part: cast.respell(part[0], people), whole)
+            whole
+            if whole != word[0]
+            else _CAMEL_WORD.sub(lambda part: person_map.rename(part[0], people), whole)
         )
 
-    return _SPEAKER_WORD.sub(respell, speaker)
+    return _SPEAKER_WORD.sub(rename, speaker)

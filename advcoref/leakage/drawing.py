@@ -4,21 +4,21 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from .gazetteer import Name
-from .people import Cast
-from .places import Atlas
-from .pools import Kind, Urn
-from .spelling import APOSTROPHES, initials, key, plural, split_ending
+from .orthography import APOSTROPHES, initials, key, plural, split_ending
+from .people import PersonMap
+from .places import PlaceMap
+from .pools import NameSampler, NameType
 
 
 @dataclass(frozen=True)
-class Surroundings:
+class ContextConstraints:
     """What the words that stay ask of the words that change."""
 
     after_article: set[str] = field(default_factory=set)  # `an Oslo firm` needs another vowel
     before_apostrophe: set[str] = field(default_factory=set)  # `Jones '` needs another s
 
     @classmethod
-    def of(cls, words: Sequence[str], changing: Iterable[int]) -> "Surroundings":
+    def of(cls, words: Sequence[str], changing: Iterable[int]) -> "ContextConstraints":
         found = cls()
         for at in changing:
             word = key(words[at])
@@ -35,26 +35,30 @@ class Surroundings:
         return old[-1] not in self.before_apostrophe or new[-1].endswith("s")
 
 
-def draw_people(cast: Cast, urn: Urn, around: Surroundings, taken: frozenset[str]) -> dict[str, str]:
+def draw_people(
+    person_map: PersonMap, sampler: NameSampler, constraints: ContextConstraints, taken: frozenset[str]
+) -> dict[str, str]:
     def draw(old: str) -> str:
         def suits(new: Name) -> bool:
-            if old in cast.abbreviated and new[0][0] != old[0]:
+            if old in person_map.abbreviated and new[0][0] != old[0]:
                 return False
-            if old in cast.pluralised and plural(new[0]) in taken:
+            if old in person_map.pluralised and plural(new[0]) in taken:
                 return False
-            return around.allow((old,), new)
+            return constraints.allow((old,), new)
 
-        return urn.draw(Kind(cast.roles[old]), suits)[0]
+        return sampler.draw(NameType(person_map.roles[old]), suits)[0]
 
-    return {old: draw(old) for old in cast.roles}
+    return {old: draw(old) for old in person_map.roles}
 
 
-def draw_places(atlas: Atlas, urn: Urn, around: Surroundings, taken: frozenset[str]) -> dict[Name, Name]:
+def draw_places(
+    place_map: PlaceMap, sampler: NameSampler, constraints: ContextConstraints, taken: frozenset[str]
+) -> dict[Name, Name]:
     def draw(old: Name) -> Name:
         def suits(new: Name) -> bool:
-            spellings = {initials(new), initials((*new, "city"))} if atlas.is_abbreviated(old) else set()
-            return around.allow(old, new) and taken.isdisjoint(spellings)
+            acronyms = {initials(new), initials((*new, "city"))} if place_map.is_abbreviated(old) else set()
+            return constraints.allow(old, new) and taken.isdisjoint(acronyms)
 
-        return urn.draw(Kind(atlas.categories[old], len(old)), suits)
+        return sampler.draw(NameType(place_map.categories[old], len(old)), suits)
 
-    return {old: draw(old) for old in atlas.categories}
+    return {old: draw(old) for old in place_map.categories}

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from ..data.conll import rewrite_words
 from ..data.corpus import Corpus, open_corpus
 from ..data.destination import check_destination
-from ..data.formats import format_of, write_documents
-from ..data.gap import write_gap
+from ..data.formats import write_documents
+from ..data.formats.conll import rewrite_words
+from ..data.formats.documents import format_of
+from ..data.formats.gap import write_gap
 from ..document import Document
 from ..errors import AdvcorefError
 from ..files import write_json
@@ -38,7 +39,7 @@ def export(
     check_destination(out, corpus, training)
     train: Sequence[Document] = training.documents("train") if training else ()
     renamed: Renamed | RenamedGap
-    if corpus.kind == "gap":
+    if corpus.is_gap:
         renamed = rename_gap(corpus.gap_examples(split), train, seed=seed, **options)
         write_gap(renamed.examples, out)
     else:
@@ -62,7 +63,7 @@ def export(
 def _training_corpus(corpus: Corpus, train_data: str | None) -> Corpus | None:
     if train_data is not None:
         return open_corpus(train_data)
-    if corpus.kind == "gap":  # nobody trains on GAP here
+    if corpus.is_gap:  # nobody trains on GAP here
         training = open_corpus("starter" if corpus.name == "starter-gap" else None)
         log.info("New names are kept out of %s's training text. --train-data names another.", training.name)
         return training

@@ -6,21 +6,21 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
 
-from ..data.gap import GapExample
+from ..data.formats.gap import GapExample
 from ..document import Document, Span
+from ..edits import Edit
+from ..text.english import BEFORE_MONTHS, MONTHS, SURNAME_TITLES, TITLES, Gender
 from .chains import PERSON
-from .drawing import Surroundings, draw_people
-from .people import Cast, Person
+from .drawing import ContextConstraints, draw_people
+from .options import NamePools, RenamingOptions, Replacement
+from .orthography import key, vocabulary
+from .people import Person, PersonMap
 from .person_names import NameReader, PersonName
-from .pools import Urn
-from .spelling import MONTHS, Gender, key, vocabulary
-from .supply import Options, Replacement, Supply
-from .titles import SURNAME_TITLES, TITLES
+from .pools import NameSampler
 from .training import common_words
 
 # GAP writes `*` for a letter outside ASCII. A possessive is a token of its own, and `O'Hara` is one.
 _TOKEN = re.compile(r"(?:[^\W\d_]|\*)+(?:['’](?![sS]\b)(?:[^\W\d_]|\*)+)*|['’][sS]\b|\d+|\S")
-_BEFORE_MONTHS = ("in", "of", "on", "since", "until", "from", "last", "early", "late")
 
 
 @dataclass(frozen=True)
@@ -40,10 +40,10 @@ class _Snippet:
         self.candidates = [self._span(example.a_offset, example.a), self._span(example.b_offset, example.b)]
         answers = zip(self.candidates, (example.a_coref, example.b_coref), strict=True)
         people = [person for span, answer in answers if (person := self._person(span, answer))]
-        self.cast = Cast(people, reader.lists, lone_first_names=True)
+        self.person_map = PersonMap(people, reader.lists, lone_first_names=True)
         written = {word for person in people for name in person.names for word in name.words}
         self.changing = [at for at in range(len(self.words)) if self._changes(at, written)]
-        self.surroundings = Surroundings.of(self.words, self.changing)
+        self.constraints = ContextConstraints.of(self.words, self.changing)
 
     def _span(self, offset: int, text: str) -> Span:
         inside = [
@@ -81,12 +81,12 @@ class _Snippet:
         word = self.words[at]
         if self.tokens[at].start() == self.example.pronoun_offset:
             return False
-        if not (word in written or word[0].isupper()) or not self.cast.claims(self.words, at):
+        if not (word in written or word[0].isupper()) or not self.person_map.claims(self.words, at):
             return False
         if any(start <= at <= end for start, end in self.candidates):
             return True
         before, after = "".join(self.words[max(at - 1, 0) : at]), "".join(self.words[at + 1 : at + 2])
-        is_date = before.isdecimal() or after.isdecimal() or before.lower() in _BEFORE_MONTHS
+        is_date = before.isdecimal() or after.isdecimal() or before.lower() in BEFORE_MONTHS
         is_title = key(word) in TITLES and after.istitle()  # King George is no kin of Ada King
         return not (is_title or (key(word) in MONTHS and is_date))
 
@@ -95,30 +95,32 @@ class GapRenamer:
     """As `Renamer`, for GAP. The scope is always the whole snippet."""
 
     def __init__(self, examples: Sequence[GapExample], train: Sequence[Document], **options: Any):
-        settings = replace(Options(**options), scope="all")
-        self._supply = Supply(train, vocabulary(example.text for example in examples), settings)
+        settings = replace(RenamingOptions(**options), scope="all")
+        self._pools = NamePools(train, vocabulary(example.text for example in examples), settings)
         snippets = [Document(example.id, (tuple(_TOKEN.findall(example.text)),)) for example in examples]
-        reader = NameReader(self._supply.lists, common_words([*train, *snippets]))
+        reader = NameReader(self._pools.lists, common_words([*train, *snippets]))
         self._snippets = [_Snippet(example, reader) for example in examples]
 
     def rename(self, seed: int = 0) -> RenamedGap:
-        urn = self._supply.urn(seed, refill=True)  # 4,000 candidates outnumber the Census's first names
+        sampler = self._pools.sampler(
+            seed, refill=True
+        )  # 4,000 candidates outnumber the Census's first names
         examples, replacements, names = [], [], []
         for snippet in self._snippets:
-            words, changes = self._draw(snippet, urn)
-            examples.append(_rewrite(snippet.example, changes))
+            words, changes = self._draw(snippet, sampler)
+            examples.append(snippet.example.edited(Edit(c.start, c.end, c.replacement) for c in changes))
             replacements += changes
             names += [(snippet.words[a : b + 1], words[a : b + 1]) for a, b in snippet.candidates]
         counts = {"examples": len(examples), "replacements": len(replacements)}
-        return RenamedGap(examples, replacements, self._supply.report(seed, names) | counts)
+        return RenamedGap(examples, replacements, self._pools.report(seed, names) | counts)
 
-    def _draw(self, snippet: _Snippet, urn: Urn) -> tuple[list[str], list[Replacement]]:
-        urn.next_text(vocabulary(snippet.words))
-        drawn = draw_people(snippet.cast, urn, snippet.surroundings, self._supply.taken)
+    def _draw(self, snippet: _Snippet, sampler: NameSampler) -> tuple[list[str], list[Replacement]]:
+        sampler.next_text(vocabulary(snippet.words))
+        drawn = draw_people(snippet.person_map, sampler, snippet.constraints, self._pools.taken)
         words, changes = list(snippet.words), []
         for at in snippet.changing:
             token = snippet.tokens[at]
-            words[at] = snippet.cast.respell(token[0], drawn)
+            words[at] = snippet.person_map.rename(token[0], drawn)
             if words[at] != token[0]:
                 changes.append(Replacement(snippet.example.id, *token.span(), PERSON, token[0], words[at]))
         return words, changes
@@ -128,26 +130,3 @@ def rename_gap(
     examples: Sequence[GapExample], train: Sequence[Document], *, seed: int = 0, **options: Any
 ) -> RenamedGap:
     return GapRenamer(examples, train, **options).rename(seed)
-
-
-def _rewrite(example: GapExample, changes: Sequence[Replacement]) -> GapExample:
-    text = example.text
-    for change in reversed(changes):
-        text = text[: change.start] + change.replacement + text[change.end :]
-
-    def moved(offset: int, *, is_end: bool = False) -> int:
-        for change in changes:
-            if change.start < offset < change.end:  # a candidate that is only part of a word takes all of it
-                return moved(change.end if is_end else change.start)
-        return offset + sum(len(c.replacement) - len(c.original) for c in changes if c.end <= offset)
-
-    a, b = moved(example.a_offset), moved(example.b_offset)
-    return replace(
-        example,
-        text=text,
-        pronoun_offset=moved(example.pronoun_offset),
-        a=text[a : moved(example.a_offset + len(example.a), is_end=True)],
-        a_offset=a,
-        b=text[b : moved(example.b_offset + len(example.b), is_end=True)],
-        b_offset=b,
-    )

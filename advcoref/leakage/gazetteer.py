@@ -10,33 +10,16 @@ from itertools import chain
 from pathlib import Path
 
 from ..files import file_hash
+from ..text.english import DESIGNATORS, LANDS, NOT_A_PLACE_ALONE
 from . import geonames
-from .geonames import CITY, COUNTRY, COUNTY, STATE, Place
-from .name_lists import Source
-from .spelling import fold, word_set
+from .geonames import CITY, COUNTRY, STATE, Place
+from .name_lists import ListVersion
+from .orthography import fold
 
 log = logging.getLogger(__name__)
 
 Name = tuple[str, ...]  # folded words
 
-# The last word of `Orange County` says what the place is, and is no part of its name.
-DESIGNATORS = (
-    dict.fromkeys(("city", "town"), CITY)
-    | dict.fromkeys(("county", "district", "parish"), COUNTY)
-    | dict.fromkeys(("state", "province", "region", "prefecture", "oblast", "territory"), STATE)
-)
-# Countries and lands as people call them, which the lists lack or know only as a town or a division.
-_LANDS = word_set(
-    """America Americas Arabia Bohemia Britain Burma Ceylon Congo Czech_Republic England Great_Britain Holland
-    Korea Macedonia Northern_Ireland Palestine Persia Prussia Scotland Siam Soviet_Union States Swaziland
-    Turkey UK US USA USSR Vatican Wales"""
-)
-_NOT_A_PLACE_ALONE = word_set(
-    """atlantic bay capital center central centre chinatown city coast college downtown earth east eastern
-    enterprise federal gulf heaven hell island islands lake lakes lakeshore mars metro midtown moon north
-    northeast northern northwest pacific paradise park republic river south southeast southern southwest
-    street sun union university uptown valley venus village west western"""
-)
 _PLAIN_WORD = re.compile(r"(?=.*[aeiouy])[a-z]{3,14}")
 _GREAT_CITY = 500_000
 # A word in this many names is a common noun of its language, as `Comuna` and `Municipio` are.
@@ -49,9 +32,9 @@ def place_key(words: Iterable[str]) -> Name:
 
 
 class Gazetteer:
-    def __init__(self, places: Iterable[Place], sources: tuple[Source, ...]):
+    def __init__(self, places: Iterable[Place], sources: tuple[ListVersion, ...]):
         self.sources = sources
-        self._countries = {_listed(name) for name in (*_LANDS, *geonames.packaged_countries())}
+        self._countries = {_listed(name) for name in (*LANDS, *geonames.packaged_countries())}
         self._populations: dict[Name, dict[str, int]] = defaultdict(dict)
         for place in places:
             if place.category == COUNTRY:
@@ -73,7 +56,7 @@ class Gazetteer:
         """None for a country or an unknown name. A great city outranks a state, and a state a town."""
         core = self.core(name)
         known = self._populations.get(core)
-        if not known or self.is_country(core) or all(word in _NOT_A_PLACE_ALONE for word in core):
+        if not known or self.is_country(core) or all(word in NOT_A_PLACE_ALONE for word in core):
             return None
         if core != name and DESIGNATORS[name[-1]] in known:
             return DESIGNATORS[name[-1]]
@@ -87,7 +70,7 @@ class Gazetteer:
     def _find_stand_ins(self) -> dict[tuple[str, int], list[Name]]:
         uses = Counter(chain.from_iterable(self._populations))
         fit = {word for word, count in uses.items() if count < _GENERIC and _PLAIN_WORD.fullmatch(word)}
-        fit -= _NOT_A_PLACE_ALONE | DESIGNATORS.keys()
+        fit -= NOT_A_PLACE_ALONE | DESIGNATORS.keys()
         found = defaultdict(list)
         for name in sorted(filter(fit.issuperset, self._populations)):
             if category := self.category(name):

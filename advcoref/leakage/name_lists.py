@@ -11,15 +11,16 @@ from pathlib import Path
 
 import names
 
-from ..data.catalogue import resource
+from ..data.corpora.word_lists import first_names_file
 from ..data.textfile import read_lines
 from ..errors import AdvcorefError, DataError
 from ..files import file_hash
-from .spelling import Gender, fold
+from ..text.english import Gender
+from .orthography import fold
 
 log = logging.getLogger(__name__)
 
-Source = Mapping[str, str]  # a list's name, with its hash or version
+ListVersion = Mapping[str, str]  # a list's name, with its hash or version
 
 # The Census runs `St. George` together.
 _SOUNDS_LIKE_A_NAME = re.compile(r"(?!st[^aeiouyr])(?=.*[aeiou])(?!.*[^aeiouy]{5})(?!.*(.)\1\1)[a-z]{3,12}")
@@ -40,7 +41,7 @@ class NameLists:
     male_share: Mapping[str, float]  # of the people with each first name
     census_first_names: Mapping[str, float]
     census_surnames: Mapping[str, float]
-    sources: tuple[Source, ...]
+    sources: tuple[ListVersion, ...]
 
     def is_first_name(self, word: str) -> bool:
         """Whether the word, standing alone, is more likely a first name than a surname."""
@@ -85,7 +86,7 @@ class NameLists:
 
 def load_name_lists() -> NameLists:
     try:
-        path = resource("names")
+        path = first_names_file()
     except AdvcorefError as error:
         log.warning("First names come from the 1990 US Census, not from the paper's list. %s", error)
         return _read_lists(None)

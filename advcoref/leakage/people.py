@@ -6,19 +6,14 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import Literal, get_args
 
+from ..text.english import FIRST_NAME_TITLES, GENDERED_TITLES, NICKNAMES, SURNAME_TITLES, Gender
 from .name_lists import NameLists
+from .orthography import initials, is_initials, key, plural, written_like
 from .person_names import PersonName
-from .spelling import Gender, initials, is_initials, key, plural, word_set, written_like
-from .titles import FIRST_NAME_TITLES, GENDERED_TITLES, SURNAME_TITLES
 
 Role = Literal["surname", "male", "female"]
 ROLES = get_args(Role)
 
-# The usual nicknames that don't begin as the name does.
-_NICKNAMES = word_set(
-    """becky bess beth betsy betty bill billy bob bobby dick drew fanny liz lizzie lizzy ned nell nellie peggy
-    polly ted teddy tony"""
-)
 _MISSPELLING = 0.75
 
 
@@ -33,7 +28,7 @@ class Person:
         return max(self.names, key=lambda name: len(" ".join(name.words)))
 
 
-class Cast:
+class PersonMap:
     """The people of one text. A word has one replacement, so relatives go on sharing their surname."""
 
     def __init__(self, people: Sequence[Person], lists: NameLists, *, lone_first_names: bool):
@@ -63,7 +58,7 @@ class Cast:
         word = key(words[at])
         return self.knows(word) or ("the" in map(key, words[max(at - 2, 0) : at]) and self._add_plural(word))
 
-    def respell(self, word: str, drawn: Mapping[str, str]) -> str:
+    def rename(self, word: str, drawn: Mapping[str, str]) -> str:
         """The word as it is written once each word in `roles` has a replacement in `drawn`."""
         old = key(word)
         if old in self._plurals:
@@ -112,7 +107,7 @@ class Cast:
             return close[0]
         first = person.longest.keys[0]
         has_first_name = len(person.longest.words) > 1 and self.roles.get(first, "surname") != "surname"
-        is_nickname = title not in SURNAME_TITLES and (word[0] == first[0] or word in _NICKNAMES)
+        is_nickname = title not in SURNAME_TITLES and (word[0] == first[0] or word in NICKNAMES)
         return first if has_first_name and is_nickname else None
 
     def _gender(self, first_name: str, bearers: Iterable[Person]) -> Gender:

@@ -5,16 +5,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ..data import name_spans
-from .name_lists import NameLists
-from .spelling import PRONOUNS, is_initials, key, word_set
-from .titles import ALSO_SURNAMES, DEMONYMS, SURNAME_TITLES, TITLES
-
-_TITLES_BEFORE_OF = TITLES | word_set("earl dean")
-_NEVER_NAMES = word_set("allah christ jr sr junior senior esq phd and or of it you we they").union(
-    *PRONOUNS.values(), name_spans.NOT_NAMES - {"ma"}
+from ..text.english import (
+    ALSO_SURNAMES,
+    DEMONYMS,
+    NEVER_NAMES,
+    SURNAME_PARTICLES,
+    SURNAME_TITLES,
+    TITLES,
+    TITLES_BEFORE_OF,
 )
-_PARTICLES = word_set("da de des di du la von")  # no first name, even with a capital
+from .name_lists import NameLists
+from .orthography import is_initials, key
+
 _NUMERAL = re.compile(r"(?=..)X{0,2}(IX|IV|V?I{0,3})\.?")
 
 
@@ -62,7 +64,7 @@ class NameReader:
     def _only_describes(self, word: str) -> bool:
         folded = key(word)
         is_plain = folded in self.common_words and word[0].isupper() and not self.lists.is_usual(folded)
-        return not is_initials(word) and (is_plain or folded in DEMONYMS or folded in _PARTICLES)
+        return not is_initials(word) and (is_plain or folded in DEMONYMS or folded in SURNAME_PARTICLES)
 
 
 def name_positions(words: Sequence[str]) -> list[int]:
@@ -71,7 +73,7 @@ def name_positions(words: Sequence[str]) -> list[int]:
     start = 0
     while start < len(keys) and (keys[start] in TITLES or keys[start] == "."):
         start += 1
-    if "of" in keys[1:] and _TITLES_BEFORE_OF.issuperset(keys[: keys.index("of")]):
+    if "of" in keys[1:] and TITLES_BEFORE_OF.issuperset(keys[: keys.index("of")]):
         start = keys.index("of") + 1  # the Earl of Derby is called Derby
     elif start == len(keys) > 1 and keys[-1] in ALSO_SURNAMES and not SURNAME_TITLES.isdisjoint(keys):
         start -= 1
@@ -87,7 +89,7 @@ def _is_name_word(word: str, capitals: bool) -> bool:
     letters = word.lstrip("*")  # GAP's sign for a letter outside ASCII
     if not letters[:1].isalpha() or any(map(str.isdigit, word)):
         return False
-    if key(word) in _NEVER_NAMES or _NUMERAL.fullmatch(word):
+    if key(word) in NEVER_NAMES or _NUMERAL.fullmatch(word):
         return False
     # Among capitals, a word without one is a particle, as `van` is and `al-Rashid` is not.
     return not capitals or word != word.lower() or word != letters

@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from .gazetteer import DESIGNATORS, Gazetteer, Name, place_key
-from .spelling import initials, respell_initials, split_ending, written_like
+from ..text.english import DESIGNATORS
+from .gazetteer import Gazetteer, Name, place_key
+from .orthography import initials, replace_initials, split_ending, written_like
 
 COUNTRY, UNKNOWN = "country", "not in the gazetteer"
 
@@ -17,7 +18,7 @@ class PlaceName(NamedTuple):
     full: Name  # with a closing `City` or `County`
 
 
-class Atlas:
+class PlaceMap:
     """The places of one text. A name has one replacement, in whichever chains it occurs."""
 
     def __init__(self, gazetteer: Gazetteer, common_words: frozenset[str]):
@@ -77,12 +78,12 @@ class Atlas:
     def longest(self) -> int:
         return max(map(len, self.categories), default=0)
 
-    def respell(self, words: Sequence[str], name: Name, drawn: Mapping[Name, Name]) -> list[str]:
+    def rename(self, words: Sequence[str], name: Name, drawn: Mapping[Name, Name]) -> list[str]:
         """A name's words once each place in `categories` has a replacement in `drawn`."""
         main = self._other_names.get(name, name)
         new = drawn[main]
         if _abbreviates(name, main):
-            return respell_initials(" ".join(words), initials(new)).split(" ")
+            return replace_initials(" ".join(words), initials(new)).split(" ")
         if set(name) < set(main):
             new = tuple(new[main.index(word)] for word in name)
         # An abbreviation's full stop goes with it: `St.` and `Calif.` become whole words.

@@ -7,27 +7,25 @@ from random import Random
 from typing import Literal, NamedTuple
 
 from ..errors import AdvcorefError
+from ..text.english import DEMONYMS, INFLECTIONS, MONTHS, TITLES
 from .gazetteer import Gazetteer, Name
 from .name_lists import NameLists
-from .spelling import MONTHS
-from .titles import DEMONYMS, TITLES
 
-Part = Literal["evaluation", "training"]
+PoolSplit = Literal["evaluation", "training"]
 
-_PLACE_CATEGORY_MEND = "Name a larger GeoNames dump with --geonames, or rename fewer documents."
-_PERSON_MEND = (
+_PLACE_ADVICE = "Name a larger GeoNames dump with --geonames, or rename fewer documents."
+_PERSON_ADVICE = (
     "Lower --gender-margin, make the paper's list of first names available, or rename fewer documents."
 )
 _NO_REPLACEMENTS = TITLES | DEMONYMS | MONTHS
-_INFLECTIONS = ("s", "es", "ed", "d", "er", "ly", "y")
 
 
-class Kind(NamedTuple):
+class NameType(NamedTuple):
     category: str  # surname, male, female, or a place's category
     length: int = 1
 
 
-def part_of(word: str) -> Part:
+def part_of(word: str) -> PoolSplit:
     """A third of all words are kept for training and the rest for evaluation. This must never change."""
     return "training" if zlib.crc32(word.encode()) % 3 == 0 else "evaluation"
 
@@ -39,16 +37,16 @@ class NewNames:
     lists: NameLists
     gazetteer: Gazetteer
     taken: frozenset[str]
-    part: Part
+    part: PoolSplit
     gender_margin: float
-    _found: dict[Kind, list[Name]] = field(default_factory=dict)
+    _found: dict[NameType, list[Name]] = field(default_factory=dict)
 
-    def __call__(self, kind: Kind) -> list[Name]:
+    def __call__(self, kind: NameType) -> list[Name]:
         if kind not in self._found:
             self._found[kind] = [name for name in self._listed(kind) if all(map(self._is_free, name))]
         return self._found[kind]
 
-    def _listed(self, kind: Kind) -> list[Name]:
+    def _listed(self, kind: NameType) -> list[Name]:
         match kind.category:
             case "surname":
                 words = self.lists.surnames
@@ -63,16 +61,16 @@ class NewNames:
         return word not in self.taken and word not in _NO_REPLACEMENTS and part_of(word) == self.part
 
     def _is_inflected_english(self, word: str) -> bool:
-        stems = (word.removesuffix(ending) for ending in _INFLECTIONS)
+        stems = (word.removesuffix(ending) for ending in INFLECTIONS)
         return word not in self.lists.census_first_names and not self.taken.isdisjoint(stems)
 
 
-class Urn:
+class NameSampler:
     """One seed's draws. No word is drawn twice, unless `refill` lets a later text reuse an empty pool."""
 
-    def __init__(self, names: Callable[[Kind], list[Name]], seed: int, *, refill: bool):
+    def __init__(self, names: Callable[[NameType], list[Name]], seed: int, *, refill: bool):
         self._names, self._seed, self._refill = names, seed, refill
-        self._pools: dict[Kind, list[Name]] = {}
+        self._pools: dict[NameType, list[Name]] = {}
         self._drawn: set[str] = set()
         self._avoided: set[str] = set()
 
@@ -80,11 +78,11 @@ class Urn:
         """Begin a text. Its own words can't be replacements in it."""
         self._avoided = set(words)
 
-    def draw(self, kind: Kind, suits: Callable[[Name], bool]) -> Name:
+    def draw(self, kind: NameType, suits: Callable[[Name], bool]) -> Name:
         """A name that `suits`, or failing that any. If no place is long enough, short ones are joined."""
         name = self._take(kind, suits) or self._take(kind, lambda _: True)
         if name is None and kind.length > 1:
-            single = Kind(kind.category)
+            single = NameType(kind.category)
             name = tuple(self.draw(single, lambda _: True)[0] for _ in range(kind.length))
         if name is None:
             raise self._exhausted(kind)
@@ -93,7 +91,7 @@ class Urn:
             self._drawn.update(name)
         return name
 
-    def _take(self, kind: Kind, suits: Callable[[Name], bool]) -> Name | None:
+    def _take(self, kind: NameType, suits: Callable[[Name], bool]) -> Name | None:
         if kind not in self._pools:
             self._pools[kind] = list(self._names(kind))
             Random(f"{self._seed} {kind.category} {kind.length}").shuffle(self._pools[kind])
@@ -106,10 +104,10 @@ class Urn:
                 return name
         return None
 
-    def _exhausted(self, kind: Kind) -> AdvcorefError:
+    def _exhausted(self, kind: NameType) -> AdvcorefError:
         people = {"surname": "surnames", "male": "male first names", "female": "female first names"}
         what = people.get(kind.category, f"{kind.category} names")
-        mend = _PERSON_MEND if kind.category in people else _PLACE_CATEGORY_MEND
+        advice = _PERSON_ADVICE if kind.category in people else _PLACE_ADVICE
         if self._refill:
-            mend = "One text needs more than that: use --pool unseen, or larger name lists."
-        return AdvcorefError(f"The pool of {what} is exhausted: it had {len(self._names(kind)):,}. {mend}")
+            advice = "One text needs more than that: use --pool unseen, or larger name lists."
+        return AdvcorefError(f"The pool of {what} is exhausted: it had {len(self._names(kind)):,}. {advice}")

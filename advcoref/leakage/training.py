@@ -10,11 +10,11 @@ from ..text.heads import find_heads_without_parser
 from .chains import find_chains, label_names
 from .gazetteer import Gazetteer, Name
 from .name_lists import NameLists
+from .occurrences import NameOccurrences
+from .orthography import fold, key, vocabulary
 from .people import ROLES
 from .person_names import NameReader, name_positions
-from .plan import Plan
-from .pools import Kind
-from .spelling import fold, key, vocabulary
+from .pools import NameType
 
 
 def name_key(words: Sequence[str]) -> Name:
@@ -43,10 +43,10 @@ class TrainingSet:
         """The people and places that head a mention. Without labels, any capitalised words that do."""
         chains, _ = find_chains(self.documents, parse=False)
         written = {
-            document.words[heading.name.start : heading.name.end + 1]
+            document.words[head.name.start : head.name.end + 1]
             for document, named in zip(self.documents, chains, strict=True)
             for named_chain in named
-            for heading in named_chain.headings
+            for head in named_chain.head_names
         }
         written.update(_capitalised_heads([d for d in self.documents if d.entities is None]))
         return frozenset(map(name_key, written))
@@ -72,20 +72,20 @@ class SeenNames:
         documents, _ = label_names(training.documents)
         chains, _ = find_chains(documents, parse=False)
         reader = NameReader(lists, common_words(documents))
-        found: dict[Kind, set[Name]] = defaultdict(set)
+        found: dict[NameType, set[Name]] = defaultdict(set)
         for document, named in zip(documents, chains, strict=True):
-            plan = Plan(document, named, reader, gazetteer, everywhere=False)
-            for word, role in plan.cast.roles.items():
+            occurrences = NameOccurrences(document, named, reader, gazetteer, everywhere=False)
+            for word, role in occurrences.person_map.roles.items():
                 lone_first_name = role == "surname" and lists.evident_gender(word)
-                found[Kind(lone_first_name or role)].add((word,))
-            for name, category in plan.atlas.categories.items():
-                found[Kind(category, len(name))].add(name)
+                found[NameType(lone_first_name or role)].add((word,))
+            for name, category in occurrences.place_map.categories.items():
+                found[NameType(category, len(name))].add(name)
         self._names = {
             kind: sorted(name for name in names if all(w.isalpha() and w in training.words for w in name))
             for kind, names in found.items()
         }
 
-    def __call__(self, kind: Kind) -> list[Name]:
+    def __call__(self, kind: NameType) -> list[Name]:
         """A small training set may name no place of a category; its other places then serve."""
         if kind.category in ROLES or self._names.get(kind):
             return self._names.get(kind, [])

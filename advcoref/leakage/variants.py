@@ -8,7 +8,7 @@ from ..data.corpus import open_corpus
 from ..document import Document
 from ..errors import AdvcorefError
 from .documents import Renamer
-from .spelling import vocabulary
+from .orthography import vocabulary
 
 log = logging.getLogger(__name__)
 

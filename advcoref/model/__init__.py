@@ -1,1 +1,1 @@
-"""The span-ranking model of Lee et al. (2017, 2018). `coref.CorefModel` joins the parts."""
+"""CorefModel: the network with its storage, and text in and predictions out. Start at `coref.py`."""

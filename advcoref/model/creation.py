@@ -5,12 +5,12 @@ from dataclasses import asdict
 from pathlib import Path
 
 from ..document import Document
-from .architecture import Architecture
-from .characters import collect_characters
-from .config import CorefConfig
+from ..network.architecture import Architecture
+from ..network.config import CorefConfig
+from ..network.encoder.characters import collect_characters
+from ..network.encoder.word_vectors import read_word_vectors
 from .coref import CorefModel
 from .pretrained import load_encoder
-from .word_vectors import read_word_vectors
 
 
 def create_model(

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import torch
 
 from ..document import Clusters, Span, sort_clusters
-from .batch import Batch
-from .losses import LinkScores
+from ..network.batch import Batch
+from ..network.losses import LinkScores
 
 
 class Link(NamedTuple):

@@ -10,15 +10,16 @@ import torch
 from torch import Tensor
 
 from ..document import Document
+from ..edits import excerpt
 from ..files import cache_dir, json_hash, replacing
-from .excerpts import PIECE_WORDS, excerpt, pack, piece_ranges
-from .transformer import Transformer
+from ..network.encoder.transformer import PretrainedEncoder
+from ..network.packing import PIECE_WORDS, pack, piece_ranges
 
 _FORMAT_VERSION = 1  # raise it when the way words become features changes
 
 
 class FeatureCache:
-    def __init__(self, transformer: Transformer):
+    def __init__(self, transformer: PretrainedEncoder):
         self.transformer = transformer
 
     @cached_property

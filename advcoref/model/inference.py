@@ -1,25 +1,23 @@
 """Runs the model over documents of any number and length, in bounded memory."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Sequence
 
 import torch
 
 from ..document import Document, Span
 from ..errors import AdvcorefError
-from .batch import Batch, Spans
+from ..network.batch import Batch, Spans
+from ..network.packing import PIECE_WORDS, pack, piece_ranges
+from ..network.ranker import SpanRanker
+from ..network.scorers.spans import SpanParts
 from .decoding import Link, best_links
-from .excerpts import PIECE_WORDS, pack, piece_ranges
-from .spans import SpanParts
-
-if TYPE_CHECKING:
-    from .coref import CorefModel
 
 Mentions = Sequence[Sequence[tuple[int, int]]]
+BatchMaker = Callable[[Sequence[tuple[Document, int, int]]], Batch]
 
 
 def link_documents(
-    model: "CorefModel", documents: Sequence[Document], mentions: Mentions | None = None
+    model: SpanRanker, make_batch: BatchMaker, documents: Sequence[Document], mentions: Mentions | None = None
 ) -> list[list[Link]]:
     given = None if mentions is None else _checked(mentions, documents)
     # Similar lengths together, so that the encoder pads little.
@@ -30,18 +28,20 @@ def link_documents(
     found: list[list[Link]] = [[] for _ in documents]
     for group in pack(order, lambda n: len(documents[n].words), PIECE_WORDS):
         batch = Batch([documents[n] for n in group], model.device)
-        links = _link_batch(model, batch, None if given is None else [given[n] for n in group])
+        links = _link_batch(model, make_batch, batch, None if given is None else [given[n] for n in group])
         for n, document_links in zip(group, links, strict=True):
             found[n] = document_links
     return found
 
 
-def _link_batch(model: "CorefModel", batch: Batch, given: list[list[Span]] | None) -> list[list[Link]]:
+def _link_batch(
+    model: SpanRanker, make_batch: BatchMaker, batch: Batch, given: list[list[Span]] | None
+) -> list[list[Link]]:
     # Words are encoded and candidates scored piece by piece. Pruning and linking see the whole document.
     pieces = [(document, *bounds) for document in batch.documents for bounds in piece_ranges(document)]
     encoded, scores = [], []
     for run in pack(pieces, lambda piece: piece[2] - piece[1], PIECE_WORDS):
-        excerpts = model.make_batch(run)
+        excerpts = make_batch(run)
         encoded.append(model.encode(excerpts))
         if given is None:
             scores.append(model.mention_scorer.score_all(encoded[-1], excerpts))

@@ -4,8 +4,8 @@ from os import PathLike
 
 import torch
 
+from ..network.quantisation import quantise
 from .coref import CorefModel
-from .quantisation import quantise
 
 
 def load_model(source: str | PathLike[str], *, int8: bool = False, cache_features: bool = True) -> CorefModel:

@@ -1,11 +1,15 @@
 """What `predict` returns: clusters of mentions, located by character in the text that was given."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from ..document import Document, Span
-from .rewriting import replace_pronouns
+from ..document import Cluster, Document, Span
+from ..network.config import CorefConfig
+from ..text.resolved import replace_pronouns
+from .decoding import Link, chain_links
+from .inputs import LocatedText
 
 
 @dataclass(frozen=True)
@@ -42,3 +46,28 @@ class Prediction:
     def to_json(self) -> dict[str, Any]:
         clusters = [[mention.to_json() for mention in cluster] for cluster in self.clusters]
         return {"text": self.text, "clusters": clusters}
+
+
+def make_prediction(
+    located: LocatedText, links: list[Link], threshold: float, config: CorefConfig
+) -> Prediction:
+    if (
+        located.given is not None
+    ):  # the caller knows that these are mentions, so each comes back, linked or not
+        links = [link._replace(mention_score=math.inf) for link in links]
+    chains = chain_links(links, threshold, singletons=config.singletons or located.given is not None)
+    by_mention = {link.mention: link for link in links}
+    clusters = tuple(_mentions(located, chain, by_mention) for chain in chains)
+    document = replace(located.document, clusters=chains, mention_labels=(), links=())
+    return Prediction(located.text, clusters, document, located.offsets, config.language)
+
+
+def _mentions(located: LocatedText, chain: Cluster, links: dict[Span, Link]) -> tuple[Mention, ...]:
+    positions: dict[Span | None, int] = {span: position for position, span in enumerate(chain)}
+    mentions = []
+    for span in chain:
+        start, end = located.characters(span)
+        antecedent = positions.get(links[span].antecedent)  # a chain's first mention has none in it
+        probability = None if antecedent is None else links[span].probability
+        mentions.append(Mention(start, end, located.text[start:end], span, antecedent, probability))
+    return tuple(mentions)

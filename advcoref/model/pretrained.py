@@ -9,7 +9,7 @@ from transformers import AutoConfig, AutoModel, AutoTokenizer
 from transformers.utils import logging as transformers_logging
 
 from ..errors import AdvcorefError
-from .architecture import Architecture
+from ..network.architecture import Architecture
 from .locating import only_in_cache
 
 

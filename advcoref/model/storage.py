@@ -12,14 +12,14 @@ from typing import Any
 import torch
 from huggingface_hub.errors import StrictDataclassError
 from safetensors import SafetensorError
-from transformers import MODEL_MAPPING, AutoConfig, AutoTokenizer, PreTrainedModel
+from transformers import MODEL_MAPPING, AutoConfig, AutoTokenizer
 
 from ..errors import AdvcorefError, DataError
 from ..files import check_version
-from .config import FORMAT_VERSION, CorefConfig
+from ..network.config import FORMAT_VERSION, CorefConfig
+from ..network.ranker import SpanRanker
 from .locating import locate_model
 from .pretrained import first_line, quietly
-from .words import WordEncoder
 
 AutoConfig.register(CorefConfig.model_type, CorefConfig, exist_ok=True)
 
@@ -44,13 +44,8 @@ _FOREIGN = re.compile(
 )
 
 
-class StoredModel(PreTrainedModel):
+class StoredModel(SpanRanker):
     """Adds to transformers' own methods: the tokenizer travels too, and every weight is accounted for."""
-
-    config_class = CorefConfig
-    config: CorefConfig
-    words: WordEncoder
-    _supports_sdpa = True
 
     @classmethod
     def from_pretrained(cls, pretrained_model_name_or_path: Any, *args: Any, **options: Any) -> Any:

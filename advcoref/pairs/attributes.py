@@ -5,9 +5,12 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from ..data.name_spans import ENTITY_TYPE
 from ..document import Document, Span, Syntax
-from .lexicon import DETERMINERS, PRONOUNS
+from ..text import english, french
 
 UNKNOWN = "unknown"
+# Other languages rely on their tags alone.
+PRONOUNS = {"en": english.PRONOUN_KINDS, "fr": french.PRONOUN_KINDS}
+DETERMINERS = {"en": english.DEFINITENESS, "fr": french.DEFINITENESS}
 # The entity types of ANCOR, OntoNotes, LitBank and GUM.
 _CLASS_LABELS = {
     "none": "NO",

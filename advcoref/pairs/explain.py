@@ -7,15 +7,15 @@ from typing import Any
 
 from .features import NOMINAL
 from .learners import indicator_names
+from .splits import PairData
 from .system import Setting, fit_classifier
-from .task import Task
 
 DEPTH = 3
 
 
-def explain(task: Task, setting: Setting) -> dict[str, Any]:
+def explain(data: PairData, setting: Setting) -> dict[str, Any]:
     """Fit a tree to the setting's pairs and features. Importances are percentages of its information gain."""
-    tree = fit_classifier(task, replace(setting, learner="tree", link_types=False))[0].estimator
+    tree = fit_classifier(data, replace(setting, learner="tree", link_types=False))[0].estimator
     columns = indicator_names(setting.features)
     importances: Counter[str] = Counter()
     for (name, _), importance in zip(columns, tree.feature_importances_, strict=True):

@@ -40,9 +40,9 @@ FEATURE_SETS = {
 _CHUNK = 200_000  # pairs compared at once, which bounds the memory of the sparse products
 
 
-def choose_features(spelling: str, *, new: bool = True) -> tuple[str, ...]:
+def choose_features(spec: str, *, new: bool = True) -> tuple[str, ...]:
     """A named set, or feature names separated by commas."""
-    names = FEATURE_SETS.get(spelling) or dict.fromkeys(name.strip() for name in spelling.split(","))
+    names = FEATURE_SETS.get(spec) or dict.fromkeys(name.strip() for name in spec.split(","))
     for name in names:
         if name not in FEATURES:
             raise unknown("feature or feature set", name, [*FEATURE_SETS, *FEATURES])

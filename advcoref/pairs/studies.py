@@ -11,8 +11,8 @@ from ..data.corpus import Corpus
 from ..document import Document
 from ..errors import AdvcorefError, unknown
 from .features import FEATURE_SETS, NEW, choose_features
+from .splits import Example, PairData, make_pair_data
 from .system import Setting, System, f1_only, predict, score_predictions, train
-from .task import Example, Task, make_task
 
 log = logging.getLogger(__name__)
 
@@ -20,16 +20,16 @@ Progress = Callable[[int, int], None]
 WITHOUT_NEW = " without NEW"
 
 
-def has_new(task: Task) -> bool:
-    return bool(task.train.mentions["new"].any())
+def has_new(data: PairData) -> bool:
+    return bool(data.train.mentions["new"].any())
 
 
-def grid_feature_sets(task: Task, spelling: str | None, *, new: bool) -> dict[str, tuple[str, ...]]:
-    """The named sets, or just `spelling`. Those that hold NEW come a second time without it."""
+def grid_feature_sets(data: PairData, spec: str | None, *, new: bool) -> dict[str, tuple[str, ...]]:
+    """The named sets, or just `spec`. Those that hold NEW come a second time without it."""
     sets = {}
-    for name in FEATURE_SETS if spelling is None else [spelling]:
+    for name in FEATURE_SETS if spec is None else [spec]:
         features = choose_features(name)
-        gives_away = has_new(task) and not set(NEW).isdisjoint(features)
+        gives_away = has_new(data) and not set(NEW).isdisjoint(features)
         if new or not gives_away:
             sets[name] = features
         if gives_away and (rest := choose_features(name, new=False)):
@@ -38,7 +38,7 @@ def grid_feature_sets(task: Task, spelling: str | None, *, new: bool) -> dict[st
 
 
 def run_grid(
-    task: Task,
+    data: PairData,
     base: Setting,
     axes: tuple[Mapping[str, tuple[str, ...]], Sequence[str], Sequence[str]],
     progress: Progress,
@@ -48,8 +48,8 @@ def run_grid(
     places = list(product(feature_sets, sizes, learners))
     cells, systems = [], []
     for done, (name, size, learner) in enumerate(places, 1):
-        system = train(task, replace(base, features=feature_sets[name], size=size, learner=learner))
-        figures = f1_only(score_predictions(task.test.key, predict(task, system)))
+        system = train(data, replace(base, features=feature_sets[name], size=size, learner=learner))
+        figures = f1_only(score_predictions(data.test.key, predict(data, system)))
         cells.append({**system.to_json(), "features": name, **figures})
         systems.append(system)
         log.info("%d/%d  %s, %s, %s: %.2f on dev", done, len(places), name, size, learner, system.dev_f1)
@@ -57,7 +57,7 @@ def run_grid(
     return cells, max(systems, key=lambda system: system.dev_f1)
 
 
-def select_features(task: Task, setting: Setting, most: int, progress: Progress) -> list[System]:
+def select_features(data: PairData, setting: Setting, most: int, progress: Progress) -> list[System]:
     """Add the feature that most raises CoNLL F1 on dev, until none does. Gives the system after each step."""
     steps: list[System] = []
     done, total = 0, sum(range(len(setting.features), 0, -1)[:most])
@@ -65,7 +65,7 @@ def select_features(task: Task, setting: Setting, most: int, progress: Progress)
         chosen, trials = steps[-1].setting.features if steps else (), []
         for name in setting.features:
             if name not in chosen:
-                trials.append(train(task, replace(setting, features=(*chosen, name))))
+                trials.append(train(data, replace(setting, features=(*chosen, name))))
                 progress(done := done + 1, total)
         best = max(trials, key=lambda system: system.dev_f1)
         if steps and best.dev_f1 <= steps[-1].dev_f1:
@@ -86,12 +86,12 @@ def sub_corpus(corpus: Corpus, name: str, folds: int) -> list[Document]:
     return chosen
 
 
-def fold_tasks(
+def fold_data(
     corpus: Corpus, examples: Sequence[Example], folds: int, window: int | None, seed: int
-) -> Iterator[Task]:
+) -> Iterator[PairData]:
     """Each fold is the test set once. The next one is then dev, and the rest are train."""
     shuffled = random.Random(seed).sample(examples, len(examples))
     parts = [shuffled[fold::folds] for fold in range(folds)]
     for fold in range(folds):
         test, dev, *rest = parts[fold:] + parts[:fold]
-        yield make_task(corpus, [[example for part in rest for example in part], dev, test], window)
+        yield make_pair_data(corpus, [[example for part in rest for example in part], dev, test], window)

@@ -16,7 +16,7 @@ from .link_types import anaphor_types, score_link_types
 from .linking import STRATEGIES, Linker, close, tune
 from .mentions import Ints, Pairs
 from .sampling import SIZES
-from .task import Split, Task
+from .splits import PairData, Split
 
 
 @dataclass(frozen=True)
@@ -62,38 +62,38 @@ class System:
         }
 
 
-def train(task: Task, setting: Setting) -> System:
-    classifier, types, classes = fit_classifier(task, setting)
+def train(data: PairData, setting: Setting) -> System:
+    classifier, types, classes = fit_classifier(data, setting)
     scores = np.empty(0)
 
     def scored(window: int) -> tuple[Pairs, Floats]:
         """Most searches never reach the widest window, so pairs are scored only as it grows."""
         nonlocal scores
-        pairs, matrix = task.dev.within(window)
+        pairs, matrix = data.dev.within(window)
         if len(pairs) > len(scores):
             scores = np.r_[scores, classifier.score(matrix[len(scores) :])[0]]
         return pairs, scores[: len(pairs)]
 
     def quality(linker: Linker) -> float:
         pairs, margins = scored(linker.window)
-        response = _chains(task, task.dev, pairs[linker.choose(pairs, margins)])
-        counts = count_clusters([document.clusters for document in task.dev.key], response, singletons=True)
+        response = _chains(data, data.dev, pairs[linker.choose(pairs, margins)])
+        counts = count_clusters([document.clusters for document in data.dev.key], response, singletons=True)
         return float(conll_f1(counts.sum(axis=0)))
 
     strategies = STRATEGIES if setting.strategy is None else (setting.strategy,)
     positives = int(np.count_nonzero(classes))
-    linker, dev_f1 = tune(scored, quality, strategies, task.windows)
+    linker, dev_f1 = tune(scored, quality, strategies, data.windows)
     return System(setting, classifier, types, positives, len(classes) - positives, linker, dev_f1)
 
 
-def fit_classifier(task: Task, setting: Setting) -> tuple[Classifier, Sequence[str], Ints]:
+def fit_classifier(data: PairData, setting: Setting) -> tuple[Classifier, Sequence[str], Ints]:
     """The classifier, the link types that it tells apart, and the classes of the pairs that it saw."""
-    pairs, matrix = task.training_set(setting.size, setting.seed)
-    chains = task.train.mentions["chain"]
+    pairs, matrix = data.training_set(setting.size, setting.seed)
+    chains = data.train.mentions["chain"]
     classes = (chains[pairs.antecedents] == chains[pairs.anaphors]).astype(np.int64)
     types: Sequence[str] = ()
     if setting.link_types:
-        types, typed = anaphor_types(task.train.mentions)
+        types, typed = anaphor_types(data.train.mentions)
         usable = (classes == 0) | (typed[pairs.anaphors] > 0)
         matrix, classes = matrix[usable], (classes * typed[pairs.anaphors])[usable]
     if classes.all() or not classes.any():
@@ -104,13 +104,13 @@ def fit_classifier(task: Task, setting: Setting) -> tuple[Classifier, Sequence[s
     return fit(setting.learner, setting.features, matrix, classes, setting.seed), types, classes
 
 
-def predict(task: Task, system: System) -> list[Document]:
+def predict(data: PairData, system: System) -> list[Document]:
     """The test documents with the system's chains and link types, and none of the corpus's labels."""
-    mentions = task.test.mentions
-    pairs, matrix = task.test.within(system.linker.window)
+    mentions = data.test.mentions
+    pairs, matrix = data.test.within(system.linker.window)
     scores, classes = system.classifier.score(matrix)
     rows = system.linker.choose(pairs, scores)
-    links: list[list[TypedLink]] = [[] for _ in task.test.key]
+    links: list[list[TypedLink]] = [[] for _ in data.test.key]
     for row in rows if system.types else ():
         ends = mentions.spans[pairs.anaphors[row]], mentions.spans[pairs.antecedents[row]]
         links[mentions["document"][pairs.anaphors[row]]].append(
@@ -119,7 +119,7 @@ def predict(task: Task, system: System) -> list[Document]:
     return [
         Document(key.doc_key, key.sentences, chains, key.genre, key.speakers, links=tuple(typed))
         for key, chains, typed in zip(
-            task.test.key, _chains(task, task.test, pairs[rows]), links, strict=True
+            data.test.key, _chains(data, data.test, pairs[rows]), links, strict=True
         )
     ]
 
@@ -143,6 +143,6 @@ def score_floor(key: Sequence[Document]) -> dict[str, float]:
     return f1_only(score_documents(key, alone).scores())
 
 
-def _chains(task: Task, split: Split, links: Pairs) -> list[Clusters]:
+def _chains(data: PairData, split: Split, links: Pairs) -> list[Clusters]:
     chains = close(split.mentions, links)
-    return chains if task.singletons else list(map(drop_singletons, chains))
+    return chains if data.singletons else list(map(drop_singletons, chains))

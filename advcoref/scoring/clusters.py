@@ -11,7 +11,15 @@ from .alignment import align
 from .overlap import Counts, Ratios, count
 from .ratios import Floats, Score, divide, score
 
-METRICS = ("muc", "bcubed", "ceafm", "ceafe", "blanc", "lea", "mentions")
+METRICS = {
+    "muc": "MUC",
+    "bcubed": "B3",
+    "ceafe": "CEAF-e",
+    "ceafm": "CEAF-m",
+    "blanc": "BLANC",
+    "lea": "LEA",
+    "mentions": "Mentions",
+}
 COLUMNS = tuple(f"{metric}_{part}" for metric in Counts._fields for part in Ratios._fields)
 CONLL_WIDTH = 3 * len(Ratios._fields)  # the leading columns, which are all that CoNLL F1 needs
 

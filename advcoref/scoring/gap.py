@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ..data.gap import GapExample
+from ..data.formats.gap import GapExample
 from ..errors import AdvcorefError
 from .alignment import report
 from .ratios import Floats, Score, score

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from ..document import Clusters, Span
 from .matching import best_matching
 
-Homes = tuple[int, ...]  # the clusters that list a mention: one, unless the mention is repeated
+Memberships = tuple[int, ...]  # the clusters that list a mention: one, unless the mention is repeated
 Table = Counter[tuple[int, int]]  # mentions shared by a key cluster and a response cluster
 
 
@@ -37,11 +37,13 @@ class Counts(NamedTuple):
 
 def count(key: Clusters, response: Clusters) -> Counts:
     key = tuple(cluster for cluster in key if cluster)
-    key_homes = _homes(key)
-    response = _without_repeats(response, key_homes)
-    response_homes = _homes(response)
+    key_memberships = _memberships(key)
+    response = _without_repeats(response, key_memberships)
+    response_memberships = _memberships(response)
     cells = Counter(
-        (key_homes[mention], homes[0]) for mention, homes in response_homes.items() if mention in key_homes
+        (key_memberships[mention], within[0])
+        for mention, within in response_memberships.items()
+        if mention in key_memberships
     )
     sizes = [len(cluster) for cluster in key], [len(cluster) for cluster in response]
 
@@ -49,11 +51,11 @@ def count(key: Clusters, response: Clusters) -> Counts:
     owned: Table = Counter()  # a mention counts for its last cluster
     shared: Table = Counter()  # for each of its clusters
     listed: Table = Counter()  # as often as it is listed
-    for (homes, column), number in cells.items():
-        owned[homes[-1], column] += number
-        for row in set(homes):
+    for (within, column), number in cells.items():
+        owned[within[-1], column] += number
+        for row in set(within):
             shared[row, column] += number
-            listed[row, column] += number * homes.count(row)
+            listed[row, column] += number * within.count(row)
 
     found = cells.total()
     return Counts(
@@ -61,17 +63,17 @@ def count(key: Clusters, response: Clusters) -> Counts:
         _bcubed(owned, shared, *sizes),
         *_ceaf(listed, *sizes),
         _lea(owned, *sizes),
-        Ratios(found, len(key_homes), found, len(response_homes)),
-        *_blanc(cells, Counter(key_homes.values()), Counter(response_homes.values())),
+        Ratios(found, len(key_memberships), found, len(response_memberships)),
+        *_blanc(cells, Counter(key_memberships.values()), Counter(response_memberships.values())),
     )
 
 
-def _homes(clusters: Clusters) -> dict[Span, Homes]:
-    homes: dict[Span, Homes] = {}
+def _memberships(clusters: Clusters) -> dict[Span, Memberships]:
+    within: dict[Span, Memberships] = {}
     for index, cluster in enumerate(clusters):
         for mention in cluster:
-            homes[mention] = (*homes.get(mention, ()), index)
-    return homes
+            within[mention] = (*within.get(mention, ()), index)
+    return within
 
 
 def _without_repeats(response: Clusters, key: Iterable[Span]) -> Clusters:
@@ -121,13 +123,13 @@ def _lea(owned: Table, key: list[int], response: list[int]) -> Ratios:
 
 
 def _blanc(
-    cells: Counter[tuple[Homes, int]], key: Counter[Homes], response: Counter[Homes]
+    cells: Counter[tuple[Memberships, int]], key: Counter[Memberships], response: Counter[Memberships]
 ) -> tuple[Ratios, Ratios]:
-    found: Counter[Homes] = Counter()
-    columns: defaultdict[int, Counter[Homes]] = defaultdict(Counter)
-    for (homes, column), number in cells.items():
-        found[homes] += number
-        columns[column][homes] += number
+    found: Counter[Memberships] = Counter()
+    columns: defaultdict[int, Counter[Memberships]] = defaultdict(Counter)
+    for (within, column), number in cells.items():
+        found[within] += number
+        columns[column][within] += number
     links = sum(map(_pairs_together, columns.values()))
     non_links = _pairs_apart(found) - sum(map(_pairs_apart, columns.values()))
     (key_links, key_non_links), (response_links, response_non_links) = _all_links(key), _all_links(response)
@@ -137,27 +139,27 @@ def _blanc(
     )
 
 
-def _all_links(mentions: Counter[Homes]) -> tuple[int, int]:
+def _all_links(mentions: Counter[Memberships]) -> tuple[int, int]:
     """One side's links and non-links. A repeated mention is also paired with itself."""
-    twice_in_one = sum(number for homes, number in mentions.items() if len(set(homes)) < len(homes))
-    in_several = sum(number for homes, number in mentions.items() if homes[0] != homes[-1])
+    twice_in_one = sum(number for within, number in mentions.items() if len(set(within)) < len(within))
+    in_several = sum(number for within, number in mentions.items() if within[0] != within[-1])
     return _pairs_together(mentions) + twice_in_one, _pairs_apart(mentions) + in_several
 
 
-def _pairs_together(mentions: Mapping[Homes, int]) -> int:
+def _pairs_together(mentions: Mapping[Memberships, int]) -> int:
     """Pairs of mentions that have a cluster in common."""
     pairs = sum(comb(number, 2) for number in mentions.values())
-    for homes, number in mentions.items():
-        if len(homes) > 1:
-            others = (other for other in mentions if len(other) == 1 or other < homes)
-            pairs += number * sum(mentions[other] for other in others if not set(homes).isdisjoint(other))
+    for within, number in mentions.items():
+        if len(within) > 1:
+            others = (other for other in mentions if len(other) == 1 or other < within)
+            pairs += number * sum(mentions[other] for other in others if not set(within).isdisjoint(other))
     return pairs
 
 
-def _pairs_apart(mentions: Counter[Homes]) -> int:
+def _pairs_apart(mentions: Counter[Memberships]) -> int:
     """Pairs of mentions that lie in different clusters."""
     confined: Counter[int] = Counter()
-    for homes, number in mentions.items():
-        if homes[0] == homes[-1]:
-            confined[homes[0]] += number
+    for within, number in mentions.items():
+        if within[0] == within[-1]:
+            confined[within[0]] += number
     return comb(mentions.total(), 2) - sum(comb(number, 2) for number in confined.values())

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from math import erfc, sqrt
 
 import numpy as np
 from numpy.typing import NDArray
@@ -56,13 +55,13 @@ def paired_test(a: Floats, b: Floats, figures: Figures, *, rounds: int, seed: in
 
 def mcnemar(a_correct: NDArray[np.bool_], b_correct: NDArray[np.bool_]) -> McNemar:
     """Two-sided tests of equal accuracy, over the decisions on which the systems disagree."""
-    from scipy.special import bdtr
+    from scipy.stats import binomtest, chisquare  # slow to import, and only GAP needs them
 
     only_a, only_b = int(np.sum(a_correct & ~b_correct)), int(np.sum(b_correct & ~a_correct))
     if only_a == only_b:
         return McNemar(only_a, only_b, 1.0, 1.0)
-    exact = min(1.0, 2 * float(bdtr(min(only_a, only_b), only_a + only_b, 0.5)))
-    return McNemar(only_a, only_b, exact, erfc(abs(only_a - only_b) / sqrt(2 * (only_a + only_b))))
+    tests = binomtest(only_a, only_a + only_b), chisquare([only_a, only_b])
+    return McNemar(only_a, only_b, *(float(test.pvalue) for test in tests))
 
 
 def _swaps(random: np.random.Generator, rounds: int, documents: int) -> Iterator[Floats]:

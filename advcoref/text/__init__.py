@@ -1,1 +1,1 @@
-"""spaCy's part: tokenising, mention heads and character offsets."""
+"""Raw text and language: tokens, offsets, mention heads, word lists and the resolved text."""

@@ -7,26 +7,14 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from ..document import Document, Span
+from . import english, french
 from .pipelines import annotate, install_hint, load_pipeline, pipeline_name
 
 log = logging.getLogger(__name__)
 
 FILE_TREES = "the file's own trees"
 HEAD_RULE = "a head rule"
-
-_POSSESSIVES = frozenset({"'s", "’s"})
-# The words that end a noun phrase's core and open what modifies it.
-_MODIFIER_OPENERS = {
-    "en": frozenset(
-        """, ( -LRB- : ; -- — – about after against among and as at before behind between by during for from
-        in into like near of on or over that through to under when where which who whom whose with
-        without""".split()  # noqa: SIM905
-    ),
-    "fr": frozenset(
-        """, ( : ; à au aux avec chez d' d’ dans de des dont du en et ou où par pour qu' qu’ que qui sans sous
-        sur""".split()  # noqa: SIM905
-    ),
-}
+_MODIFIER_OPENERS = {"en": english.MODIFIER_OPENERS, "fr": french.MODIFIER_OPENERS}
 
 
 @dataclass(frozen=True)
@@ -57,7 +45,7 @@ class Tree:
 
     def _has_content(self, word: int) -> bool:
         text = self.words[word]
-        return any(map(str.isalnum, text)) and text.lower() not in _POSSESSIVES
+        return any(map(str.isalnum, text)) and text.lower() not in english.POSSESSIVE_MARKS
 
     def _root_by_rule(self, start: int, end: int) -> int:
         """The last word before the first preposition, comma, conjunction or relative clause."""

@@ -17,7 +17,7 @@ FORMAT_VERSION = 1
 
 
 @dataclass
-class Position:
+class TrainingState:
     step: int = 0
     epoch: int = 0
     steps_into_epoch: int = 0
@@ -58,7 +58,7 @@ class Position:
 class Checkpoint:
     """Frozen weights are left out: resuming loads them again, and checks that they are the same."""
 
-    position: Position
+    state: TrainingState
     weights: dict[str, Tensor]
     best_weights: dict[str, Tensor]
     moments: dict[int, dict[str, Tensor]]  # the optimiser's state
@@ -71,7 +71,7 @@ class Checkpoint:
         }
         if not all(torch.isfinite(weight).all() for weight in self.weights.values()):
             raise AdvcorefError("The weights are no longer finite. Train again at a lower learning_rate.")
-        metadata = {"format_version": str(FORMAT_VERSION), "position": json.dumps(asdict(self.position))}
+        metadata = {"format_version": str(FORMAT_VERSION), "position": json.dumps(asdict(self.state))}
         with replacing(path) as scratch:
             try:
                 save_file(tensors, scratch, metadata)
@@ -84,11 +84,11 @@ class Checkpoint:
         try:
             with safe_open(path, "pt") as stored:
                 check_version(int(stored.metadata()["format_version"]), FORMAT_VERSION, path)
-                position = Position(**json.loads(stored.metadata()["position"]))
+                state = TrainingState(**json.loads(stored.metadata()["position"]))
                 for key in stored.offset_keys():
                     group, _, name = key.partition("/")
                     groups.setdefault(group, {})[name] = stored.get_tensor(key).clone()
         except (SafetensorError, KeyError, TypeError, ValueError) as error:
             raise DataError(f"is damaged ({error}). Remove it to train from the start.", path) from error
         weights, best = groups.pop("weights"), groups.pop("best")
-        return cls(position, weights, best, {int(index): state for index, state in groups.items()})
+        return cls(state, weights, best, {int(index): state for index, state in groups.items()})

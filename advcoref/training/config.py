@@ -11,7 +11,7 @@ from typing import Any, Literal
 from ..adversary import BoundedAdversary
 from ..data.textfile import read_text
 from ..errors import AdvcorefError, DataError, unknown
-from ..model.architecture import Architecture
+from ..network.architecture import Architecture
 from ..registry import parse_adversary
 from ..runs import Run, new_run
 from ..settings import Amount, Count, Share, Size, build
@@ -82,7 +82,7 @@ def make_config(*layers: Mapping[str, Any], stored: Mapping[str, Any] | None = N
     values["model"] = build(Architecture, values["model"], "[model]")
     values["schedule"] = build(Schedule, values["schedule"], "[schedule]")
     config = build(TrainConfig, values, "training")
-    return build(TrainConfig, {**values, "adversary": _full_spelling(config.adversary, flags)}, "training")
+    return build(TrainConfig, {**values, "adversary": _full_spec(config.adversary, flags)}, "training")
 
 
 def read_config(path: Path) -> dict[str, Any]:
@@ -119,13 +119,13 @@ def _merge(*layers: Mapping[str, Any]) -> dict[str, Any]:
     return merged
 
 
-def _full_spelling(spelling: str, flags: Mapping[str, Any]) -> str:
-    lineup = parse_adversary(spelling, **flags)
+def _full_spec(spec: str, flags: Mapping[str, Any]) -> str:
+    adversaries = parse_adversary(spec, **flags)
     checked = build(BoundedAdversary, flags, "adversary")
     for name in flags:
-        taken = [getattr(member, name) for _, member in lineup.members if hasattr(member, name)]
+        taken = [getattr(member, name) for _, member in adversaries.members if hasattr(member, name)]
         if not taken:
-            log.warning(f"The adversary {lineup.name} has no {name}, so --{name} changes nothing.")
+            log.warning(f"The adversary {adversaries.name} has no {name}, so --{name} changes nothing.")
         elif getattr(checked, name) not in taken:
-            raise AdvcorefError(f"--{name} is {flags[name]}, but the adversary is {spelling}. Give it once.")
-    return lineup.spelling
+            raise AdvcorefError(f"--{name} is {flags[name]}, but the adversary is {spec}. Give it once.")
+    return adversaries.spec

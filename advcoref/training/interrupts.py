@@ -12,6 +12,10 @@ class Interrupted(KeyboardInterrupt):
         self.signal_number = signal_number
 
 
+def exit_status(stop: KeyboardInterrupt) -> int:
+    return 128 + (stop.signal_number if isinstance(stop, Interrupted) else signal.SIGINT)
+
+
 def terminable() -> AbstractContextManager[None]:
     """Either signal raises Interrupted."""
 

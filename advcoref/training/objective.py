@@ -6,9 +6,9 @@ import torch
 from torch import Tensor, nn
 
 from ..adversary import Adversary
-from ..model.batch import Batch
 from ..model.coref import CorefModel
-from ..model.losses import mention_loss
+from ..network.batch import Batch
+from ..network.losses import mention_loss
 from .site_probes import open_probe
 
 

@@ -6,10 +6,10 @@ from pathlib import Path
 import torch
 from accelerate import Accelerator
 
+from ..data.corpora.entry import Entry
 from ..data.corpus import Corpus
 from ..document import Document
 from ..errors import AdvcorefError
-from ..loader import to_datasets, to_documents
 from ..model.coref import CorefModel
 from ..model.creation import create_model
 from .config import PRESETS, TrainConfig
@@ -21,9 +21,9 @@ _SAMPLE_DOCUMENTS, _SAMPLE_WORDS = 200, 100  # what the layer mix's statistics a
 
 
 def read_splits(corpus: Corpus) -> Splits:
-    if corpus.kind != "clusters":
+    if corpus.kind != Entry.kind:
         raise AdvcorefError(f"{corpus.name} is a test set. Train on a corpus of whole documents with chains.")
-    splits = {name: to_documents(rows) for name, rows in to_datasets(corpus).items()}
+    splits = {name: corpus.documents(name) for name in (corpus.splits if corpus.is_split else ["train"])}
     for name in ("train", "dev"):
         if not any(document.clusters for document in splits.get(name, [])):
             raise AdvcorefError(

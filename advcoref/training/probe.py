@@ -9,9 +9,9 @@ from torch import Tensor
 from ..adversary import Adversary
 from ..document import Document, Span
 from ..errors import AdvcorefError
-from ..model.batch import Batch, Spans
 from ..model.coref import CorefModel
-from ..model.losses import LinkScores, coreference_loss, divergence
+from ..network.batch import Batch, Spans
+from ..network.losses import LinkScores, coreference_loss, divergence
 from .randomness import SameDropout
 
 
@@ -41,7 +41,7 @@ class SiteProbe(ABC):
         self._score_links = SameDropout(model.score_links, batch.device)
         self.train_mentions = train_mentions
         self._run_clean()
-        self.owners = batch.owners[self.rows.starts]
+        self.owners = batch.document_index[self.rows.starts]
 
     @cached_property
     def origins(self) -> list[tuple[Document, Span]]:

@@ -13,7 +13,7 @@ from ..data.corpus import Corpus, fingerprint
 from ..errors import AdvcorefError
 from ..files import file_hash
 from ..model.coref import CorefModel
-from ..registry import Lineup
+from ..registry import AdversarySet
 from ..runs import Record, Run, now
 from .config import TrainConfig, stored_form
 from .optimiser import trainable
@@ -22,7 +22,7 @@ from .preparation import Splits, caveats
 _PACKAGES = ("advcoref", "torch", "transformers", "accelerate", "datasets")
 
 
-def make_record(config: TrainConfig, corpus: Corpus, splits: Splits, lineup: Lineup) -> Record:
+def make_record(config: TrainConfig, corpus: Corpus, splits: Splits, adversaries: AdversarySet) -> Record:
     sizes = {
         name: {"documents": len(own), "words": sum(len(d.words) for d in own), "hash": fingerprint(own)}
         for name, own in splits.items()
@@ -31,7 +31,11 @@ def make_record(config: TrainConfig, corpus: Corpus, splits: Splits, lineup: Lin
     return Record(
         config=stored_form(config),
         data={**data, "splits": sizes},
-        adversary={"name": lineup.name, "spelling": lineup.spelling, "source_hash": lineup.source_hash},
+        adversary={
+            "name": adversaries.name,
+            "spelling": adversaries.spec,
+            "source_hash": adversaries.source_hash,
+        },
         versions={"python": platform.python_version(), **{name: version(name) for name in _PACKAGES}},
         started=now(),
         caveats=caveats(config, corpus),

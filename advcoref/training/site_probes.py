@@ -6,9 +6,9 @@ import torch
 from torch import Tensor
 
 from ..adversary import Adversary
-from ..model.batch import Batch, Spans
 from ..model.coref import CorefModel
-from ..model.losses import LinkScores
+from ..network.batch import Batch, Spans
+from ..network.losses import LinkScores
 from .probe import SiteProbe
 from .randomness import SameDropout
 from .sites import cut_at

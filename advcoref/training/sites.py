@@ -8,8 +8,8 @@ from torch import Tensor
 
 from ..adversary import Site
 from ..errors import AdvcorefError
-from ..model.batch import Batch
-from ..model.words import WordEncoder, WordStates
+from ..network.batch import Batch
+from ..network.encoder.words import WordEncoder, WordStates
 
 
 class WordSite(NamedTuple):
@@ -55,10 +55,10 @@ def _subwords(encoder: WordEncoder, batch: Batch) -> WordSite:
     assert transformer
     embedded, subwords = transformer.embed(batch.documents)
     values, specials = embedded[: len(subwords.ids)], embedded[len(subwords.ids) :]
-    spelling = cnn.read(batch.words) if cnn else None
+    by_characters = cnn.read(batch.words) if cnn else None
 
     def resume(rows: Tensor) -> WordStates:
         context = transformer.read(torch.cat([rows, specials]), subwords)[:, 0]
-        return encoder.contextualise(encoder.inputs(batch, spelling, context), batch)
+        return encoder.contextualise(encoder.inputs(batch, by_characters, context), batch)
 
     return WordSite(values, batch.tensor(subwords.words), resume)

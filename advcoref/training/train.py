@@ -31,23 +31,26 @@ log = logging.getLogger(__name__)
 
 
 def train(config: TrainConfig, run: Run, *, resume: bool = False, observer: Observer | None = None) -> Record:
-    """With `resume`, go on from the run's checkpoint, start it if there is none, or leave it if finished."""
+    """Train a model into the run's folder, and return the run's record.
+
+    With `resume`, go on from the run's checkpoint, start it if there is none, or leave it if finished.
+    """
     accelerator = make_accelerator(config, run)
     if not (resume and run.exists) and accelerator.is_main_process:
         run.check_free()
-    lineup = parse_adversary(config.adversary)
+    adversaries = parse_adversary(config.adversary)
     corpus = open_corpus(config.data, split_seed=config.split_seed)
     config, splits = replace(config, data=corpus.source), read_splits(corpus)
     if config.init_from:
         config = replace(config, model=CorefModel.read_config(config.init_from).architecture)
-    record = make_record(config, corpus, splits, lineup)
+    record = make_record(config, corpus, splits, adversaries)
     if resume and run.exists:
         check_same_run(run, stored := run.read_record(), record)
         if stored.finished:
             return stored
 
     model = prepare_model(config, corpus, splits["train"])
-    check_site(model.words, lineup.perturber.site if lineup.perturber else None)
+    check_site(model.words, adversaries.perturber.site if adversaries.perturber else None)
     record.setup = describe_setup(model, config, accelerator)
     with ExitStack() as stack:
         if accelerator.is_main_process:
@@ -57,7 +60,7 @@ def train(config: TrainConfig, run: Run, *, resume: bool = False, observer: Obse
         stack.enter_context(tracking(accelerator, config))
         stack.enter_context(guarded_arithmetic())
         shown = observer if observer and accelerator.is_main_process else Observer()
-        _fit(Trainer(model, lineup, config, run, accelerator, shown), splits, record)
+        _fit(Trainer(model, adversaries, config, run, accelerator, shown), splits, record)
         _finish(model, corpus, splits, run, record, accelerator)
     return record
 
@@ -93,16 +96,16 @@ def _fit(trainer: Trainer, splits: Splits, record: Record) -> None:
         standardise_features(trainer.model, splits["train"])
     encoding_seconds = time.perf_counter() - started
 
-    position = trainer.fit(splits["train"], splits["dev"])
+    state = trainer.fit(splits["train"], splits["dev"])
     record.summary = {
-        "steps": position.step,
-        "best_step": position.best["step"],
-        "link_threshold": position.best["threshold"],
+        "steps": state.step,
+        "best_step": state.best["step"],
+        "link_threshold": state.best["threshold"],
         "encoding_seconds": encoding_seconds,
-        "training_seconds": position.seconds,
+        "training_seconds": state.seconds,
     }
     if trainer.config.init_from:
-        record.summary["dev_f1_before"] = position.history[0]["dev_f1"]
+        record.summary["dev_f1_before"] = state.history[0]["dev_f1"]
 
 
 def _finish(

@@ -8,8 +8,8 @@ from itertools import cycle, islice, pairwise
 from typing import NamedTuple
 
 from ..document import Document
-from ..model.batch import Batch
 from ..model.coref import CorefModel
+from ..network.batch import Batch
 from .config import Schedule
 
 

@@ -18,8 +18,8 @@ from typing import Any
 from advcoref.data.corpus import open_corpus
 from advcoref.data.formats import write_documents
 from advcoref.document import Document
+from advcoref.edits import excerpt
 from advcoref.files import read_versioned, write_json
-from advcoref.model.excerpts import excerpt
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 Task = dict[str, Any]

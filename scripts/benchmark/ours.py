@@ -12,10 +12,10 @@ from worker import Work, serve
 from advcoref.data.corpus import open_corpus
 from advcoref.data.formats import read_documents
 from advcoref.model.creation import create_model
-from advcoref.model.losses import coreference_loss
 from advcoref.model.placement import load_model
-from advcoref.model.quantisation import quantise
-from advcoref.model.words import WordStates
+from advcoref.network.encoder.words import WordStates
+from advcoref.network.losses import coreference_loss
+from advcoref.network.quantisation import quantise
 from advcoref.registry import parse_adversary
 from advcoref.runs import Run
 from advcoref.training.config import make_config

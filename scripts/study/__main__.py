@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from fnmatch import fnmatch
 from pathlib import Path
 
-from design import Trial, unfinished
+from design import StudyRun, unfinished
 from running import carry_out, in_a_process, read_records
 
 from advcoref.errors import AdvcorefError
@@ -19,7 +19,7 @@ ROOT = Path(__file__).resolve().parents[2]
 RESULTS = ROOT / "results" / "study"
 
 
-def pending(patterns: list[str]) -> list[Trial]:
+def pending(patterns: list[str]) -> list[StudyRun]:
     left = unfinished(read_records(RESULTS))
     return [trial for trial in left if any(fnmatch(trial.name, pattern) for pattern in patterns)]
 
@@ -39,7 +39,7 @@ def main() -> None:
 
     failed = set()
 
-    def attempt(trial: Trial) -> None:
+    def attempt(trial: StudyRun) -> None:
         log = options.runs / "logs" / f"{trial.name}.log"
         print(f"{trial.name} has started. Its output is in {log}.", flush=True)
         try:

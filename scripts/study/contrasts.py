@@ -1,17 +1,16 @@
 """The arms side by side, with `ablate`'s statistics, from the per-document counts in the records."""
 
 from collections.abc import Mapping
-from functools import partial
 from typing import Any
 
 import numpy as np
 from design import ARMS, BASELINE, REFERENCE, SEEDS, TEST_SETS, Records, name_of, winner
 
 from advcoref.errors import AdvcorefError
-from advcoref.experiments.summary import Summary, compare_arms
-from advcoref.experiments.tables import MAIN_FIGURES
-from advcoref.experiments.uncertainty import Effect, measure_effects
-from advcoref.scoring.headline import WIDTHS, headline, read_counts
+from advcoref.evaluation import Result
+from advcoref.evaluation.catalogue import find_task
+from advcoref.experiments.summary import Summary, compare_arms, describe
+from advcoref.scoring.effects import Effect, measure_effects
 from advcoref.scoring.ratios import Floats
 
 TITLES = {"original": "Original", "no_leakage": "No Leakage", "gap": "GAP", "gap_renamed": "Renamed GAP"}
@@ -35,23 +34,15 @@ def finished_arms(records: Records) -> Arms:
 
 def summarise(arms: Arms) -> Summary:
     """As much of an ablation's summary as its tables need."""
-    first = next(iter(arms[BASELINE].values()))["results"]
+    first = {key: _first(arms, key) for key in TEST_SETS}
     figures = {
-        key: compare_arms(first[key]["kind"], {arm: _counts(arms, arm, key) for arm in arms}, BASELINE)
+        key: compare_arms(first[key].task, {arm: _counts(arms, arm, key) for arm in arms}, BASELINE)
         for key in TEST_SETS
     }
     return {
-        "corpus": first["original"]["corpus"],
+        "corpus": first["original"].corpus,
         "baseline": BASELINE,
-        "test_sets": {
-            key: {
-                **first[key],
-                "title": title,
-                "size": len(read_counts(first[key]["kind"], first[key]["counts"])),
-                "always_true": first[key]["scores"].get("always_true"),
-            }
-            for key, title in TITLES.items()
-        },
+        "test_sets": {key: describe(title, first[key]) for key, title in TITLES.items()},
         "arms": [{"name": arm, "figures": {key: figures[key][arm] for key in TEST_SETS}} for arm in arms],
         "sweep": [],
     }
@@ -60,27 +51,27 @@ def summarise(arms: Arms) -> Summary:
 def renaming_cost(arms: Arms, arm: str, key: str) -> Effect:
     """The renamed copy of a test set minus the set itself."""
     before, after = (np.stack(list(_counts(arms, arm, own).values())) for own in (key, RENAMED[key]))
-    kind = _kind(arms, key)
+    task = _first(arms, key).task
     repeated = np.tile(before, after.shape[-1] // before.shape[-1])
-    return measure_effects(repeated, after, partial(headline, kind))[MAIN_FIGURES[kind]]
+    return measure_effects(repeated, after, task.mean_figures)[task.main_figure]
 
 
 def extra_gain(arms: Arms, key: str) -> Effect | None:
     """What the paper's adversary gains on the renamed copy, minus what it gains on the set itself."""
-    kind = _kind(arms, key)
+    task = _first(arms, key).task
 
     def change(totals: Floats) -> dict[str, Floats]:
-        before, after = (headline(kind, own) for own in np.split(totals, [WIDTHS[kind]], axis=-1))
+        before, after = (task.mean_figures(own) for own in np.split(totals, [task.width], axis=-1))
         return {name: after[name] - before[name] for name in before}
 
     pair = _paired(arms, BASELINE, REFERENCE, key, RENAMED[key])
-    return measure_effects(*pair, change)[MAIN_FIGURES[kind]] if pair else None
+    return measure_effects(*pair, change)[task.main_figure] if pair else None
 
 
 def difference(arms: Arms, first: str, second: str, key: str) -> Effect | None:
     """The second arm minus the first."""
-    kind, pair = _kind(arms, key), _paired(arms, first, second, key)
-    return measure_effects(*pair, partial(headline, kind))[MAIN_FIGURES[kind]] if pair else None
+    task, pair = _first(arms, key).task, _paired(arms, first, second, key)
+    return measure_effects(*pair, task.mean_figures)[task.main_figure] if pair else None
 
 
 def _paired(arms: Arms, first: str, second: str, *keys: str) -> tuple[Floats, Floats] | None:
@@ -94,14 +85,16 @@ def _paired(arms: Arms, first: str, second: str, *keys: str) -> tuple[Floats, Fl
 
 
 def _counts(arms: Arms, arm: str, key: str) -> dict[int, Floats]:
-    kind = _kind(arms, key)
-    return {seed: read_counts(kind, record["results"][key]["counts"]) for seed, record in arms[arm].items()}
+    return {seed: _result(record, key).counts for seed, record in arms[arm].items()}
 
 
-def _kind(arms: Arms, key: str) -> str:
-    return next(iter(arms[BASELINE].values()))["results"][key]["kind"]
+def _first(arms: Arms, key: str) -> Result:
+    return _result(next(iter(arms[BASELINE].values())), key)
+
+
+def _result(record: Mapping[str, Any], key: str) -> Result:
+    return Result.from_json(record["results"][key], find_task(record["results"][key]["kind"]))
 
 
 def _conditions(record: Mapping[str, Any]) -> list[Any]:
-    tests = [(record["results"][key]["data_hash"], record["results"][key].get("heads")) for key in TEST_SETS]
-    return [record["settings"], record["splits"], tests]
+    return [record["settings"], record["splits"], [_result(record, key).key for key in TEST_SETS]]

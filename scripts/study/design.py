@@ -38,7 +38,7 @@ CLOSER_LOOK: dict[str, Command] = {"winobias": ("evaluate", "--data=winobias"), 
 
 
 @dataclass(frozen=True)
-class Trial:
+class StudyRun:
     name: str
     options: Sequence[str]  # of `advcoref train`
     measurements: Mapping[str, Command]
@@ -59,29 +59,29 @@ def winner(records: Records) -> str | None:
     return max(candidates, key=lambda arm: records[name_of(arm, 0)]["summary"]["dev_f1"])
 
 
-def trials(records: Records) -> list[Trial]:
+def trials(records: Records) -> list[StudyRun]:
     """Those that the paper's claims rest on come first. Of the search, only a winner meets a test set."""
     best = winner(records)
     return [
         *(_tested(arm, seed) for seed in SEEDS for arm in ARMS[:2]),
         *(_tested(arm, seed) for arm in ARMS[2:] for seed in SEEDS),
-        *(Trial(name_of(arm, 0), _options(arm, 0), {}) for arm in SEARCH if arm != best),
+        *(StudyRun(name_of(arm, 0), _options(arm, 0), {}) for arm in SEARCH if arm != best),
         *(_tested(best, seed) for seed in SEEDS if best in SEARCH),
-        *(Trial(name, options, {"original": TEST_SETS["original"]}) for name, options in OTHERS.items()),
+        *(StudyRun(name, options, {"original": TEST_SETS["original"]}) for name, options in OTHERS.items()),
     ]
 
 
-def unfinished(records: Records) -> list[Trial]:
+def unfinished(records: Records) -> list[StudyRun]:
     return [t for t in trials(records) if t.name not in records or t.lacking(records[t.name])]
 
 
-def _tested(arm: str, seed: int) -> Trial:
+def _tested(arm: str, seed: int) -> StudyRun:
     measurements = dict(TEST_SETS)
     if seed == 0 and arm in ARMS[1:]:  # for the length of a row at the arm's site
         measurements["site"] = ("attack", "--split=dev", f"--adversary={arm}", "--eps=1")
     if seed == 0 and arm in (BASELINE, REFERENCE):
         measurements |= CLOSER_LOOK
-    return Trial(name_of(arm, seed), _options(arm, seed), measurements)
+    return StudyRun(name_of(arm, seed), _options(arm, seed), measurements)
 
 
 def _options(arm: str, seed: int) -> Command:

@@ -19,10 +19,11 @@ from contrasts import (
 from design import ARMS, BASELINE, OTHERS, REFERENCE, SEARCH, SEEDS, Records, name_of, unfinished
 from plot import draw
 
-from advcoref.experiments.markup import to_markdown
-from advcoref.experiments.tables import Cell, Table, ablation_tables, figure, interval, p_value
-from advcoref.experiments.uncertainty import Effect
 from advcoref.files import write_text
+from advcoref.reports.ablation import ablation_tables
+from advcoref.reports.markup import to_markdown
+from advcoref.scoring.effects import Effect
+from advcoref.tables import Cell, Table, figure, interval, p_value
 
 BLOCK = re.compile(r"(<!-- (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
@@ -45,7 +46,7 @@ def filled(text: str, records: Records) -> str:
         "runs": [_runs(arms)],
     }
     shown = {name: [table for table in tables if table.rows] for name, tables in blocks.items()}
-    markdown = {name: to_markdown(own, [] if own else ["Not run yet."]) for name, own in shown.items()}
+    markdown = {name: to_markdown(own or ["Not run yet."]) for name, own in shown.items()}
     if short := [f"`{arm}` has {len(own)}" for arm, own in arms.items() if len(own) < len(SEEDS)]:
         markdown["scores"] += f"\nOf the {len(SEEDS)} seeds, {' and '.join(short)} so far.\n"
     left = [f"`{trial.name}`" for trial in unfinished(records)]

@@ -8,8 +8,8 @@ from contrasts import Arms, summarise
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from advcoref.experiments.charts import colour
-from advcoref.experiments.tables import comparisons
+from advcoref.experiments.summary import comparisons
+from advcoref.reports.charts import colour
 
 STYLE = {
     "svg.fonttype": "none",

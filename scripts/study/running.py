@@ -10,14 +10,14 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from design import Trial
+from design import StudyRun
 
 from advcoref.errors import AdvcorefError
+from advcoref.evaluation.result import ResultKey
 from advcoref.files import read_versioned, write_json
 from advcoref.runs import Run
 
 FORMAT_VERSION = 1
-IDENTITY = ("kind", "variant", "data_hash", "settings")
 
 Cli = Callable[[Sequence[str]], dict[str, Any]]  # from arguments to what `--json` prints
 
@@ -26,7 +26,7 @@ def read_records(results: Path) -> dict[str, dict[str, Any]]:
     return {path.stem: read_versioned(path, FORMAT_VERSION) for path in sorted(results.glob("*.json"))}
 
 
-def carry_out(trial: Trial, runs: Path, results: Path, advcoref: Cli) -> None:
+def carry_out(trial: StudyRun, runs: Path, results: Path, advcoref: Cli) -> None:
     """Whatever is done already is skipped. One record never mixes the figures of two trainings."""
     run, path = Run(runs / trial.name), results / f"{trial.name}.json"
     advcoref(["train", *trial.options, "--resume", f"--out={run.path}"])
@@ -58,7 +58,7 @@ def in_a_process(log: Path, threads: int) -> Cli:
     return advcoref
 
 
-def _describe(trial: Trial, run: Run) -> dict[str, Any]:
+def _describe(trial: StudyRun, run: Run) -> dict[str, Any]:
     record = run.read_record()
     return {
         "format_version": FORMAT_VERSION,
@@ -78,7 +78,9 @@ def _describe(trial: Trial, run: Run) -> dict[str, Any]:
 def _stored(run: Run, printed: dict[str, Any]) -> dict[str, Any]:
     """The run's own copy of a printed result has the per-document counts."""
     results = run.read_results().values()
-    return _slim(next(result for result in results if all(result.get(k) == printed[k] for k in IDENTITY)))
+    return _slim(
+        next(result for result in results if all(result.get(k) == printed.get(k) for k in ResultKey._fields))
+    )
 
 
 def _slim(result: dict[str, Any]) -> dict[str, Any]:

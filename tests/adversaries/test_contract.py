@@ -12,8 +12,8 @@ VARIANTS = ["noise:site=chars,norm=sign", "pgd-span:norm=global,relative=true", 
 
 
 @pytest.mark.parametrize("spelling", [*adversary_names(), *VARIANTS])
-def test_every_plugin_keeps_the_contract(spelling):
-    check_adversary(spelling)
+def test_every_plugin_keeps_the_contract(spec):
+    check_adversary(spec)
 
 
 def perturbing(function):

@@ -13,10 +13,10 @@ from advcoref.training.site_probes import open_probe
 def search():
     model = tiny.model(lstm_layers=1, max_width=1, span_ratio=1.0)  # so that gold mentions are kept
 
-    def run(spelling, documents=None, seed=0):
+    def run(spec, documents=None, seed=0):
         """The perturbation, and the adversary's own loss under it."""
         batch = tiny.whole(model, documents or tiny.documents())
-        adversary = parse_adversary(spelling).perturber
+        adversary = parse_adversary(spec).perturber
         probe = open_probe(model, batch, adversary, generator=torch.Generator().manual_seed(seed))
         delta = probe.search()
         return delta, probe.loss(probe.frozen(delta)).item(), probe
@@ -72,6 +72,6 @@ def test_vat_moves_the_distribution_far_more_than_noise(search):
         "noise:site=x",
     ],
 )
-def test_a_bad_setting_is_named(spelling):
-    with pytest.raises(AdvcorefError, match=spelling.partition(":")[2].partition("=")[0]):
-        parse_adversary(spelling)
+def test_a_bad_setting_is_named(spec):
+    with pytest.raises(AdvcorefError, match=spec.partition(":")[2].partition("=")[0]):
+        parse_adversary(spec)

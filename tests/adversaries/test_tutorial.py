@@ -27,8 +27,8 @@ def plugin(tmp_path):
 def test_it_trains_by_path_and_the_model_outlives_the_file(cli, plugin, tiny_encoder, tmp_path):
     assert len(CODE.splitlines()) < 25
     check_adversary(f"{plugin}:Capitals")
-    run, spelling = tmp_path / "run", f"{plugin}:Capitals:longest=2"
-    trained = cli("train", *tiny.flags(tiny_encoder), "--max-steps=2", "--adversary", spelling, "--out", run)
+    run, spec = tmp_path / "run", f"{plugin}:Capitals:longest=2"
+    trained = cli("train", *tiny.flags(tiny_encoder), "--max-steps=2", "--adversary", spec, "--out", run)
     assert trained.status == 0, trained.stderr
     assert "adversarial" in trained.stderr
     plugin.unlink()
@@ -61,5 +61,5 @@ def test_the_page_gives_every_built_in_with_its_defaults():
 
 
 def test_the_page_s_spellings_parse():
-    spellings = re.findall(r"^\| `([a-z+-]+:[^`]+)`", PAGE, re.MULTILINE)
-    assert [parse_adversary(one).name for one in spellings] == ["pgd-span", "noise", "name-swap+fgsm-span"]
+    specs = re.findall(r"^\| `([a-z+-]+:[^`]+)`", PAGE, re.MULTILINE)
+    assert [parse_adversary(one).name for one in specs] == ["pgd-span", "noise", "name-swap+fgsm-span"]

@@ -2,9 +2,11 @@ import shutil
 
 import pytest
 
-from advcoref.data import catalogue
+from advcoref.data.corpora import catalogue
+from advcoref.data.corpora.download import is_intact
+from advcoref.data.corpora.entry import SHIPPED
+from advcoref.data.corpora.word_lists import first_names_file
 from advcoref.data.corpus import fingerprint, open_corpus
-from advcoref.data.download import is_intact
 from advcoref.data.formats import read_documents, write_documents
 from advcoref.document import Document, sort_clusters
 from advcoref.errors import AdvcorefError
@@ -96,7 +98,7 @@ def test_one_file_is_whole_unless_a_seed_splits_it(tmp_path):
 
 def test_gap_files_are_recognised(tmp_path):
     for split in ("development", "validation"):
-        shutil.copy(catalogue.STARTER / "gap.tsv", tmp_path / f"gap-{split}.tsv")
+        shutil.copy(SHIPPED / "gap.tsv", tmp_path / f"gap-{split}.tsv")
     corpus = open_corpus(tmp_path)
     assert (corpus.kind, corpus.splits) == ("gap", ("development", "validation"))
     assert corpus.files("dev") == [tmp_path / "gap-development.tsv"]
@@ -158,7 +160,7 @@ def test_the_loader_renames_gap():
 def test_the_pinned_checksums_are_those_of_the_real_files(corpora):
     for name, entry in catalogue.CORPORA.items():
         assert is_intact(entry.sources, corpora / entry.folder), name
-    assert catalogue.resource("names").is_relative_to(corpora)
+    assert first_names_file().is_relative_to(corpora)
 
 
 @pytest.mark.parametrize(

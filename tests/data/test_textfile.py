@@ -5,8 +5,8 @@ import pytest
 
 from advcoref.data import limits, textfile
 from advcoref.data.formats import read_documents, write_documents
-from advcoref.data.gap import GapExample, read_gap, write_gap
-from advcoref.data.textfile import decode, read_lines, read_text
+from advcoref.data.formats.gap import GapExample, read_gap, write_gap
+from advcoref.data.textfile import read_lines, read_text
 from advcoref.document import Document, sort_clusters
 from advcoref.errors import DataError
 
@@ -49,8 +49,9 @@ def test_lines_stream_across_blocks(tmp_path, monkeypatch, how, block):
     assert list(read_lines(tmp_path / "a")) == ["Zoë’s café", "", "second line"]
 
 
-def test_decode_leaves_line_ends_for_offsets():
-    assert decode("a\r\nb".encode("utf-8-sig"), "stdin") == "a\r\nb"
+def test_line_ends_can_stay_for_offsets(tmp_path):
+    (tmp_path / "a").write_bytes("a\r\nb".encode("utf-8-sig"))
+    assert read_text(tmp_path / "a", keep_line_ends=True) == "a\r\nb"
 
 
 @pytest.mark.parametrize(

@@ -11,9 +11,9 @@ from scoring_cases import clusters, document
 from advcoref import AdvcorefError, Span
 from advcoref.data.corpus import open_corpus
 from advcoref.data.formats import write_documents
-from advcoref.evaluation import evaluate_corpus, evaluate_documents, prepare_no_leakage
+from advcoref.evaluation import Result, evaluate_corpus, evaluate_documents, prepare_no_leakage
+from advcoref.evaluation.catalogue import CLUSTERS
 from advcoref.leakage import rename_documents
-from advcoref.scoring.headline import headline, read_counts
 
 STARTER = open_corpus("starter")
 GOLD = {gold.doc_key: gold for gold in STARTER.documents("test")}
@@ -107,7 +107,7 @@ def test_mean_and_spread_are_those_of_the_sets_that_each_seed_writes(no_leakage)
     stored = no_leakage(fickle).to_json()
     figure = stored["figures"]["conll_f1"]
     assert figure["by_seed"] == approx(expected) and figure["std"] == approx(stdev(expected)) != 0
-    from_counts = headline("clusters", read_counts("clusters", stored["counts"]).sum(axis=0))["conll_f1"]
+    from_counts = CLUSTERS.mean_figures(Result.from_json(stored, CLUSTERS).counts.sum(axis=0))["conll_f1"]
     assert [figure["mean"], stored["scores"]["conll_f1"], from_counts] == approx([fmean(expected)] * 3)
 
 

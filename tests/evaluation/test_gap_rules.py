@@ -1,7 +1,5 @@
 """From a resolver's clusters to GAP's answers."""
 
-from dataclasses import replace
-
 import pytest
 from scoring_cases import gap_example
 
@@ -40,11 +38,11 @@ def predicting(*clusters):
         ([], (False, False), (False, False)),
     ],
 )
-def test_both_rules(clusters, by_head, by_containment):
-    contained = prepare_gap([EXAMPLE], rule="containment")
-    headed = replace(contained, trees=[heads.Tree(contained.snippets[0].document.words, TREE)])
-    assert headed(predicting(*clusters)).predictions == {"row": by_head}
-    assert contained(predicting(*clusters)).predictions == {"row": by_containment}
+def test_both_rules(monkeypatch, clusters, by_head, by_containment):
+    parse = "advcoref.evaluation.benchmarks.gap.find_heads"
+    monkeypatch.setattr(parse, lambda documents, spans: ([heads.Tree(documents[0].words, TREE)], "given"))
+    for rule, expected in (("head", by_head), ("containment", by_containment)):
+        assert prepare_gap([EXAMPLE], rule=rule)(predicting(*clusters)).predictions == {"row": expected}
 
 
 def test_the_parser_finds_the_name_under_a_longer_mention():

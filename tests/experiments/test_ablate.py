@@ -12,7 +12,8 @@ from safetensors.torch import load_file
 from advcoref import AdvcorefError
 from advcoref.data.corpus import open_corpus
 from advcoref.data.formats import write_documents
-from advcoref.experiments import plan, suite
+from advcoref.evaluation import suite
+from advcoref.experiments import plan
 from advcoref.experiments.estimate import Estimate
 from advcoref.runs import Run, latest_run
 
@@ -99,7 +100,7 @@ def test_the_files_agree_and_hold_no_local_path(finished):
 
 
 def test_a_second_time_nothing_is_trained_or_scored(ablate, finished, monkeypatch):
-    monkeypatch.setattr(suite, "load_model", None)
+    monkeypatch.setattr("advcoref.experiments.ablation.load_model", None)
     again = ablate("--adversary", f"{finished.plugin}:Idle", "--seeds=2")
     assert again.status == 0
     assert "Runs to train: 0 of 6" in again.stderr
@@ -209,7 +210,7 @@ def test_a_test_set_that_cannot_be_had_is_left_out(tmp_path, caplog):
     write_documents(tiny.documents(3), tmp_path / "mine.jsonl")
     french = replace(open_corpus(tmp_path / "mine.jsonl", split_seed=0), language="fr")
     prepared = suite.prepare_suite(french, 1)
-    assert ([trial.key for trial in prepared.trials], prepared.left_out) == (
+    assert ([entry.key for entry in prepared.benchmarks], prepared.left_out) == (
         ["original"],
         ["No Leakage", "GAP"],
     )

@@ -34,8 +34,8 @@ def test_classes_of_one_name_stay_apart_and_show_no_folders(tmp_path):
     )
     for name in "ab":
         (tmp_path / f"{name}.py").write_text(f"{code} words: str = ''", "utf-8")
-    spellings = [f"{tmp_path / name}.py:Mine:words={tmp_path / 'list.txt'}" for name in "ab"]
-    assert names(spellings)[2:] == [["Mine:words=list.txt"], ["Mine:words=list.txt (2)"]]
+    specs = [f"{tmp_path / name}.py:Mine:words={tmp_path / 'list.txt'}" for name in "ab"]
+    assert names(specs)[2:] == [["Mine:words=list.txt"], ["Mine:words=list.txt (2)"]]
 
 
 def test_lists_of_numbers():

@@ -22,11 +22,11 @@ def test_the_curve_starts_at_evaluate_and_falls_faster_than_noise(cli, trained_r
 
 
 @pytest.mark.parametrize("spelling", ["fgsm-char", "fgsm-input", "pgd-span", "vat", "noise"])
-def test_every_adversary_attacks_and_leaves_the_model_as_it_was(trained_run, spelling):
+def test_every_adversary_attacks_and_leaves_the_model_as_it_was(trained_run, spec):
     model = load_model(trained_run).train()
     trainable = [weight.requires_grad for weight in model.parameters()]
     documents = [*tiny.documents(words=150), Document("empty", ())]
-    (unmoved, moved), row_length = resolve_under(model, documents, make_attack(spelling, [20]).adversaries)
+    (unmoved, moved), row_length = resolve_under(model, documents, make_attack(spec, [20]).adversaries)
     assert unmoved == model.resolve(documents) != moved
     assert row_length > 0
     assert model.training

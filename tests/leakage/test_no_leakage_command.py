@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from advcoref.data.formats import read_documents, write_documents
-from advcoref.data.gap import read_gap
+from advcoref.data.formats.gap import read_gap
 
 CONLL = """\
 #begin document (nw/x/00/x_0001); part 000

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from advcoref.data.corpus import open_corpus
-from advcoref.data.gap import GapExample
+from advcoref.data.formats.gap import GapExample
 from advcoref.leakage import rename_gap
 
 

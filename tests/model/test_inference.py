@@ -6,8 +6,9 @@ import torch
 from torch.testing import assert_close
 
 from advcoref import AdvcorefError, CorefModel, Document, Span
-from advcoref.model import excerpts, inference
+from advcoref.model import inference
 from advcoref.model.decoding import Link, chain_links
+from advcoref.network import packing as excerpts
 from advcoref.training.objective import Objective
 
 

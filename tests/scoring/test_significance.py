@@ -1,6 +1,5 @@
 import random
 import time
-from functools import partial
 from itertools import product
 
 import numpy as np
@@ -9,13 +8,13 @@ from pytest import approx
 from scipy import stats
 from scoring_cases import clusters, random_clusters
 
+from advcoref.evaluation.catalogue import CLUSTERS, find_task
 from advcoref.scoring.clusters import CONLL_WIDTH, conll_f1, count_clusters
-from advcoref.scoring.headline import WIDTHS, headline
 from advcoref.scoring.significance import mcnemar, paired_test
 
 
 def conll_test(a, b, rounds=2000, seed=0):
-    return paired_test(a, b, partial(headline, "clusters"), rounds=rounds, seed=seed)["conll_f1"]
+    return paired_test(a, b, CLUSTERS.mean_figures, rounds=rounds, seed=seed)["conll_f1"]
 
 
 @pytest.fixture(scope="module")
@@ -78,9 +77,9 @@ def test_identical_systems_and_seeds(outputs):
 
 @pytest.mark.parametrize(("kind", "documents"), [("clusters", 348), ("gap", 2000)])
 def test_ten_thousand_rounds_take_under_two_seconds(kind, documents):
-    a, b = np.random.default_rng(0).random((2, documents, WIDTHS[kind]))
+    a, b = np.random.default_rng(0).random((2, documents, find_task(kind).width))
     started = time.thread_time()
-    paired_test(a, b, partial(headline, kind), rounds=10_000, seed=0)
+    paired_test(a, b, find_task(kind).mean_figures, rounds=10_000, seed=0)
     assert time.thread_time() - started < 2
 
 

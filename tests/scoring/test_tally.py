@@ -9,9 +9,9 @@ from pytest import approx
 from scoring_cases import document, random_clusters
 
 from advcoref import AdvcorefError
+from advcoref.evaluation.benchmarks.winobias import SUBSETS
+from advcoref.evaluation.catalogue import CLUSTERS, find_task, task_for_documents
 from advcoref.scoring.clusters import Tally, score_documents
-from advcoref.scoring.headline import headline, kind_of, read_counts
-from advcoref.scoring.winobias import SUBSETS, winobias_scores
 
 KEY = [
     document("abc de", "one", "news"),
@@ -101,10 +101,10 @@ def test_stored_counts_are_exact_and_hold_no_document_names():
 
 def test_headline_works_over_leading_axes_and_averages_replacement_seeds():
     tallies = [random_tally(0), random_tally(1)]
-    counts = read_counts("clusters", [tally.to_json() for tally in tallies])
+    counts = CLUSTERS.joint_counts(tallies)
     weights = np.ones((2, 3, len(counts)))
     weights[1, 2] = [genre == "news" for genre in tallies[0].genres]
-    figures = headline("clusters", weights @ counts)["conll_f1"]
+    figures = CLUSTERS.mean_figures(weights @ counts)["conll_f1"]
     assert figures.shape == (2, 3)
     assert figures[0, 0] == approx(np.mean([tally.scores()["conll_f1"] for tally in tallies]))
     assert figures[1, 2] == approx(
@@ -114,11 +114,13 @@ def test_headline_works_over_leading_axes_and_averages_replacement_seeds():
 
 def test_winobias_figures_are_those_of_its_subsets():
     tally = random_tally(0, SUBSETS)
-    scores = winobias_scores(tally)
-    figures = headline("winobias", read_counts("winobias", [tally.to_json()]).sum(axis=0))
+    task = find_task("winobias")
+    scores = task.scores(tally)
+    figures = task.mean_figures(task.counts(tally).sum(axis=0))
     assert figures["conll_f1"] == approx(scores["conll_f1"])
     for kind in ("type1", "type2"):
         pro, anti = (scores["genres"][f"{kind}_{side}"]["conll_f1"] for side in ("pro", "anti"))
         assert scores[kind] == approx({"pro": pro, "anti": anti, "gap": pro - anti})
         assert figures[f"{kind}_gap"] == approx(pro - anti)
-    assert (kind_of(tally), kind_of(random_tally(0, SUBSETS[:3]))) == ("winobias", "clusters")
+    documents = [document("ab", genre, genre) for genre in SUBSETS]
+    assert (task_for_documents(documents), task_for_documents(documents[:3])) == (task, CLUSTERS)

@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 import tiny
 
-from advcoref.data.catalogue import GAP_SPLITS, STARTER
+from advcoref.data.corpora.entry import SHIPPED
+from advcoref.data.corpora.gap import GAP_SPLITS
 from advcoref.data.corpus import open_corpus
 from advcoref.data.formats import write_documents
 from advcoref.runs import Run
@@ -25,7 +26,7 @@ def test_every_row_of_the_papers_tables_from_a_miniature_tree(tiny_encoder, tmp_
     (tmp_path / "gap").mkdir()
     for (name,) in GAP_SPLITS.values():
         (tmp_path / "gap" / name).write_bytes(
-            b"".join((STARTER / "gap.tsv").read_bytes().splitlines(True)[:9])
+            b"".join((SHIPPED / "gap.tsv").read_bytes().splitlines(True)[:9])
         )
 
     names = tmp_path / "names" / "adv_coref"  # or the list of first names would be downloaded

@@ -64,7 +64,7 @@ def test_a_trial_carries_on_and_never_mixes_two_trainings(study, tmp_path):
     assert str(tmp_path) not in str(record()["results"])
 
     shutil.rmtree(tmp_path / "runs")
-    study(design.Trial(trial.name, trial.options, {}))
+    study(design.StudyRun(trial.name, trial.options, {}))
     assert record()["results"] == {}
 
 
@@ -83,7 +83,7 @@ def test_only_the_winner_on_dev_meets_a_test_set():
 
 def test_the_arms_are_all_different_adversaries():
     arms = (*design.ARMS, *design.SEARCH)
-    assert len({parse_adversary(arm).spelling for arm in arms}) == len(arms)
+    assert len({parse_adversary(arm).spec for arm in arms}) == len(arms)
 
 
 def test_the_results_page_shows_the_stored_figures(records):

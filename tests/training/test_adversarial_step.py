@@ -4,7 +4,7 @@ import torch
 from torch.testing import assert_close
 
 from advcoref import AdvcorefError, Adversary
-from advcoref.model.losses import coreference_loss
+from advcoref.network.losses import coreference_loss
 from advcoref.registry import parse_adversary
 from advcoref.training.objective import Objective
 from advcoref.training.site_probes import open_probe
@@ -17,10 +17,8 @@ def batch_for(model):
     return tiny.whole(model, [tiny.linkable(model, document) for document in tiny.documents(2)])
 
 
-def probe_for(model, spelling):
-    return open_probe(
-        model, batch_for(model), parse_adversary(spelling).perturber, generator=torch.Generator()
-    )
+def probe_for(model, spec):
+    return open_probe(model, batch_for(model), parse_adversary(spec).perturber, generator=torch.Generator())
 
 
 @pytest.fixture(params=["lee2018", "tuned"])

@@ -88,7 +88,7 @@ def test_sigterm_saves_that_very_step_and_prints_the_command(cli, stopped, unbro
     run, process = stopped
     assert process.returncode == 143
     assert f"advcoref train --resume --out '{run.path}'" in process.stderr
-    assert Checkpoint.load(run.checkpoint).position.step == 14
+    assert Checkpoint.load(run.checkpoint).state.step == 14
     assert_resumes(cli, Run(shutil.copytree(run.path, tmp_path / "copy")), unbroken)
 
 
@@ -106,7 +106,7 @@ def test_a_full_disk_leaves_the_last_checkpoint(cli, flags, unbroken, tmp_path):
     process = sabotage("full-disk", 15, *flags, "--out", tmp_path)
     assert process.returncode == 2
     assert f"Could not write {tmp_path / 'checkpoint.safetensors'}" in process.stderr
-    assert Checkpoint.load(Run(tmp_path).checkpoint).position.step == 10
+    assert Checkpoint.load(Run(tmp_path).checkpoint).state.step == 10
     assert_resumes(cli, Run(tmp_path), unbroken)
 
 

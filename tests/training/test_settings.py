@@ -31,9 +31,9 @@ def test_bad_toml_is_named_with_its_line(tmp_path):
 
 
 def test_spellings():
-    lineup = parse_adversary("none+fgsm-span:eps=1e+2, norm=global", eps=3)
-    assert lineup.spelling == "none+fgsm-span:eps=100.0,norm=global,relative=False"
-    assert parse_adversary(lineup.spelling) == lineup
+    adversaries = parse_adversary("none+fgsm-span:eps=1e+2, norm=global", eps=3)
+    assert adversaries.spec == "none+fgsm-span:eps=100.0,norm=global,relative=False"
+    assert parse_adversary(adversaries.spec) == adversaries
     with pytest.raises(AdvcorefError, match="perturbs twice"):
         parse_adversary("fgsm-span+fgsm-char")
 

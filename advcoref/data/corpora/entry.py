@@ -1,0 +1,76 @@
+"""What the catalogue knows of a corpus, and where its files are found."""
+
+import logging
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ...document import Document
+from ...files import cache_dir
+from ..faults import Faults
+from ..formats.documents import read_files
+from .download import Source, Unreachable, fetch, is_intact
+
+log = logging.getLogger(__name__)
+
+SPLITS = ("train", "dev", "test")
+SHIPPED = Path(__file__).parent / "starter"
+
+SplitFiles = dict[str, list[str]]  # each split's files, relative to the corpus's folder
+Reader = Callable[[Sequence[Path], Faults], list[Document]]
+
+
+@dataclass(frozen=True)
+class Entry:
+    summary: str
+    licence: str
+    credit: str
+    folder: str  # under $ADVCOREF_DATA or the cache
+    splits: Callable[..., SplitFiles]  # from that folder, and a fold's number if it has folds
+    sources: tuple[Source, ...] = ()  # none for what ships in the package
+    read: Reader = read_files
+    kind: str = "clusters"  # names the task that scores it
+    language: str = "en"
+    singletons: bool = False
+    folds: int = 0
+    model_licence: str = "unknown"  # the strictest terms of its texts and labels, as the Hub writes them
+
+
+def every_file(
+    splits: Callable[[Path], SplitFiles], *beside: Callable[[str], str]
+) -> Callable[[Path], list[str]]:
+    """For a `Source`: lists the files of all splits, and the companions that `beside` names for each."""
+
+    def files(folder: Path) -> list[str]:
+        names = [name for split in splits(folder).values() for name in split]
+        return [*names, *(companion(name) for companion in beside for name in names)]
+
+    return files
+
+
+def on_disk(folder: str, sources: Sequence[Source]) -> Path | None:
+    """Where the files already are, if anywhere. Nothing is verified or downloaded."""
+    if not sources:
+        return SHIPPED
+    own = os.environ.get("ADVCOREF_DATA")
+    places = [*([Path(own).expanduser() / folder] if own else []), cache_dir("corpora", folder)]
+    return next((place for place in places if place.is_dir()), None)
+
+
+def locate(folder: str, sources: Sequence[Source]) -> Path:
+    """Look in `$ADVCOREF_DATA`, then in the cache, then download."""
+    place, cached = on_disk(folder, sources), cache_dir("corpora", folder)
+    if place and place != cached:
+        if not is_intact(sources, place):
+            log.warning(
+                "%s differs from the pinned release, so its scores may not compare with others'.", place
+            )
+        return place
+    try:
+        return fetch(sources, cached)
+    except Unreachable as error:
+        state = f"in {cached} is damaged" if place else "is not on disk"
+        raise Unreachable(
+            f"{folder} {state}, and {error} Without a network, put its files in $ADVCOREF_DATA/{folder}."
+        ) from error

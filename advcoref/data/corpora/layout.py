@@ -1,0 +1,89 @@
+"""Which files under a user's path belong to which split."""
+
+import logging
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+from ...errors import DataError, unknown
+from ..formats.conll import SKELETON_ADVICE
+from ..formats.documents import document_files, files_under, format_of
+from ..formats.gap import is_gap
+from ..textfile import extension
+from .entry import SPLITS
+
+log = logging.getLogger(__name__)
+
+SPLIT_NAMES = {
+    **dict.fromkeys(("train", "training"), "train"),
+    **dict.fromkeys(("dev", "development", "val", "valid", "validation"), "dev"),
+    **dict.fromkeys(("test", "testing"), "test"),
+}
+LANGUAGES = {"english": "en", "chinese": "zh", "arabic": "ar"}
+TREE = re.compile(r"(.*)/(train|development|test|conll-2012-test)/data/([a-z]+)/annotations/")
+RAW_RELEASE_ADVICE = (
+    "is the LDC's raw OntoNotes release, which has no CoNLL columns or splits. Download the CoNLL-2012 "
+    "shared task's skeleton files and scripts, run `skeleton2conll.sh -D "
+    "ontonotes-release-5.0/data/files/data conll-2012`, and give the conll-2012 folder."
+)
+
+
+def find_splits(path: Path, language: str | None = None) -> tuple[dict[str, list[Path]], str]:
+    """Each split's files, and their language. Data that is not split comes under the key `all`."""
+    if not path.is_dir():
+        return {"all": [path]}, "en"
+    files = files_under(path)
+    if tree := _conll_tree(
+        [file for file in files if file.name.removesuffix(".gz").endswith("gold_conll")], language
+    ):
+        return tree
+    if not any(format_of(file) for file in files):
+        if any(file.name.endswith("_skel") for file in files):
+            raise DataError(SKELETON_ADVICE, path)
+        if any(file.suffix in (".onf", ".coref") for file in files):
+            raise DataError(RAW_RELEASE_ADVICE, path)
+        tables = [file for file in files if extension(file) in (".tsv", ".csv") and is_gap(file)]
+        if tables:
+            return _by_name(tables, path, keep_names=True), "en"
+    return _by_name(document_files(path), path), "en"
+
+
+def _conll_tree(files: Sequence[Path], language: str | None) -> tuple[dict[str, list[Path]], str] | None:
+    releases: dict[str, dict[tuple[str, str], list[Path]]] = defaultdict(lambda: defaultdict(list))
+    for file in files:
+        if place := TREE.match(file.absolute().as_posix()):
+            releases[place[3]][place[1], place[2]].append(file)
+    if not releases:
+        return None
+    language = language or ("english" if "english" in releases else min(releases))
+    if language not in releases:
+        raise unknown("language", language, releases)
+    # One version of each split: the shared task's own (v4) where there are several.
+    folders = sorted(
+        releases[language], key=lambda key: ("/v4/" not in key[0], key[1] != "conll-2012-test", key)
+    )
+    found: dict[str, list[Path]] = {}
+    for release, split in folders:
+        found.setdefault(SPLIT_NAMES.get(split, "test"), releases[language][release, split])
+    return {split: found[split] for split in SPLITS if split in found}, LANGUAGES.get(language, language)
+
+
+def _by_name(files: Sequence[Path], folder: Path, *, keep_names: bool = False) -> dict[str, list[Path]]:
+    """A file belongs to the split that the first of its folders, or else its own name, has as a word."""
+    found: dict[str, list[Path]] = defaultdict(list)
+    for file in files:
+        words = re.findall("[a-z]+", file.relative_to(folder).as_posix().lower())
+        word = next((word for word in words if word in SPLIT_NAMES), "all")
+        found[
+            word if keep_names and word in ("development", "validation") else SPLIT_NAMES.get(word, word)
+        ].append(file)
+    strays = found.pop("all", [])
+    # A few files of many that happen to have "test" in their titles do not make a split.
+    if len(found) < 2 or len(strays) > sum(map(len, found.values())):
+        return {"all": list(files)}
+    if strays:
+        log.warning(
+            "%s: ignored %d file(s) named for no split, such as %s.", folder, len(strays), strays[0].name
+        )
+    return dict(sorted(found.items(), key=lambda split: SPLITS.index(SPLIT_NAMES[split[0]])))

@@ -1,0 +1,69 @@
+"""Spans as brackets on words, the notation that CoNLL-2012 and CoNLL-U share."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from ...document import Document, Span
+from ..faults import Faults, quoted
+from ..validation import describe
+
+
+class Brackets:
+    """Pairs each closing bracket with the latest open one of the same label."""
+
+    def __init__(self, faults: Faults) -> None:
+        self._faults = faults
+        self._open: dict[str, list[tuple[int, int]]] = defaultdict(list)
+
+    def open(self, label: str, word: int, line: int) -> None:
+        self._open[label].append((word, line))
+
+    def close(self, label: str, word: int, line: int) -> Span | None:
+        if not self._open[label]:
+            self._faults.error(
+                f"the bracket {quoted(label + ')')} closes nothing. Add its opening one.", line
+            )
+            return None
+        return Span(self._open[label].pop()[0], word)
+
+    def finish(self) -> None:
+        for label, unclosed in self._open.items():
+            for _, line in unclosed:
+                self._faults.error(
+                    f"the bracket {quoted('(' + label)} is never closed in its document.", line
+                )
+
+
+def mention_brackets(document: Document, faults: Faults, first_chain: int = 0) -> dict[int, list[str]]:
+    """The brackets on each word that has any: closing ones first, so that they read without a separator."""
+    mentions = []
+    for chain, cluster in enumerate(document.clusters, first_chain):
+        lost = set(crossing(cluster))  # two mentions of one chain that cross would be read back as two others
+        mentions += [(span, chain) for span in cluster if span not in lost]
+        for span in sorted(lost):
+            message = "dropped a mention that crosses another of its chain, which only JSON Lines can hold:"
+            faults.notice(message, detail=describe(document, span))
+    mentions.sort(key=lambda mention: _outermost_first(mention[0]))
+    cells: dict[int, list[str]] = defaultdict(list)
+    for (start, end), chain in reversed(mentions):
+        if start != end:
+            cells[end].append(f"{chain})")
+    for (start, end), chain in mentions:
+        cells[start].append(f"({chain})" if start == end else f"({chain}")
+    return cells
+
+
+def crossing(spans: Iterable[Span]) -> Iterator[Span]:
+    """The spans that begin inside an earlier one and end beyond it. Without them, the rest nest."""
+    ends: list[int] = []
+    for span in sorted(spans, key=_outermost_first):
+        while ends and ends[-1] < span.start:
+            ends.pop()
+        if ends and ends[-1] < span.end:
+            yield span
+        else:
+            ends.append(span.end)
+
+
+def _outermost_first(span: Span) -> tuple[int, int]:
+    return span.start, -span.end

@@ -1,0 +1,229 @@
+"""GAP (Webster et al. 2018): a pronoun and two names in a snippet, and a system's answers to them."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import astuple, dataclass, replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from ...document import Span
+from ...edits import Edit, EditMap
+from ...errors import DataError
+from ...text.english import by_word
+from ..faults import Faults, quoted, reporting
+from ..textfile import extension, read_text
+from .delimited import BOOLEANS, DELIMITERS, column_name, find_header, rows, whole_number, write_table
+from .documents import format_of
+
+Answer = tuple[bool | None, bool | None]
+
+REQUIRED = ("ID", "Text", "Pronoun", "Pronoun-offset", "A", "A-offset", "B", "B-offset")
+COLUMNS = (*REQUIRED[:6], "A-coref", *REQUIRED[6:], "B-coref", "URL")
+GENDERS = by_word(masculine="he him his", feminine="she her hers")
+SPANS = ("Pronoun", "A", "B")
+
+
+@dataclass(frozen=True)
+class GapExample:
+    """Offsets count characters of `text`. A label is None in a file that has none."""
+
+    id: str
+    text: str
+    pronoun: str
+    pronoun_offset: int
+    a: str
+    a_offset: int
+    a_coref: bool | None
+    b: str
+    b_offset: int
+    b_coref: bool | None
+    url: str = ""
+
+    @property
+    def gender(self) -> str:
+        return GENDERS[self.pronoun.lower()]
+
+    def edited(self, edits: Iterable[Edit]) -> "GapExample":
+        """The example after `edits` to its characters, with the pronoun and the candidates moved along."""
+        where, changes = EditMap(edits), dict[str, Any]()
+        text = "".join(where.apply(self.text))
+        for name in ("pronoun", "a", "b"):
+            offset = getattr(self, f"{name}_offset")
+            ((start, end),) = where.move([Span(offset, offset + len(getattr(self, name)) - 1)])
+            changes |= {name: text[start : end + 1], f"{name}_offset": start}
+        return replace(self, text=text, **changes)
+
+
+def is_gap(path: Path) -> bool:
+    """Whether a file is a table of GAP examples, and not of documents."""
+    return path.is_file() and not format_of(path) and _layout(read_text(path, Faults())) is not None
+
+
+def read_gap(path: str | PathLike[str]) -> list[GapExample]:
+    with reporting() as faults:
+        return read_gap_files([Path(path)], faults)
+
+
+def read_gap_files(paths: Iterable[Path], faults: Faults) -> list[GapExample]:
+    """The examples of `paths`, as far as they can be read. What is wrong with them goes to `faults`."""
+    examples: list[GapExample] = []
+    for path in paths:
+        with faults.reading(path):
+            text = read_text(path, faults)
+            # A text that opens with a quotation mark may be a quoted cell or not. Its offsets tell which.
+            found, trial = _attempt(text, path, quotes=True)
+            if trial.errors:
+                plain = _attempt(text, path, quotes=False)
+                if len(plain[1].errors) < len(trial.errors):
+                    found, trial = plain
+            examples += found
+            faults.errors += trial.errors
+            faults.notices += trial.notices
+    return examples
+
+
+def _attempt(text: str, path: Path, *, quotes: bool) -> tuple[list[GapExample], Faults]:
+    examples: list[GapExample] = []
+    faults = Faults()
+    with faults.reading(path):
+        examples.extend(_examples(text, faults, quotes))
+        if not examples and not faults.errors:
+            faults.error("holds no examples.")
+    return examples, faults
+
+
+def _layout(text: str) -> tuple[str, int, list[str]] | None:
+    """The delimiter, the header's line and the columns. Without a header they are GAP's own."""
+    if header := find_header(text, ["Pronoun-offset"]) or find_header(text, ["Text", "Pronoun"]):
+        return header[0], *header[1]
+    for delimiter in DELIMITERS:
+        _, first = next(rows(text[:100_000], delimiter, Faults()), (0, []))
+        if len(first) == len(COLUMNS) and first[2].lower() in GENDERS:
+            return delimiter, 0, [column_name(name) for name in COLUMNS]
+    return None
+
+
+def _examples(text: str, faults: Faults, quotes: bool) -> Iterator[GapExample]:
+    if not text.strip():
+        return
+    if not (layout := _layout(text)):
+        raise DataError(f"has no GAP header. Name the columns {', '.join(COLUMNS)}.", faults.path)
+    delimiter, header_line, header = layout
+    for name in COLUMNS:
+        count = header.count(column_name(name))
+        if count > 1 or (not count and name in REQUIRED):
+            raise DataError(f"the header needs one column {name}, and has {count}.", faults.path, header_line)
+    lines: dict[str, int] = {}
+    for line, cells in rows(text, delimiter, faults, quotes=quotes):
+        if line <= header_line or [column_name(cell[:20]) for cell in cells] == header:
+            continue
+        if any(cell.strip() for cell in cells[len(header) :]):
+            faults.error(
+                f"this row has {len(cells)} cells, and the header {len(header)}. Quote its text.", line
+            )
+        elif example := _example(dict(zip(header, cells, strict=False)), faults, line):
+            if lines.setdefault(example.id, line) != line:
+                faults.error(f"ID {quoted(example.id)} is already on line {lines[example.id]}.", line)
+            yield example
+
+
+def _example(cells: Mapping[str, str], faults: Faults, line: int) -> GapExample | None:
+    row = {name: cells.get(column_name(name), "").strip() for name in COLUMNS}
+    if missing := [name for name in REQUIRED if not row[name]]:
+        faults.error(f"this row has no {', '.join(missing)}.", line)
+        return None
+    before, text = len(faults.errors), cells["text"]
+    if not _fits(row, text):
+        tidy = {name: unicodedata.normalize("NFC", cell) for name, cell in row.items()}
+        if _fits(tidy, tidy["Text"]):
+            faults.notice("trimmed a text and composed its accents, which its offsets assume.", line)
+            row, text = tidy, tidy["Text"]
+    pronoun, a, b = (_offset(row, name, text, faults, line) for name in SPANS)
+    a_coref, b_coref = (_label(row[name], name, faults, line) for name in ("A-coref", "B-coref"))
+    if row["Pronoun"].lower() not in GENDERS:
+        faults.error(f"Pronoun is {quoted(row['Pronoun'])}. GAP scores only {', '.join(GENDERS)}.", line)
+    if len(faults.errors) > before:
+        return None
+    return GapExample(
+        row["ID"], text, row["Pronoun"], pronoun, row["A"], a, a_coref, row["B"], b, b_coref, row["URL"]
+    )
+
+
+def _fits(row: Mapping[str, str], text: str) -> bool:
+    offsets = {name: whole_number(row[f"{name}-offset"]) for name in SPANS}
+    return all(offset is not None and text.startswith(row[name], offset) for name, offset in offsets.items())
+
+
+def _offset(row: Mapping[str, str], name: str, text: str, faults: Faults, line: int) -> int:
+    cell, words = row[f"{name}-offset"], row[name]
+    if (offset := whole_number(cell)) is None:
+        faults.error(f"{name}-offset is {quoted(cell)}. Expected a count of characters.", line)
+        return 0
+    if not text.startswith(words, offset):
+        places = [match.start() for match in re.finditer(re.escape(words), text)]
+        nearest = min(places, key=lambda place: abs(place - offset), default=None)
+        advice = "It is nowhere in the text." if nearest is None else f"The nearest is at {nearest}."
+        found = quoted(text[offset : offset + len(words)])
+        faults.error(f"{name}-offset {offset} points at {found}, not {quoted(words)}. {advice}", line)
+    return offset
+
+
+def _label(cell: str, name: str, faults: Faults, line: int) -> bool | None:
+    if cell.strip().lower() not in BOOLEANS:
+        faults.error(f"{name} is {quoted(cell)}. Expected TRUE or FALSE.", line)
+    return BOOLEANS.get(cell.strip().lower())
+
+
+def read_gap_answers(path: str | PathLike[str]) -> dict[str, Answer]:
+    """A system's rows of ID, A and B, or any table with the columns ID, A-coref and B-coref."""
+    answers: dict[str, Answer] = {}
+    with reporting(Path(path)) as faults:
+        for line, (key, a, b) in _answer_rows(read_text(Path(path), faults), faults):
+            if key in answers:
+                faults.notice(
+                    "an ID is answered twice. As in GAP's own scorer, the first answer counts.", line
+                )
+            answers.setdefault(key, (_label(a, "A", faults, line), _label(b, "B", faults, line)))
+        if not answers and not faults.errors:
+            faults.error("holds no answers. Expected rows of ID, TRUE or FALSE for A, and the same for B.")
+        del faults.errors[1:]  # `data check` takes no answers, so the message must not send anyone there
+    return answers
+
+
+def _answer_rows(text: str, faults: Faults) -> Iterator[tuple[int, list[str]]]:
+    delimiter, header_line, places = max(DELIMITERS, key=text.count), 0, [0, 1, 2]
+    for names in (("id", "a", "b"), ("id", "acoref", "bcoref")):
+        if header := find_header(text, names):
+            delimiter, (header_line, columns) = header
+            places = [columns.index(name) for name in names]
+    begun = bool(header_line)
+    for line, cells in rows(text, delimiter, faults, quotes=delimiter != "\t" or '"\t' in text):
+        if line <= header_line:
+            continue
+        begun = begun or any(BOOLEANS.get(cell.strip().lower()) is not None for cell in cells[1:3])
+        if not begun:
+            faults.notice("skipped a row above the first answer.", line)
+        elif len(cells) <= max(places):
+            faults.error(f"expected ID, A and B, but found {quoted(cells)}.", line)
+        else:
+            yield line, [cells[place].strip() for place in places]
+
+
+def write_gap(examples: Iterable[GapExample], path: str | PathLike[str]) -> None:
+    _write([COLUMNS, *map(astuple, examples)], Path(path))
+
+
+def write_gap_answers(answers: Mapping[str, Answer], path: str | PathLike[str]) -> None:
+    """The file that GAP's own scorer takes, which has no header."""
+    _write([(key, *answer) for key, answer in answers.items()], Path(path))
+
+
+def _write(table: Iterable[tuple[object, ...]], path: Path) -> None:
+    if format_of(path):
+        raise DataError(
+            "names a format of documents, but GAP's rows are a table. End it in .tsv or .csv.", path
+        )
+    spelled = ([str(cell).upper() if isinstance(cell, bool) else cell for cell in row] for row in table)
+    write_table(path, spelled, delimiter="," if extension(path) == ".csv" else "\t")

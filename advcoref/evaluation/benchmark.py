@@ -1,0 +1,101 @@
+"""Runs a resolver on a test set."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from ..data.corpus import Corpus
+from ..data.formats.gap import GapExample
+from ..document import Clusters, Document
+from ..errors import AdvcorefError
+from .catalogue import GAP, task_for, task_for_documents
+from .gap_rules import GapRule
+from .result import Result, ResultKey
+from .task import Request, TestSet
+
+Resolver = Callable[[Sequence[Document]], Sequence[Clusters]]
+Benchmark = Callable[[Resolver], Result]
+
+
+@dataclass(frozen=True)
+class PreparedBenchmark:
+    """A Benchmark that can tell beforehand what it will measure, and on which texts."""
+
+    test_set: TestSet
+    corpus: str | None = None
+    split: str | None = None
+
+    @property
+    def key(self) -> ResultKey:
+        own = self.test_set
+        return ResultKey(
+            self.corpus,
+            self.split,
+            None,
+            own.task.kind,
+            own.data_hash,
+            own.settings,
+            own.details.get("heads"),
+        )
+
+    @property
+    def texts(self) -> Sequence[Document]:
+        return self.test_set.documents
+
+    def __call__(self, resolver: Resolver) -> Result:
+        own = self.test_set
+        tally, predictions = own.score(resolve(resolver, own.documents))
+        measured = (own.data_hash, own.task.scores(tally), (tally,), predictions, self.corpus, self.split)
+        return Result(*measured, settings=own.settings, details=own.details, task=own.task)
+
+
+def prepare_corpus(
+    corpus: Corpus, split: str = "test", *, singletons: bool = True, rule: GapRule = "head"
+) -> PreparedBenchmark:
+    """Read a split once, and return a function that scores any number of resolvers on it.
+
+    Args:
+        singletons: False drops clusters of one mention from both sides.
+        rule: how clusters become GAP's answers.
+    """
+    test_set = task_for(corpus, split).prepare(Request(corpus, split, singletons, rule))
+    return PreparedBenchmark(test_set, corpus.name, corpus.split_name(split))
+
+
+def prepare_gap(examples: Sequence[GapExample], *, rule: GapRule = "head") -> PreparedBenchmark:
+    return PreparedBenchmark(GAP.test_set(examples, rule))
+
+
+def evaluate_corpus(
+    resolver: Resolver,
+    corpus: Corpus,
+    split: str = "test",
+    *,
+    singletons: bool = True,
+    rule: GapRule = "head",
+) -> Result:
+    return prepare_corpus(corpus, split, singletons=singletons, rule=rule)(resolver)
+
+
+def evaluate_documents(
+    resolver: Resolver, documents: Sequence[Document], *, singletons: bool = True
+) -> Result:
+    """Score a resolver against the documents' own clusters."""
+    return PreparedBenchmark(task_for_documents(documents).test_set(documents, singletons, True))(resolver)
+
+
+def evaluate_gap(resolver: Resolver, examples: Sequence[GapExample], *, rule: GapRule = "head") -> Result:
+    return prepare_gap(examples, rule=rule)(resolver)
+
+
+def resolve(resolver: Resolver, documents: Sequence[Document]) -> Sequence[Clusters]:
+    """Run the resolver on what a system may see: words, sentences, speakers, turns and genre."""
+    if not documents:
+        raise AdvcorefError("There is nothing to evaluate: the data holds no documents.")
+    unlabelled = [
+        Document(gold.doc_key, gold.sentences, genre=gold.genre, speakers=gold.speakers, turns=gold.turns)
+        for gold in documents
+    ]
+    predicted = resolver(unlabelled)
+    if len(predicted) != len(documents):
+        raise AdvcorefError(f"The resolver gave {len(predicted)} answers for {len(documents)} documents.")
+    return predicted

@@ -1,0 +1,1 @@
+"""A file for each way of scoring a resolver. `catalogue.py` lists them."""

@@ -1,0 +1,127 @@
+"""Documents with gold chains, scored by the CoNLL metrics."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, ClassVar
+
+from ...data.corpus import Corpus, fingerprint
+from ...data.formats import read_documents, write_documents
+from ...document import Clusters, Document, sort_clusters
+from ...errors import AdvcorefError
+from ...scoring.clusters import CONLL_WIDTH, METRICS, Tally, conll_f1, drop_singletons, score_documents
+from ...scoring.ratios import Floats, Score
+from ...tables import Block, Table, change
+from ..task import ArmFigures, RenamedSet, Renaming, Request, Scores, SuiteEntry, Task, TestSet
+
+SHOWN = ("muc", "bcubed", "ceafe", "lea")
+
+
+class ClusterTask(Task):
+    kind = "clusters"
+    title = "Coreference"
+    labels: ClassVar[Mapping[str, str]] = {"conll_f1": "CoNLL F1"}
+    width = CONLL_WIDTH
+    options = ("singletons",)
+
+    def recognises(self, documents: Sequence[Document]) -> bool:
+        """A subclass may claim any documents of its shape, so that a converted copy is scored alike."""
+        return False
+
+    def prepare(self, request: Request) -> TestSet:
+        documents = request.documents
+        if not any(document.clusters for document in documents):
+            raise AdvcorefError(
+                f"{request.corpus.name} has no gold clusters to score. `advcoref predict` takes unlabelled text."
+            )
+        return self.test_set(documents, request.singletons, request.corpus.singletons)
+
+    def test_set(self, documents: Sequence[Document], singletons: bool, marks_singletons: bool) -> TestSet:
+        """Where the corpus marks no singletons, a predicted one could only be wrong, and is left out."""
+
+        def score(predicted: Sequence[Clusters]) -> tuple[Tally, list[Document]]:
+            chains = predicted if marks_singletons else map(drop_singletons, predicted)
+            response = [
+                replace(document, clusters=sort_clusters(clusters), mention_labels=(), links=())
+                for document, clusters in zip(documents, chains, strict=True)
+            ]
+            return score_documents(documents, response, singletons=singletons), response
+
+        return TestSet(
+            self, fingerprint(documents), documents, score, {} if singletons else {"singletons": False}
+        )
+
+    def renamer(self, request: Request, train: Sequence[Document], **options: Any) -> Renaming:
+        from ...leakage import Renamer  # slow to import, and `score` has no use for it
+
+        renamer = Renamer(request.documents, train, **options)
+
+        def rename(seed: int) -> RenamedSet:
+            copy = renamer.rename(seed)
+            chains = [
+                tuple(document.clusters[index] for index in indices)
+                for document, indices in zip(copy.documents, copy.chains, strict=True)
+            ]
+            test_set = self.test_set(copy.documents, request.singletons, request.corpus.singletons)
+            return RenamedSet(test_set, copy.report, chains)
+
+        return rename
+
+    def score_file(self, request: Request, response: Path) -> Tally:
+        key = request.documents
+        if not any(document.clusters for document in key):
+            raise AdvcorefError(
+                f"The key {request.corpus.name} has no clusters. Give the gold file first, and the response second."
+            )
+        found = read_documents(response, repair=False, predicted=True)
+        return score_documents(key, found, singletons=request.singletons)
+
+    def write_predictions(self, predictions: Any, out: Path) -> None:
+        write_documents(predictions, out)
+
+    def read_tally(self, stored: Mapping[str, Any]) -> Tally:
+        return Tally.from_json(stored)
+
+    def counts(self, tally: Tally) -> Floats:
+        return tally.counts[:, :CONLL_WIDTH]
+
+    def figures(self, totals: Floats) -> dict[str, Floats]:
+        return {"conll_f1": conll_f1(totals)}
+
+    def scores(self, tally: Tally) -> dict[str, Any]:
+        return tally.scores()
+
+    def row(self, scores: Scores) -> dict[str, tuple[str, float | None]]:
+        metrics = {f"{name}_f1": (f"{METRICS[name]} F1", scores[name]["f1"]) for name in SHOWN}
+        return {"conll_f1": ("CoNLL F1", scores["conll_f1"]), **metrics}
+
+    def show(self, scores: Scores, title: str) -> Iterator[Block]:
+        rows = [(label, *map(scores[name].get, Score._fields)) for name, label in METRICS.items()]
+        yield Table(
+            title, ("Metric", "Precision", "Recall", "F1"), [*rows, ("CoNLL", None, None, scores["conll_f1"])]
+        )
+        if len(scores["genres"]) > 1:
+            genres = (
+                (name, own["documents"], *(own[metric]["f1"] for metric in SHOWN), own["conll_f1"])
+                for name, own in scores["genres"].items()
+            )
+            yield Table(
+                "F1 by genre", ("Genre", "Documents", *map(METRICS.__getitem__, SHOWN), "CoNLL"), genres
+            )
+
+    def suite(self, trained_on: Corpus) -> list[SuiteEntry]:
+        if self.kind != ClusterTask.kind:
+            return super().suite(trained_on)
+        return [SuiteEntry("original", "Original", None), SuiteEntry("no_leakage", "No Leakage", None, True)]
+
+    def arm_tables(self, test_sets: Sequence[ArmFigures]) -> Iterator[Table]:
+        """The paper's Table 3."""
+        first = test_sets[0]
+        columns = {own.test_set["title"]: own.cells(self.main_figure) for own in test_sets}
+        if len(test_sets) == 2:
+            means = zip(*(own.means(self.main_figure) for own in test_sets), strict=True)
+            columns["Change"] = [change(renamed - original) for original, renamed in means]
+        title = "{0} on the {corpus} test set ({size:,} documents)".format(
+            self.labels[self.main_figure], **first.test_set
+        )
+        yield Table(title, ["Arm", *columns], zip(first.arms, *columns.values(), strict=True))

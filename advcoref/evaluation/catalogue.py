@@ -1,0 +1,43 @@
+"""The benchmarks. To add one, write its `Task` in a file under `benchmarks/`, and list it here."""
+
+from collections.abc import Sequence
+
+from ..data.corpora.catalogue import CORPORA
+from ..data.corpora.entry import Entry
+from ..data.corpus import Corpus, open_corpus
+from ..document import Document
+from .benchmarks.clusters import ClusterTask
+from .benchmarks.gap import GapTask
+from .benchmarks.winobias import WinoBiasTask
+from .task import Task
+
+TASKS: list[Task] = [
+    CLUSTERS := ClusterTask(),
+    GAP := GapTask(),
+    WinoBiasTask(),
+]
+
+
+def find_task(kind: object) -> Task | None:
+    """The task that a stored result or a corpus names."""
+    return next((task for task in TASKS if task.kind == kind), None)
+
+
+def task_for(corpus: Corpus, split: str) -> Task:
+    task = find_task(corpus.kind)
+    return task if task and task is not CLUSTERS else task_for_documents(corpus.documents(split))
+
+
+def task_for_documents(documents: Sequence[Document]) -> ClusterTask:
+    return next(
+        (own for own in TASKS if isinstance(own, ClusterTask) and own.recognises(documents)), CLUSTERS
+    )
+
+
+def named_corpora() -> dict[str, Entry]:
+    """The catalogue of corpora, with the benchmarks' own."""
+    return CORPORA | {name: entry for task in TASKS for name, entry in task.corpora.items()}
+
+
+def open_test_data(name_or_path: str) -> Corpus:
+    return open_corpus(name_or_path, catalogue=named_corpora())

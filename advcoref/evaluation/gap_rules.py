@@ -1,0 +1,49 @@
+"""From a resolver's clusters to GAP's answers for the candidates A and B."""
+
+from typing import Literal, NamedTuple
+
+from ..data.formats.gap import GapExample
+from ..document import Cluster, Clusters, Document, Span
+from ..text.heads import Tree
+from ..text.tokens import tokenize
+
+GapRule = Literal["head", "containment"]
+
+
+class Snippet(NamedTuple):
+    document: Document
+    pronoun: Span
+    a: Span
+    b: Span
+
+
+def make_snippet(example: GapExample) -> Snippet:
+    tokens = tokenize(example.text, doc_key=example.id)
+    places = (
+        (example.pronoun_offset, example.pronoun),
+        (example.a_offset, example.a),
+        (example.b_offset, example.b),
+    )
+    return Snippet(tokens.document, *(tokens.span_at(start, start + len(text)) for start, text in places))
+
+
+def answer(snippet: Snippet, clusters: Clusters, tree: Tree | None) -> tuple[bool, bool]:
+    """A and B are decided apart, so both can be TRUE."""
+    chain = next((cluster for cluster in clusters if snippet.pronoun in cluster), ())
+    if tree is None:
+        return _nests_with(snippet.a, chain), _nests_with(snippet.b, chain)
+    return _mention_of(snippet.a, clusters, tree) in chain, _mention_of(snippet.b, clusters, tree) in chain
+
+
+def _mention_of(name: Span, clusters: Clusters, tree: Tree) -> Span | None:
+    """The last mention whose root is the name's root, or that root's parent (an apposition or a title)."""
+    root = tree.root(name)
+    heads = (root, tree.parent(root))
+    return max((span for cluster in clusters for span in cluster if tree.root(span) in heads), default=None)
+
+
+def _nests_with(name: Span, chain: Cluster) -> bool:
+    return any(
+        (start <= name.start and name.end <= end) or (name.start <= start and end <= name.end)
+        for start, end in chain
+    )

@@ -1,0 +1,74 @@
+"""The test sets of an ablation. Each is prepared once, so that every arm meets the same names."""
+
+import logging
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+
+from ..data.corpus import Corpus
+from ..errors import AdvcorefError
+from ..runs import Run
+from .benchmark import PreparedBenchmark, Resolver, prepare_corpus
+from .catalogue import TASKS, open_test_data
+from .no_leakage import NoLeakage, prepare_no_leakage
+from .result import Result
+from .store import find_result, read_results, store_result
+from .task import SuiteEntry
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Suite:
+    benchmarks: Mapping[SuiteEntry, PreparedBenchmark | NoLeakage]
+    left_out: Sequence[str]  # titles
+
+    def missing(self, run: Run) -> list[SuiteEntry]:
+        stored = read_results(run)
+        return [entry for entry, own in self.benchmarks.items() if not find_result(stored, own.key)]
+
+    def score(self, run: Run, load: Callable[[], Resolver]) -> dict[str, Result]:
+        """The run's results, by their entries' keys. Those that it lacks are measured, and stored in it."""
+        stored, found = read_results(run), {}
+        resolver = cache(lambda: cache(load()))  # a renamed test set scores its original again
+        for entry, benchmark in self.benchmarks.items():
+            if (result := find_result(stored, benchmark.key)) is None:
+                with _without_narration():
+                    store_result(run, result := benchmark(lambda documents: resolver()(tuple(documents))))
+            found[entry.key] = result
+        return found
+
+
+def prepare_suite(corpus: Corpus, renamings: int) -> Suite:
+    """A test set that cannot be had is left out, with a notice. The corpus's own is always needed."""
+    own, *others = (entry for task in TASKS for entry in task.suite(corpus))
+    benchmarks: dict[SuiteEntry, PreparedBenchmark | NoLeakage] = {own: prepare_corpus(corpus)}
+    left_out: dict[str | None, str] = {}
+    for entry in (entry for entry in others if entry.corpus not in left_out):
+        try:
+            if corpus.language != "en":
+                raise AdvcorefError(f"It is for English, and {corpus.name} is not.")
+            log.info("Preparing %s.", entry.title)
+            data = open_test_data(entry.corpus) if entry.corpus else corpus
+            benchmarks[entry] = (
+                prepare_no_leakage(data, "test", corpus.documents("train"), seeds=range(renamings))
+                if entry.renamed
+                else prepare_corpus(data)
+            )
+        except AdvcorefError as error:
+            log.warning("%s is left out. %s", entry.title, error)
+            left_out[entry.corpus] = entry.title
+    return Suite(benchmarks, list(left_out.values()))
+
+
+@contextmanager
+def _without_narration() -> Iterator[None]:
+    """Evaluation announces each pass over the text, which is too much for dozens of them."""
+    evaluation = logging.getLogger("advcoref.evaluation")
+    level = evaluation.level
+    evaluation.setLevel(logging.WARNING)
+    try:
+        yield
+    finally:
+        evaluation.setLevel(level)

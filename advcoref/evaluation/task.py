@@ -1,0 +1,156 @@
+"""What a benchmark's file defines: how its data is put to a resolver, scored and shown."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, ClassVar, NamedTuple, Protocol
+
+import numpy as np
+
+from ..data.corpora.entry import Entry
+from ..data.corpus import Corpus
+from ..document import Clusters, Document
+from ..errors import AdvcorefError
+from ..scoring.ratios import Floats
+from ..tables import Block, Cell, Table
+from .gap_rules import GapRule
+
+Scores = Mapping[str, Any]
+Tally = Any  # one system's outcome on each item. It has `to_json()`, and a count of `problems` by kind
+
+
+class Request(NamedTuple):
+    """A split to score, and how."""
+
+    corpus: Corpus
+    split: str = "test"
+    singletons: bool = True  # False drops clusters of one mention from both sides
+    rule: GapRule = "head"
+
+    @property
+    def documents(self) -> list[Document]:
+        return self.corpus.documents(self.split)
+
+
+@dataclass(frozen=True)
+class TestSet:
+    """Data that is read and prepared once."""
+
+    task: "Task"
+    data_hash: str
+    documents: Sequence[Document]  # a resolver reads them without their labels
+    score: Callable[[Sequence[Clusters]], tuple[Tally, Any]]  # gives the predictions to write, too
+    settings: Mapping[str, Any] = field(default_factory=dict)  # only those that are not the standard ones
+    details: Mapping[str, Any] = field(default_factory=dict)
+
+
+class RenamedSet(NamedTuple):
+    test_set: TestSet
+    report: Mapping[str, Any]
+    chains: Sequence[Clusters] = ()  # each document's renamed gold chains, if the data has chains
+
+
+Renaming = Callable[[int], RenamedSet]  # from a seed
+
+
+class SuiteEntry(NamedTuple):
+    """One of the test sets that `ablate` scores every run on."""
+
+    key: str
+    title: str
+    corpus: str | None  # None for the corpus that was trained on
+    renamed: bool = False
+
+
+class ArmFigures(Protocol):
+    """An ablation's figures on one test set. Each list has an item for each arm."""
+
+    test_set: Mapping[str, Any]  # as `ablation.json` describes it
+    arms: list[str]
+
+    def means(self, figure: str) -> list[float]: ...
+
+    def cells(self, figure: str) -> list[Cell]: ...
+
+
+class Task(ABC):
+    kind: ClassVar[str]  # its name in stored results, and in the `kind` of its corpora
+    title: ClassVar[str]  # heads its table of results
+    labels: ClassVar[Mapping[str, str]]  # for each of `figures`, the main one first
+    width: ClassVar[int]  # the columns of `counts`
+    unit: ClassVar[str] = "documents"
+    legend: ClassVar[Sequence[str]] = ()  # stands under that table
+    corpora: ClassVar[Mapping[str, Entry]] = {}  # data of its own, beyond `data.corpora`
+    options: ClassVar[Sequence[str]] = ()  # those of a Request that apply
+    measures_gender_bias: ClassVar[bool] = False
+
+    @abstractmethod
+    def prepare(self, request: Request) -> TestSet: ...
+
+    @abstractmethod
+    def read_tally(self, stored: Mapping[str, Any]) -> Tally:
+        """The inverse of a tally's `to_json`."""
+
+    @abstractmethod
+    def counts(self, tally: Tally) -> Floats:
+        """[items, width]: numbers that can be summed over any sample of the items."""
+
+    @abstractmethod
+    def figures(self, totals: Floats) -> dict[str, Floats]:
+        """The figures of summed counts, [..., width] to [...], in the order of `labels`."""
+
+    @property
+    def main_figure(self) -> str:
+        return next(iter(self.labels))
+
+    def joint_counts(self, tallies: Sequence[Tally]) -> Floats:
+        """[items, tallies * width]: the counts under several sets of names, side by side."""
+        return np.hstack([self.counts(tally) for tally in tallies])
+
+    def mean_figures(self, totals: Floats) -> dict[str, Floats]:
+        """The figures of summed `joint_counts`, averaged over the sets of names."""
+        figures = self.figures(totals.reshape(*totals.shape[:-1], -1, self.width))
+        return {name: values.mean(axis=-1) for name, values in figures.items()}
+
+    def scores(self, tally: Tally) -> dict[str, Any]:
+        """What `--json` prints."""
+        return {name: float(value) for name, value in self.figures(self.counts(tally).sum(axis=0)).items()}
+
+    def row(self, scores: Scores) -> dict[str, tuple[str, float | None]]:
+        """A result's line in a report and a card: a label and a value for each metric."""
+        return {name: (label, scores[name]) for name, label in self.labels.items()}
+
+    def show(self, scores: Scores, title: str) -> Iterator[Block]:
+        """What `evaluate` and `score` print."""
+        yield Table(title, ("Figure", "Score"), self.row(scores).values())
+
+    def suite(self, trained_on: Corpus) -> list[SuiteEntry]:
+        return [SuiteEntry(name, entry.summary, name) for name, entry in self.corpora.items()]
+
+    def floor(self, scores: Scores) -> dict[str, Any]:
+        """What a trivial system scores, for `ablation.json`."""
+        return {}
+
+    def arm_tables(self, test_sets: Sequence[ArmFigures]) -> Iterator[Table]:
+        for own in test_sets:
+            title = f"{own.test_set['title']} ({own.test_set['size']:,} {self.unit})"
+            yield Table(
+                title,
+                ["Arm", *self.labels.values()],
+                zip(own.arms, *map(own.cells, self.labels), strict=True),
+            )
+
+    def further_tests(self, a: Tally, b: Tally) -> dict[str, Any]:
+        """Tests of two systems that its authors report, beside the usual paired ones."""
+        return {}
+
+    def renamer(self, request: Request, train: Sequence[Document], **options: Any) -> Renaming:
+        raise AdvcorefError(f"No Leakage replaces names in English text, and {request.corpus.name} has none.")
+
+    def score_file(self, request: Request, response: Path) -> Tally:
+        """Score another system's output."""
+        raise AdvcorefError(f"{request.corpus.name} scores resolvers, and no files. Use `advcoref evaluate`.")
+
+    def write_predictions(self, predictions: Any, out: Path) -> None:
+        raise AdvcorefError(f"{self.title} has no format for predictions. Leave out --out.")

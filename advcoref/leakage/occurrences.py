@@ -1,0 +1,174 @@
+"""Where in one document the names change, which is the same for every seed."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
+
+from ..document import Document, Entity, Span
+from ..text.english import TITLES
+from .chains import PERSON, PLACE, NamedChain, names_by_word
+from .drawing import ContextConstraints
+from .gazetteer import Gazetteer, Name
+from .orthography import is_initials, key
+from .people import Person, PersonMap
+from .person_names import NameReader, PersonName, name_positions
+from .places import PlaceMap
+
+NO_NAME = "no name to replace"
+_NOT_NAMES = ("DATE", "TIME", "NORP", "LANGUAGE")
+
+
+class Occurrence(NamedTuple):
+    """One occurrence of a name."""
+
+    name: Entity
+    changing: tuple[int, ...]
+    place: Name | None = None
+
+
+class NameOccurrences:
+    def __init__(
+        self,
+        document: Document,
+        chains: Sequence[NamedChain],
+        reader: NameReader,
+        gazetteer: Gazetteer,
+        *,
+        everywhere: bool,
+    ):
+        self._clusters, self._words, self._reader = document.clusters, document.words, reader
+        self._names = names_by_word(document)
+        self._not_names = {
+            at for e in document.entities or () if e.type in _NOT_NAMES for at in range(e.start, e.end + 1)
+        }
+        self.place_map = PlaceMap(gazetteer, reader.common_words)
+        self._reasons: dict[int, str] = {}
+        people = [person for chain in chains for person in self._read(chain)]
+        self.person_map = PersonMap(people, reader.lists, lone_first_names=everywhere)
+        self._by_word: dict[int, Occurrence] = {}
+        renamed = {chain.index: own for chain in chains if (own := self._cover_head_names(chain))}
+        for index, own in renamed.items():
+            for mention in self._clusters[index]:
+                self._cover(mention, own)
+        if everywhere:
+            self._cover(Span(0, len(self._words) - 1))
+        self.chains = tuple(renamed)
+        self.kept = Counter(self._reasons.get(c.index, NO_NAME) for c in chains if c.index not in renamed)
+        self.occurrences = sorted(
+            set(self._by_word.values()), key=lambda occurrence: (occurrence.name, occurrence.changing)
+        )
+        self.constraints = ContextConstraints.of(self._words, self._by_word)
+
+    def _read(self, chain: NamedChain) -> Iterator[Person]:
+        """Yield the chain's people, and put its places in the place map."""
+        own = [head_name.name for head_name in chain.head_names if not head_name.coordinated]
+        members = [[head_name.name] for head_name in chain.head_names if head_name.coordinated]
+        capitals = self._capitals(chain)
+        for names in filter(None, (own, *members)):
+            if _type_of(names) == PERSON:
+                read = (self._reader.read(self._words, n.start, n.end) for n in names if n.type == PERSON)
+                if found := list(filter(None, read)):
+                    yield Person(found, chain.pronouns, [word for run in capitals for word in run])
+                    yield from self._full_names(chain, found)
+            else:
+                places = [self.place_map.read(self._text(name)) for name in names if name.type == PLACE]
+                if reason := self.place_map.add(places, capitals):
+                    self._reasons[chain.index] = reason
+
+    def _full_names(self, chain: NamedChain, names: Sequence[PersonName]) -> Iterator[Person]:
+        """In `the judge , Ann Lee` the name heads nothing, but it completes the chain's lone `Lee`."""
+        if any(len(name.words) > 1 for name in names):
+            return
+        lone = {name.keys[0] for name in names}
+        inside = (at for start, end in self._clusters[chain.index] for at in range(start, end + 1))
+        for at in inside:
+            span = self._names.get(at) if key(self._words[at]) in lone else None
+            name = span and span.type == PERSON and self._reader.read(self._words, span.start, span.end)
+            if name and len(name.words) > 1:
+                # It may be a relative's, as in `the son of Ann Lee`, so an evident gender outranks pronouns.
+                is_evident = self._reader.lists.evident_gender(name.keys[0])
+                yield Person([name], frozenset() if is_evident else chain.pronouns)
+
+    def _capitals(self, chain: NamedChain) -> list[tuple[str, ...]]:
+        """Each mention's words in capitals: labels often miss `NSW`, `S. F.` and the `P` of `Mrs. P`."""
+        texts = (self._words[start : end + 1] for start, end in self._clusters[chain.index])
+        runs = (tuple(word for word in text if word.isupper() and word not in ("I", "A")) for text in texts)
+        return list(filter(None, runs))
+
+    def _cover_head_names(self, chain: NamedChain) -> set[str]:
+        """Add the names that head the chain's mentions, and return the words that stand for them."""
+        names = [head_name.name for head_name in chain.head_names]
+        as_type = _type_of(names)
+        occurrences = [
+            occurrence
+            for name in names
+            if (occurrence := self._occurrence(name, as_type) or self._occurrence(name, name.type))
+        ]
+        for occurrence in occurrences:
+            self._add(occurrence)
+        own = {key(self._words[at]) for occurrence in occurrences for at in occurrence.changing}
+        return own and own | {key(run[0]) for run in self._capitals(chain)}
+
+    def _cover(self, span: Span, own: Collection[str] | None = None) -> None:
+        """Add the other occurrences, in a span, of a chain's `own` words or else of every renamed name."""
+        for at in range(span.start, span.end + 1):
+            if at in self._by_word or (own is not None and key(self._words[at]) not in own):
+                continue
+            name = self._names.get(at)
+            if name and not span.start <= name.start <= name.end <= span.end:
+                name = None  # a label that runs past the mention is no guide to it
+            occurrence = self._occurrence(name, name.type) if name else None
+            if occurrence is None and (name is None or self._is_named_after_another(name)):
+                occurrence = self._unlabelled_occurrence(at, is_certain=own is not None)
+            if occurrence:
+                self._add(occurrence)
+
+    def _is_named_after_another(self, name: Entity) -> bool:
+        """`Oakland Bay Bridge` follows Oakland, but `New York` doesn't follow York."""
+        return name.type == PLACE and not self.place_map.is_listed(self.place_map.read(self._text(name)).full)
+
+    def _add(self, occurrence: Occurrence) -> None:
+        if self._by_word.keys().isdisjoint(occurrence.changing):
+            self._by_word.update(dict.fromkeys(occurrence.changing, occurrence))
+
+    def _occurrence(self, name: Entity, as_type: str) -> Occurrence | None:
+        words, name = self._text(name), name._replace(type=as_type)
+        if as_type == PLACE:
+            offset, core, _ = self.place_map.read(words)
+            changing = tuple(range(name.start + offset, name.start + offset + len(core)))
+            return Occurrence(name, changing, core) if self.place_map.knows(core) else None
+        positions = name_positions(words) or [len(words) - 1]  # a lone `King` may be Dr. King
+        changing = tuple(
+            name.start + i for i in positions if self.person_map.claims(self._words, name.start + i)
+        )
+        return Occurrence(name, changing) if changing else None
+
+    def _unlabelled_occurrence(self, at: int, *, is_certain: bool) -> Occurrence | None:
+        """A name where no label says so, as in `the Ford Foundation`. A common word such as `Will` stays."""
+        word = key(self._words[at])
+        if not self._words[at][:1].isupper() or at in self._not_names:
+            return None
+        is_doubtful = not is_certain and (word in self._reader.common_words or is_initials(self._words[at]))
+        for end in range(min(at + self.place_map.longest, len(self._words)) - 1, at - 1, -1):
+            occurrence = self._occurrence(Entity(at, end, PLACE), PLACE)
+            if (
+                occurrence
+                and occurrence.changing == tuple(range(at, end + 1))
+                and (end > at or not is_doubtful)
+            ):
+                return occurrence
+        if word in TITLES or (is_doubtful and not self._is_beside_a_name(at)):
+            return None
+        return self._occurrence(Entity(at, at, PERSON), PERSON)
+
+    def _is_beside_a_name(self, at: int) -> bool:
+        beside = self._words[max(at - 1, 0) : at] + self._words[at + 1 : at + 2]
+        return any(word[:1].isupper() and self.person_map.knows(key(word)) for word in beside)
+
+    def _text(self, name: Entity) -> tuple[str, ...]:
+        return self._words[name.start : name.end + 1]
+
+
+def _type_of(names: Sequence[Entity]) -> str:
+    """What most of a chain's names are labelled as, since a tagger may take one `Jordan` for the country."""
+    return Counter(name.type for name in names).most_common(1)[0][0]

@@ -1,0 +1,155 @@
+"""The forms of input that `predict` takes, brought to one: words that know their characters."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import accumulate, islice
+from operator import index
+from typing import Any
+
+from ..data import limits
+from ..data.faults import quoted
+from ..data.validation import size_fault
+from ..document import Document, Span
+from ..errors import AdvcorefError
+from ..text.tokens import RUN, Tokenized, tokenize
+
+Text = str | Document
+Words = Sequence[str] | Sequence[Sequence[str]]
+Characters = tuple[int, int]  # as in `text[start:end]`
+
+
+@dataclass(frozen=True)
+class LocatedText:
+    text: str
+    document: Document
+    offsets: tuple[Characters, ...]
+    given: Mapping[Span, Characters] | None = None  # the caller's mentions, if the model is to find none
+
+    def characters(self, span: Span) -> Characters:
+        return self.given[span] if self.given else (self.offsets[span.start][0], self.offsets[span.end][1])
+
+
+class UnreadableText(AdvcorefError):
+    """One text of a list is at fault, and `position` says which."""
+
+    position = 0
+
+
+def read_inputs(
+    text: Text | Iterable[Text] | None, words: Words | None, speakers: Any, mentions: Any, language: str
+) -> tuple[list[LocatedText], bool]:
+    """The arguments of `CorefModel.predict` as a list, and whether they were given as one."""
+    if (text is None) == (words is None):
+        raise AdvcorefError("Give predict a text, a list of texts or words=[...], and only one of them.")
+    source = text if words is None else split_document(words)
+    if isinstance(source, Text | bytes) or not isinstance(source, Iterable):
+        return [_read(source, language, speakers, mentions)], False
+    texts, inputs = list(source), list[LocatedText]()
+    for one, *own in zip(
+        texts, _each(speakers, "speakers", texts), _each(mentions, "mentions", texts), strict=True
+    ):
+        try:
+            inputs.append(_read(one, language, *own))
+        except AdvcorefError as error:
+            fault = UnreadableText(f"At position {len(inputs)} of the texts: {error}")
+            fault.position = len(inputs)
+            raise fault from error
+    return inputs, True
+
+
+def checked_threshold(threshold: float) -> float:
+    if not math.isfinite(threshold):
+        raise AdvcorefError(f"The threshold must be a finite number, not {threshold}.")
+    return threshold
+
+
+def _each(values: Sequence[Any] | None, name: str, texts: Sequence[Text]) -> Sequence[Any]:
+    if values is None:
+        return [None] * len(texts)
+    if len(values) != len(texts):
+        raise AdvcorefError(f"Got {len(texts)} texts and {len(values)} lists of {name}. Give one a text.")
+    return values
+
+
+def _read(source: object, language: str, speakers: Any, mentions: Any) -> LocatedText:
+    if isinstance(source, str):
+        return from_text(source, language, speakers, mentions)
+    if isinstance(source, Document):
+        return from_document(source, speakers, mentions)
+    raise AdvcorefError(f"A text is a string or a Document, not {quoted(source)}. Pass words as words=[...].")
+
+
+def from_text(text: str, language: str, speakers: Any, mentions: Any) -> LocatedText:
+    """`mentions` are (start, end) and `speakers` are (start, end, name), by character."""
+    if next(islice(RUN.finditer(text), limits.DOCUMENT_WORDS, None), None):  # tokenising it takes minutes
+        raise AdvcorefError(f"The text has over {limits.DOCUMENT_WORDS:,} words, the limit. Split it.")
+    tokens = tokenize(text, language=language)
+    document = tokens.document
+    if speakers is not None:
+        by_word: list[str | None] = [None] * len(document.words)
+        for start, end, name in _rows(speakers, "speakers", ("start", "end", "name")):
+            first, last = _words_at(tokens, text, start, end)
+            by_word[first : last + 1] = [name] * (last + 1 - first)
+        document = replace(document, speakers=tuple(by_word))
+    given: dict[Span, Characters] = {}
+    for start, end in _rows(mentions, "mentions", ("start", "end")):
+        if (other := given.setdefault(_words_at(tokens, text, start, end), (start, end))) != (start, end):
+            raise AdvcorefError(f"The mentions {other} and {(start, end)} lie in the same words. Give one.")
+    return LocatedText(text, _within_limits(document), tokens.offsets, None if mentions is None else given)
+
+
+def from_document(document: Document, speakers: Any, mentions: Any) -> LocatedText:
+    """`mentions` are (first word, last word), and `speakers` has a name for each word."""
+    words = _within_limits(document).words
+    if speakers is not None:
+        document = replace(document, speakers=tuple(name for row in _sentences(speakers) for name in row))
+    if document.speakers is not None and len(document.speakers) != len(words):
+        raise AdvcorefError(f"Got {len(document.speakers)} speakers for {len(words)} words. Give one a word.")
+    starts = accumulate((len(word) + 1 for word in words), initial=0)
+    offsets = tuple((start, start + len(word)) for start, word in zip(starts, words, strict=False))
+    given = {}
+    for first, last in _rows(mentions, "mentions", ("first word", "last word")):
+        if not 0 <= first <= last < len(words):
+            raise AdvcorefError(
+                f"({first}, {last}) is no span of {len(words)} words. Count from 0, and include the end."
+            )
+        given[Span(first, last)] = (offsets[first][0], offsets[last][1])
+    return LocatedText(" ".join(words), document, offsets, None if mentions is None else given)
+
+
+def split_document(words: Words) -> Document:
+    sentences = _sentences(words)
+    if not all(isinstance(word, str) for sentence in sentences for word in sentence):
+        raise AdvcorefError(f"Give words as strings, in one list or a list a sentence, not {quoted(words)}.")
+    return Document("text", tuple(filter(None, sentences)))
+
+
+def _sentences(values: Any) -> list[tuple[Any, ...]]:
+    """A flat list is one sentence."""
+    if isinstance(values, str):
+        raise AdvcorefError(f"Expected a list with an item for each word, but got {quoted(values)}.")
+    values = tuple(values)
+    return list(map(tuple, values)) if all(isinstance(row, list | tuple) for row in values) else [values]
+
+
+def _rows(rows: Any, name: str, columns: tuple[str, ...]) -> list[tuple[Any, ...]]:
+    try:
+        checked = [(index(start), index(end), *rest) for start, end, *rest in (() if rows is None else rows)]
+        if all(len(row) == len(columns) for row in checked):
+            return checked
+    except (TypeError, ValueError):
+        pass
+    raise AdvcorefError(f"Give {name} as a list of ({', '.join(columns)}), not {quoted(rows)}.")
+
+
+def _words_at(tokens: Tokenized, text: str, start: int, end: int) -> Span:
+    if not 0 <= start < end <= len(text):
+        raise AdvcorefError(f"({start}, {end}) is no span of a text of {len(text):,} characters.")
+    return tokens.span_at(start, end)
+
+
+def _within_limits(document: Document) -> Document:
+    if fault := size_fault(document.words):
+        raise AdvcorefError(f"The text {fault}")
+    return document

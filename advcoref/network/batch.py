@@ -1,0 +1,99 @@
+"""Documents as tensors. Their words lie end to end, so a batch has no padding."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from functools import cached_property
+from itertools import accumulate
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from ..document import Document, Span
+
+
+class Spans(NamedTuple):
+    """Spans of a batch in text order, as indices of its words. Ends are included."""
+
+    starts: Tensor  # [spans]
+    ends: Tensor  # [spans]
+
+    def words(self) -> tuple[Tensor, Tensor]:
+        """Each span's word indices, and which of them are inside it: both [spans, widest]."""
+        offsets = torch.arange(int((self.ends - self.starts).max()) + 1, device=self.starts.device)
+        indices = self.starts[:, None] + offsets
+        return indices.minimum(self.ends[:, None]), indices <= self.ends[:, None]
+
+
+class Batch:
+    """Documents that have at least one word each. `features` are a frozen encoder's, if already known."""
+
+    def __init__(self, documents: Sequence[Document], device: torch.device, features: Tensor | None = None):
+        self.documents = documents
+        self.device = device
+        self.features = None if features is None else features.to(device)  # [words, layers, hidden]
+        self.words = [word for document in documents for word in document.words]
+        self.offsets = [0, *accumulate(len(document.words) for document in documents)]
+        self.sentence_lengths = [
+            len(words) for document in documents for words in document.sentences if words
+        ]
+
+    def tensor(self, values: Iterable[int]) -> Tensor:
+        return torch.tensor(list(values), dtype=torch.long, device=self.device)
+
+    @cached_property
+    def document_index(self) -> Tensor:
+        """[words]: the position of each word's document."""
+        return self.tensor(n for n, document in enumerate(self.documents) for _ in document.words)
+
+    @cached_property
+    def max_widths(self) -> Tensor:
+        """[words]: the width of the span from each word to its sentence's end. Kept on the CPU."""
+        return torch.tensor([left for length in self.sentence_lengths for left in range(length, 0, -1)])
+
+    @cached_property
+    def forms(self) -> Tensor:
+        """[words]: equal for words that differ only in case."""
+        return self._number(word.casefold() for word in self.words)
+
+    @cached_property
+    def speakers(self) -> Tensor:
+        """[words]: equal for words of one speaker, and 0 where none is known."""
+        return self._number(
+            speaker
+            for document in self.documents
+            for speaker in document.speakers or [None] * len(document.words)
+        )
+
+    def gold_clusters(self, spans: Spans) -> Tensor:
+        """[spans]: equal for mentions of one gold chain, and 0 for any other span."""
+        keys, chains = self._gold
+        wanted = spans.starts * len(self.words) + spans.ends
+        found = torch.searchsorted(keys, wanted)
+        return chains[found] * (keys[found] == wanted)
+
+    def locate(self, spans: Spans) -> list[tuple[int, Span]]:
+        """Each span's document, by position, and its place there."""
+        rows = zip(
+            self.document_index[spans.starts].tolist(),
+            spans.starts.tolist(),
+            spans.ends.tolist(),
+            strict=True,
+        )
+        return [(n, Span(start - self.offsets[n], end - self.offsets[n])) for n, start, end in rows]
+
+    @cached_property
+    def _gold(self) -> tuple[Tensor, Tensor]:
+        size = len(self.words)
+        clusters = (
+            [(offset + start) * size + offset + end for start, end in cluster]
+            for offset, document in zip(self.offsets, self.documents, strict=False)
+            for cluster in document.clusters
+        )
+        chain_of = {key: chain for chain, keys in enumerate(clusters, 1) for key in keys}
+        chain_of[size * size] = 0  # past every span, so that a search always lands on something
+        keys = sorted(chain_of)
+        return self.tensor(keys), self.tensor(chain_of[key] for key in keys)
+
+    def _number(self, values: Iterable[Hashable]) -> Tensor:
+        numbers: dict[Hashable, int] = {None: 0}
+        return self.tensor(numbers.setdefault(value, len(numbers)) for value in values)

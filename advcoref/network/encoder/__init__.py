@@ -1,0 +1,1 @@
+"""From words to their contextual states. `words.py` joins the parts."""

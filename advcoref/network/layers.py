@@ -1,0 +1,45 @@
+"""Small pieces that several parts of the model use."""
+
+import torch
+from torch import Tensor, nn
+
+from .dropout import Dropout
+
+
+def linear_layer(inputs: int, outputs: int, *, bias: bool = True) -> nn.Linear:
+    layer = nn.Linear(inputs, outputs, bias=bias)
+    nn.init.xavier_uniform_(layer.weight)
+    if bias:
+        nn.init.zeros_(layer.bias)
+    return layer
+
+
+def embedding_table(rows: int, size: int) -> nn.Embedding:
+    embedding = nn.Embedding(rows, size)
+    nn.init.xavier_uniform_(embedding.weight)
+    return embedding
+
+
+class Scorer(nn.Module):
+    """A ReLU network with one output. Callers that can apply `first` piecewise go straight to `finish`."""
+
+    def __init__(self, inputs: int, size: int, depth: int, dropout: float):
+        super().__init__()
+        self.first = linear_layer(inputs, size)
+        self.rest = nn.ModuleList(
+            [*(linear_layer(size, size) for _ in range(depth - 1)), linear_layer(size, 1)]
+        )
+        self.dropout = Dropout(dropout)
+
+    def forward(self, vectors: Tensor) -> Tensor:
+        return self.finish(self.first(vectors))
+
+    def finish(self, hidden: Tensor) -> Tensor:  # [rows, size], which it overwrites -> [rows]
+        for layer in self.rest:
+            hidden = layer(self.dropout(hidden.relu_()))
+        return at_least_float32(hidden.squeeze(-1))
+
+
+def at_least_float32(values: Tensor) -> Tensor:
+    """At least float32: sums, softmaxes and norms are too coarse in half precision."""
+    return values.to(torch.promote_types(values.dtype, torch.float32))

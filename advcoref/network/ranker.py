@@ -1,0 +1,82 @@
+"""SpanRanker: words -> span vectors -> kept spans -> link scores."""
+
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor, nn
+from transformers import PreTrainedModel
+
+from .batch import Batch, Spans
+from .config import CorefConfig
+from .encoder.words import WordEncoder
+from .losses import LinkScores, coreference_loss
+from .scorers.antecedents import AntecedentScorer
+from .scorers.coarse import CoarseScorer
+from .scorers.pruning import prune
+from .scorers.spans import MentionScorer, SpanEncoder, SpanParts
+
+
+class CorefOutput(NamedTuple):
+    loss: Tensor
+    links: LinkScores
+    candidate_scores: Tensor  # [words, max width]
+
+
+class SpanRanker(PreTrainedModel):
+    """The network alone. `pretrained_encoder` is used in place of a new one built from `config`."""
+
+    config_class = CorefConfig
+    config: CorefConfig
+    _supports_sdpa = True
+
+    def __init__(self, config: CorefConfig, pretrained_encoder: Any = None):
+        super().__init__(config)
+        architecture = config.architecture
+        self.words = WordEncoder(config, pretrained_encoder)
+        self.span_encoder = SpanEncoder(architecture, self.words.state_size, self.words.head_size)
+        size = sum(self.span_encoder.sizes)
+        self.mention_scorer = MentionScorer(architecture, self.span_encoder.sizes)
+        self.coarse_scorer = CoarseScorer(architecture, size)
+        self.antecedent_scorer = AntecedentScorer(architecture, size, config.genres)
+        self.post_init()  # type: ignore[no-untyped-call]
+
+    def forward(self, batch: Batch, train_mentions: bool = False) -> CorefOutput:
+        """The coreference loss, the kept spans' link scores, and every candidate's mention score."""
+        parts = self.encode(batch)
+        spans, candidate_scores = self.select(parts, batch, train_mentions)
+        links = self.score_links(parts.vectors(spans), spans, batch)
+        return CorefOutput(coreference_loss(links, batch), links, candidate_scores)
+
+    def encode(self, batch: Batch) -> SpanParts:
+        parts: SpanParts = self.span_encoder(self.words(batch))
+        return parts
+
+    def select(self, parts: SpanParts, batch: Batch, train_mentions: bool = False) -> tuple[Spans, Tensor]:
+        """The kept spans, and all candidates' scores, [words, max width], with a gradient if asked."""
+        with torch.set_grad_enabled(train_mentions and torch.is_grad_enabled()):
+            scores = self.mention_scorer.score_all(parts, batch)
+        return self.prune(scores, batch), scores
+
+    def prune(self, candidate_scores: Tensor, batch: Batch) -> Spans:
+        return prune(candidate_scores, batch, self.config.architecture)
+
+    def score_links(
+        self, vectors: Tensor, spans: Spans, batch: Batch, antecedents: Tensor | None = None
+    ) -> LinkScores:
+        """Score each kept span against its candidate antecedents.
+
+        Args:
+            vectors: [spans, size]. Mention scores are computed from them again, so a perturbation counts.
+            antecedents: [spans, antecedents], lists to use in place of the coarse scorer's own choice.
+        """
+        mention_scores = self.mention_scorer(vectors)
+        horizon = batch.tensor(batch.offsets)[batch.document_index[spans.starts]]
+        if self.config.antecedent_reach is not None:
+            horizon = horizon.maximum(spans.starts - self.config.antecedent_reach)
+        earliest = torch.searchsorted(spans.starts.contiguous(), horizon)
+        antecedents, coarse = self.coarse_scorer(vectors, mention_scores, earliest, antecedents)
+        scores = self.antecedent_scorer(vectors, spans, batch, antecedents, coarse)
+        return LinkScores(spans, mention_scores, antecedents, scores)
+
+    def _init_weights(self, module: nn.Module) -> None:
+        """Each part initialises itself, and the default here would overwrite that."""

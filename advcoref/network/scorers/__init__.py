@@ -1,0 +1,1 @@
+"""From word states to span vectors, mention scores and link scores."""

@@ -1,0 +1,75 @@
+"""The coarse scorer, which lists each span's candidate antecedents."""
+
+import torch
+from torch import Tensor, nn
+
+from ..architecture import Architecture
+from ..dropout import Dropout
+from ..layers import at_least_float32, linear_layer
+from .pair_features import DISTANCE_BUCKETS, FARTHEST, distance_buckets
+
+_BLOCK = 256  # anaphors scored at once, so that a book's spans-by-spans matrix never exists whole
+
+
+class CoarseScorer(nn.Module):
+    """mention(i) + mention(j) + bilinear(i, j). With no bilinear term, the nearest spans are listed.
+
+    `scaled` divides the bilinear term by the root of the vectors' size, which normalised states need, and
+    adds a learned score for distance, without which a long document's lists fill with far spans.
+    """
+
+    def __init__(self, architecture: Architecture, size: int):
+        super().__init__()
+        self.count = architecture.antecedents
+        self.bilinear = None if architecture.coarse_scorer == "none" else linear_layer(size, size)
+        scaled = architecture.coarse_scorer == "scaled"
+        self.scale = size**-0.5 if scaled else 1.0
+        self.distance = nn.Parameter(torch.zeros(DISTANCE_BUCKETS)) if scaled else None
+        self.dropout = Dropout(architecture.dropout)
+
+    def forward(
+        self, vectors: Tensor, mentions: Tensor, earliest: Tensor, lists: Tensor | None = None
+    ) -> tuple[Tensor, Tensor]:
+        """Antecedent lists and their scores, both [spans, antecedents]. Given `lists`, only scores them.
+
+        Span i may link to spans `earliest[i]` to i - 1. A spare place in a list holds i, and scores -inf.
+        """
+        own = torch.arange(len(vectors), device=vectors.device)[:, None]
+        if self.bilinear is None:
+            nearest = own - 1 - torch.arange(min(self.count, len(vectors)), device=own.device)
+            lists = torch.where(nearest >= earliest[:, None], nearest, own) if lists is None else lists
+            scores = mentions[lists]
+        else:
+            queries = self.dropout(self.bilinear(vectors)) * self.scale
+            lists, scores = self._best(queries, self.dropout(vectors), mentions, earliest, lists)
+        return lists, (scores + mentions[:, None]).masked_fill(lists == own, -torch.inf)
+
+    def _best(
+        self, queries: Tensor, keys: Tensor, mentions: Tensor, earliest: Tensor, lists: Tensor | None
+    ) -> tuple[Tensor, Tensor]:
+        positions, bounds = torch.arange(len(keys), device=keys.device), earliest.tolist()
+        count = min(self.count, len(keys))
+        found, scores = [], []
+        for start in range(0, len(keys), _BLOCK):
+            rows = slice(start, min(start + _BLOCK, len(keys)))
+            stop = max(rows.stop, count)
+            first = min(bounds[start], stop - count)
+            own, others = positions[rows, None], positions[first:stop]
+            matrix = at_least_float32(queries[rows] @ keys[first:stop].T).add_(mentions[first:stop])
+
+            # Only the columns at the two edges can be barred, or nearer than the last distance bucket.
+            far, near = slice(bounds[rows.stop - 1] - first), slice(max(start - FARTHEST - first, 0), None)
+            if self.distance is not None:
+                buckets = distance_buckets(own - others[near])
+                matrix[:, near].add_(self.distance.index_select(0, buckets.flatten()).view_as(buckets))
+                matrix[:, : near.start].add_(self.distance[-1])
+            matrix[:, near].masked_fill_(others[near] >= own, -torch.inf)
+            matrix[:, far].masked_fill_(others[far] < earliest[rows, None], -torch.inf)
+
+            if lists is None:
+                best = first + matrix.detach().topk(count).indices
+                found.append(torch.where((earliest[rows, None] <= best) & (best < own), best, own))
+            else:
+                found.append(lists[rows])
+            scores.append(matrix.gather(1, found[-1] - first))
+        return torch.cat(found), torch.cat(scores)

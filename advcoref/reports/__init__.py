@@ -1,0 +1,1 @@
+"""Everything that is drawn: tables in each markup, charts and pages."""

@@ -1,0 +1,79 @@
+"""Tables as Markdown, LaTeX and CSV. Whatever a name holds, it stays text."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from ..tables import Block, Cell, Table
+
+_MARKDOWN_MARKS = re.compile(r"[\\`*_\[\]<>|&~$#!]")
+_LATEX_MARKS = str.maketrans(
+    {
+        **{mark: f"\\{mark}" for mark in "&%$#_{}"},
+        **{mark: f"{{{mark}}}" for mark in "[]*"},  # or the `\\` before them takes them for its own
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        "±": r"$\pm$",
+    }
+)
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def to_markdown(blocks: Iterable[Block]) -> str:
+    return (
+        "\n\n".join(_markdown(own) if isinstance(own, str) else _markdown_table(own) for own in blocks) + "\n"
+    )
+
+
+def to_latex(blocks: Iterable[Block]) -> str:
+    """For `\\input`, in a document that uses booktabs."""
+    written = (_latex(own) if isinstance(own, str) else _latex_table(own) for own in blocks)
+    return "\n\n".join([r"% Needs \usepackage{booktabs}.", *written]) + "\n"
+
+
+def _markdown_table(table: Table) -> str:
+    def cell(own: Cell) -> str:
+        text = _markdown(own.text)
+        return (f"**{text}**" if own.best else text) + r" \*" * own.significant
+
+    rule = [":--" if column < table.labels else "--:" for column in range(len(table.header))]
+    rows = [map(_markdown, table.header), rule, *(map(cell, row) for row in table.rows)]
+    return f"**{_markdown(table.title)}**\n\n" + "\n".join(f"| {' | '.join(row)} |" for row in rows)
+
+
+def _latex_table(table: Table) -> str:
+    def cell(own: Cell, is_figure: bool) -> str:
+        text = re.sub(r"-(?=\d)", "$-$", _latex(own.text)) if is_figure else _latex(own.text)
+        return (rf"\textbf{{{text}}}" if own.best else text) + "$^{*}$" * own.significant
+
+    columns = "l" * table.labels + "r" * (len(table.header) - table.labels)
+    rows = ([cell(own, place >= table.labels) for place, own in enumerate(row)] for row in table.rows)
+    header, *body = (" & ".join(row) + r" \\" for row in (map(_latex, table.header), *rows))
+    opening = [r"\begin{table}", r"\centering", rf"\begin{{tabular}}{{{columns}}}", r"\toprule"]
+    closing = [r"\bottomrule", r"\end{tabular}", rf"\caption{{{_latex(table.title)}.}}", r"\end{table}"]
+    return "\n".join([*opening, header, r"\midrule", *body, *closing])
+
+
+def to_csv(rows: Sequence[Mapping[str, Any]]) -> str:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+
+    def inert(value: object) -> object:
+        return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else value
+
+    stream = io.StringIO()
+    csv.writer(stream).writerows([rows[0], *(map(inert, row.values()) for row in rows)])
+    return stream.getvalue()
+
+
+def _markdown(text: str) -> str:
+    return _MARKDOWN_MARKS.sub(r"\\\g<0>", " ".join(text.split()))
+
+
+def _latex(text: str) -> str:
+    return " ".join(text.split()).translate(_LATEX_MARKS)

@@ -1,0 +1,138 @@
+"""One self-contained HTML page for a run or an ablation."""
+
+import logging
+from collections.abc import Sequence
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from ..data.corpus import fingerprint, open_corpus
+from ..errors import AdvcorefError, DataError
+from ..evaluation.store import read_results
+from ..experiments.summary import FILE, genre_scores, read_summary
+from ..leakage import Renamer
+from ..model.placement import load_model
+from ..runs import Run
+from ..tables import Table, figure
+from . import sections
+from .ablation import ablation_tables
+from .charts import colour
+from .mistakes import Outcomes, count_outcomes, predict_links
+from .passages import find_breakage
+from .results import stored_results
+from .sections import Series
+from .verdicts import notes, verdicts
+
+log = logging.getLogger(__name__)
+
+
+def render_report(folder: Path, *, passages: int = 3) -> str:
+    """With `passages=0` the page holds no text of the corpus."""
+    if not (folder / FILE).is_file() and not Run(folder).exists:
+        raise AdvcorefError(
+            f"{folder} is neither a run nor a finished ablation: it has no run.json or {FILE}."
+        )
+    try:
+        page = _ablation_page(folder) if (folder / FILE).is_file() else _run_page(Run(folder))
+        page["curves"] = sections.learning_curves(page["systems"])
+        page["attacks"], page["attack_tables"] = sections.attack_curves(page["systems"])
+    except (LookupError, TypeError, ValueError) as error:
+        raise DataError(f"holds a damaged result ({error!r}). Measure it again.", folder) from error
+    try:
+        page |= _errors(page["systems"], passages)
+    except AdvcorefError as error:
+        log.warning("Errors by kind and passages are left out. %s", error)
+        page |= {"outcomes": None, "breakages": []}
+    templates = Environment(
+        loader=PackageLoader(__package__, "."),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    return templates.get_template("page.html.jinja").render(page, version=version("advcoref"))
+
+
+def _ablation_page(folder: Path) -> dict[str, Any]:
+    summary = read_summary(folder)
+    systems = [
+        Series(
+            arm["name"], colour(place), [run for name in arm["runs"] if (run := Run(folder / name)).exists]
+        )
+        for place, arm in enumerate(summary["arms"])
+    ]
+    return {
+        "kind": "ablation",
+        "title": f"Do the adversaries help on {summary['corpus']}?",
+        "facts": {
+            "Preset": summary["settings"]["preset"],
+            "Encoder": summary["settings"]["model"]["encoder"],
+            "Arms": len(systems),
+            "Seeds": len(summary["seeds"]),
+        },
+        "caveats": summary["caveats"],
+        "findings": verdicts(summary),
+        "notes": [note for note in notes(summary) if note not in summary["caveats"]],
+        "systems": systems,
+        "tables": ablation_tables(summary),
+        "differences": sections.arm_differences(summary, systems),
+        "genres": sections.genre_table({arm["name"]: arm["genres"] for arm in summary["arms"]}),
+    }
+
+
+def _run_page(run: Run) -> dict[str, Any]:
+    record, results = run.read_record(), read_results(run)
+    system = Series(record.adversary["name"], colour(1), [run])
+    test_hash = record.data["splits"].get("test", {}).get("hash")
+    standard = [own for own in results.values() if own.data_hash == test_hash and not own.settings][:1]
+    blocks = list(stored_results(results))
+    facts = {"Preset": record.config["preset"], "Adversary": system.name, "Seed": record.config["seed"]}
+    if record.finished:
+        facts["Best step"] = f"{record.summary['best_step']:,} of {record.summary['steps']:,}"
+    return {
+        "kind": "run",
+        "title": f"{run.path.resolve().name}, trained on {record.data['name']}",
+        "facts": facts,
+        "caveats": [*record.caveats, *["This run has not finished."] * (not record.finished)],
+        "findings": [],
+        "notes": [block for block in blocks if isinstance(block, str)],
+        "systems": [system],
+        "tables": [block for block in blocks if isinstance(block, Table)],
+        "differences": sections.renaming_differences(results, system.colour),
+        "genres": sections.genre_table({"CoNLL F1": genre_scores(standard)} if standard else {}),
+    }
+
+
+def _errors(systems: Sequence[Series], passages: int) -> dict[str, Any]:
+    """Runs each system's first model on the test set, and on No Leakage's first set of names."""
+    if not (systems := [system for system in systems if system.runs]):
+        raise AdvcorefError("The ablation's runs are not in its folder.")
+    data = systems[0].runs[0].read_record().data
+    corpus = open_corpus(data["source"], split_seed=data["split_seed"])
+    documents = corpus.documents("test")
+    if fingerprint(documents) != data["splits"].get("test", {}).get("hash"):
+        raise AdvcorefError(f"The test documents of {corpus.name} have changed since training.")
+    renamed = Renamer(documents, corpus.documents("train")).rename() if corpus.language == "en" else None
+    outcomes, breakages = {}, []
+    for system in systems:
+        log.info("Looking for the errors of %s.", system.name)
+        model = load_model(system.runs[0].path)
+        links = predict_links(model, documents)
+        outcomes[system.name] = count_outcomes(documents, links, corpus.language)
+        if renamed:
+            after = predict_links(model, renamed.documents)
+            breakages.append((system, find_breakage(documents, renamed, links, after, passages)))
+    return {"outcomes": _outcome_table(outcomes), "breakages": breakages}
+
+
+def _outcome_table(outcomes: dict[str, dict[str, Outcomes]]) -> Table:
+    rows = []
+    for kind in next(iter(outcomes.values())):
+        for name, by_kind in outcomes.items():
+            *gold, spurious = by_kind[kind]
+            shares = [figure(count / sum(gold) if any(gold) else None, ".1%") for count in gold]
+            rows.append([kind, name, sum(gold), *shares, spurious])
+    header = ["Kind", "Trained with", "Anaphors", "Right", "Wrong", "Missed", "Spurious"]
+    return Table("What became of each anaphor", header, rows, labels=2)

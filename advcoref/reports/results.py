@@ -1,0 +1,134 @@
+"""Tables of results, renamings, comparisons and attacks. The terminal, the page and the card share them."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from ..evaluation import Result
+from ..evaluation.catalogue import CLUSTERS, TASKS, find_task
+from ..tables import Block, Table, change, figure, interval, p_value
+
+RENAMED_CHAINS = "Renamed chains"
+
+
+def conditions(name: str, result: Result) -> str:
+    """What sets a result that is stored under `name` apart from the standard measurement on its split."""
+    settings = [f"{setting}={value}" for setting, value in sorted(result.settings.items())]
+    version = result.data_hash[:8]  # ends the name of a result on other data of the same name
+    return ", ".join(filter(None, [result.variant, *settings, f"data {version}" * (version in name)]))
+
+
+def result_title(name: str, result: Result) -> str:
+    own = conditions(name, result)
+    return f"{result.corpus}, {result.split}" + (f" ({own})" if own else "")
+
+
+def one_result(result: Result) -> Iterator[Block]:
+    title = f"{result.corpus}, {result.split}"
+    if result.variant:
+        title += f", renamed (mean over seeds {', '.join(map(str, result.details['seeds']))})"
+    yield from result.task.show(result.summary(), title)
+    if result.variant:
+        yield renaming_table(result)
+        yield from leakage(result.details["renaming"])
+
+
+def stored_results(results: Mapping[str, Result]) -> Iterator[Block]:
+    """A table for each task, with a row for each result. Then one for each set of new names."""
+    for task in TASKS:
+        rows = {
+            result_title(name, own): task.row(own.scores).values()
+            for name, own in results.items()
+            if own.task is task
+        }
+        if rows:
+            header = ["Data", *(label for label, _ in next(iter(rows.values())))]
+            yield Table(
+                task.title, header, ([title, *(value for _, value in row)] for title, row in rows.items())
+            )
+            yield from task.legend
+    for name, result in results.items():
+        if result.variant:
+            yield renaming_table(result, f" on {result_title(name, result)}")
+
+
+def renaming_table(result: Result, where: str = "") -> Table:
+    figures = {result.task.labels[name]: own for name, own in result.details["figures"].items()}
+    if chains := result.details.get("renamed_chains"):
+        figures[f"{RENAMED_CHAINS} ({chains['count']:,})"] = chains
+    rows = (
+        (label, own["original"], own["mean"], own["std"], change(own["change"]), interval(own["interval"]))
+        for label, own in figures.items()
+    )
+    header = ("Figure", "Original", "Renamed", "SD over seeds", "Change", "95% interval")
+    return Table(
+        f"What new names cost{where}, over {len(result.details['seeds'])} set(s) of names", header, rows
+    )
+
+
+def leakage(report: Mapping[str, Any]) -> Iterator[Block]:
+    """From `Renamed.report` or `RenamedGap.report`."""
+    groups = {"all": report["leakage"], **{name: report["leakage"][name] for name in ("renamed", "kept")}}
+    yield Table(
+        "Leakage: names of people and places that also head a mention in training",
+        ("Names", "Count", "Before (%)", "After (%)"),
+        ((name, group["names"], group["before"], group["after"]) for name, group in groups.items()),
+    )
+    if "examples" in report:
+        yield "Made {replacements:,} replacements in {examples:,} snippets.".format_map(report)
+    else:
+        yield "Made {replacements:,} replacements in {renamed_chains:,} of {chains:,} chains.".format_map(
+            report
+        )
+        if kept := ", ".join(f"{count:,} ({reason})" for reason, count in report["kept_chains"].items()):
+            yield f"Named chains kept: {kept}."
+        yield f"Heads: {report['heads']}. Entities: {report['entities']}."
+    yield f"Name sources: {', '.join(source['name'] for source in report['sources'])}."
+
+
+def comparison_tables(name: str, comparison: Mapping[str, Any]) -> Iterator[Table]:
+    task = find_task(comparison["kind"]) or CLUSTERS
+    rows = (
+        (
+            task.labels.get(own, RENAMED_CHAINS),
+            *(test["a"], test["b"], test["difference"], interval(test["interval"])),
+            *(p_value(test[p], 4) for p in ("p_two_sided", "p_one_sided")),
+        )
+        for own, test in comparison["figures"].items()
+    )
+    header = ("Figure", "A", "B", "B - A", "95% interval", "p", "p (B > A)")
+    yield Table(f"{name}: {comparison['documents']:,} {task.unit}", header, rows)
+    if tests := comparison.get("mcnemar"):
+        disagreements = (
+            (
+                group.title(),
+                own["only_a_correct"],
+                own["only_b_correct"],
+                p_value(own["p_exact"], 4),
+                p_value(own["p_chi_square"], 4),
+            )
+            for group, own in tests.items()
+        )
+        yield Table(
+            "", ("McNemar", "Only A right", "Only B right", "p (exact)", "p (chi-square)"), disagreements
+        )
+
+
+def attack_table(attack: Mapping[str, Any], model: str | None = None) -> Table:
+    curve = attack["curve"]
+    columns: dict[str, list[Any]] = {"eps": [figure(point["eps"], "g") for point in curve]}
+    # Under the other norms, eps is not the length of a row's step.
+    if scale := attack["norm"] == "row" and (1.0 if attack["relative"] else attack["mean_row_length"]):
+        columns["Share of a row"] = [figure(point["eps"] / scale, ".1%") for point in curve]
+    columns["CoNLL F1"] = [point["conll_f1"] for point in curve]
+    columns["Change"] = [change(point["change"]) for point in curve]
+    columns["95% interval"] = [interval(point["interval"]) for point in curve]
+    if attack["noise"]:
+        columns["Under noise"] = [point["conll_f1"] for point in attack["noise"]]
+    title = (
+        "{adversary} on {corpus}, {split} (a row at {site} has mean length {mean_row_length:.3g})".format_map(
+            attack
+        )
+    )
+    return Table(
+        f"{model}, under {title}" if model else title, columns, zip(*columns.values(), strict=True), labels=0
+    )

@@ -1,0 +1,87 @@
+"""The parts of a report that come from what runs have stored."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ..evaluation import Result
+from ..evaluation.store import read_attacks
+from ..experiments.summary import Summary, comparisons
+from ..runs import Run
+from ..tables import Table
+from .charts import Line, Range, interval_chart, line_chart
+from .results import attack_table
+
+
+@dataclass(frozen=True)
+class Series:
+    """One run, or one arm's runs."""
+
+    name: str
+    colour: str
+    runs: Sequence[Run]
+
+
+class Chart(NamedTuple):
+    caption: str
+    svg: str
+
+
+def learning_curves(systems: Sequence[Series]) -> list[Chart]:
+    histories = [(system.colour, run.read_history()) for system in systems for run in system.runs]
+
+    def lines(key: str) -> list[Line]:
+        found = ((own, [row for row in history if key in row]) for own, history in histories)
+        return [Line([r["step"] for r in rows], [r[key] for r in rows], own) for own, rows in found if rows]
+
+    plots = (("dev_f1", "Score on dev", "CoNLL F1"), ("clean_loss", "Clean training loss", "Loss per word"))
+    return [Chart(title, line_chart(lines(key), "Step", unit)) for key, title, unit in plots if lines(key)]
+
+
+def attack_curves(systems: Sequence[Series]) -> tuple[list[Chart], list[Table]]:
+    """A chart for each adversary and test set, and a table for each curve."""
+    lines: dict[str, list[Line]] = {}
+    tables = []
+    for system in systems:
+        for run in system.runs:
+            for result in read_attacks(run).values():
+                caption = f"{result['adversary']} on {result['corpus']}, {result['split']}"
+                for key in (key for key in ("curve", "noise") if result[key]):
+                    xs, ys = ([point[name] for point in result[key]] for name in ("eps", "conll_f1"))
+                    lines.setdefault(caption, []).append(Line(xs, ys, system.colour, dashed=key == "noise"))
+                seed = run.read_record().config["seed"]
+                tables.append(attack_table(result, model=f"{system.name}, seed {seed}"))
+    charts = [
+        Chart(caption, line_chart(own, "eps", "CoNLL F1", from_zero_by_ratios=True))
+        for caption, own in lines.items()
+    ]
+    return charts, tables
+
+
+def arm_differences(summary: Summary, systems: Sequence[Series]) -> list[Chart]:
+    colours = {system.name: system.colour for system in systems}
+    ranges: dict[str, list[Range]] = {}
+    for title, name, versus in comparisons(summary):
+        ranges.setdefault(title, []).append(
+            Range(name, versus["difference"], versus["interval"], colours[name])
+        )
+    label = f"Difference in F1 from {summary['baseline']}"
+    return [Chart(title, interval_chart(own, label)) for title, own in ranges.items()]
+
+
+def genre_table(genres: Mapping[str, Mapping[str, Mapping[str, float]]]) -> Table:
+    """`genres` is by system, and then by genre."""
+    first = next(iter(genres.values()), {})
+    rows = (
+        (name, first[name]["documents"], *(own[name]["conll_f1"] for own in genres.values()))
+        for name in first
+    )
+    return Table("CoNLL F1 by genre", ["Genre", "Documents", *genres], rows)
+
+
+def renaming_differences(results: Mapping[str, Result], colour: str) -> list[Chart]:
+    figures = {
+        name: own.details["figures"][own.task.main_figure] for name, own in results.items() if own.variant
+    }
+    ranges = [Range(name, own["change"], own["interval"], colour) for name, own in figures.items()]
+    return [Chart("What new names cost", interval_chart(ranges, "Change in F1"))] if ranges else []

@@ -1,0 +1,62 @@
+"""Tables, paragraphs and predictions for a terminal, as things that rich prints."""
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from rich import box, table
+from rich.segment import Segment, Segments
+from rich.style import Style
+from rich.text import Text
+
+from ..tables import Table
+
+if TYPE_CHECKING:
+    from ..model.prediction import Prediction
+
+COLOURS = ("cyan", "magenta", "green", "yellow", "blue", "red")
+CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")  # a terminal would obey these
+
+
+def printable(text: str) -> str:
+    return CONTROLS.sub("\ufffd", re.sub(r"\r\n?|\f", "\n", text))
+
+
+def draw_table(own: Table) -> table.Table:
+    drawn = table.Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    for place, name in enumerate(own.header):
+        is_figure = place >= own.labels
+        drawn.add_column(name, justify="right" if is_figure else "left", overflow="fold", no_wrap=is_figure)
+    for row in own.rows:
+        drawn.add_row(*(Text("* " * cell.significant + cell.text, "bold" * cell.best) for cell in row))
+    return drawn
+
+
+def draw_prediction(prediction: "Prediction") -> Segments:
+    """Each mention is bracketed and numbered, so that the text reads as well without its colours."""
+    styles = {n: Style(color=COLOURS[(n - 1) % len(COLOURS)]) for n in range(1, len(prediction.clusters) + 1)}
+    return Segments(Segment(printable(text), styles.get(number)) for text, number in _pieces(prediction))
+
+
+def _pieces(prediction: "Prediction") -> Iterator[tuple[str, int]]:
+    """Runs of text, each with the number of its innermost cluster, or 0."""
+    numbered = [(m, number) for number, cluster in enumerate(prediction.clusters, 1) for m in cluster]
+    # At one place, mentions close before others open, the inner closing first and the outer opening first.
+    marks = [(m.start, True, -m.end, n) for m, n in numbered] + [
+        (m.end, False, -m.start, n) for m, n in numbered
+    ]
+    inside, done = [0], 0
+    for place, opens, _, number in sorted(marks):
+        yield prediction.text[done:place], inside[-1]
+        yield "[" if opens else f"]{number}", number
+        if opens:
+            inside.append(number)
+        else:
+            inside.pop()
+        done = place
+    yield prediction.text[done:].rstrip() + "\n\n", 0
+    for number, strings in enumerate(prediction.strings, 1):
+        yield f"{number:>3}", number
+        yield f"  {' | '.join(' '.join(text.split()) for text in strings)}\n", 0
+    if not numbered:
+        yield "No clusters.\n", 0

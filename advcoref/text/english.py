@@ -1,0 +1,154 @@
+"""Every English word list. Words are in lower case unless their case matters."""
+
+from typing import Literal
+
+Gender = Literal["male", "female"]
+
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+def by_word(**kinds: str) -> dict[str, str]:
+    return {word: kind for kind, words in kinds.items() for word in words.split()}
+
+
+# Pronouns and other function words
+
+GENDERED_PRONOUNS: dict[Gender, frozenset[str]] = {
+    "female": word_set("she her hers herself"),
+    "male": word_set("he him his himself"),
+}
+MONTHS = word_set("january february march april may june july august september october november december")
+POSSESSIVE_PRONOUNS = word_set("his hers its their theirs")
+THIRD_PERSON = POSSESSIVE_PRONOUNS | word_set("he him she her it they them")
+PRONOUNS = THIRD_PERSON | word_set(
+    "i me my mine we us our ours you your yours this that these those who whom whose which there here "
+    "myself ourselves yourself yourselves himself herself itself themselves themself"
+)
+DETERMINERS = word_set("a an the this that these those some my our your his her its their")
+# "her" is an object before these, and a possessive before any other word.
+AFTER_OBJECT = (PRONOUNS | DETERMINERS) | word_set(
+    "about after again against alone and any anything around as at away because before behind but by down "
+    "during enough everything for from how if in into is nor not nothing now of off on once onto or out over "
+    "since so something than then through to today tomorrow too twice under until up was what when where "
+    "whether while why with without yesterday yet"
+)
+CONTRACTIONS = {"'re": " are", "'ve": " have", "'ll": " will"}
+CLITICS = word_set("'s 're 've 'll 'd 'm n't ’s ’re ’ve ’ll ’d ’m n’t")
+POSSESSIVE_MARKS = word_set("'s ’s")
+PRONOUN_KINDS = by_word(
+    speaker="i me my mine myself we us our ours ourselves",
+    hearer="you your yours yourself yourselves",
+    personal="he him his himself she her hers herself it its itself they them their theirs themselves",
+    relative="who whom whose which",
+)
+DEFINITENESS = by_word(
+    definite="the my your his her its our their",
+    demonstrative="this that these those",
+    indefinite="a an some any another many several",
+)
+# The words that end a noun phrase's core and open what modifies it.
+MODIFIER_OPENERS = word_set(
+    """, ( -LRB- : ; -- — – about after against among and as at before behind between by during for from
+    in into like near of on or over that through to under when where which who whom whose with
+    without"""
+)
+
+# Names, and the words that stand beside one or in its place
+
+# Offices and ranks that nobody bears as a surname, and those that some do.
+OFFICES = word_set(
+    """admiral agent alderman ambassador archbishop archdeacon archduke attorney aunt auntie baroness
+    brother capt captain chair chairman chancellor chief citizen coach col colonel commander
+    commissioner commodore comrade comte comtesse congressman congresswoman corporal councillor countess
+    cousin czar dame deputy detective director doctor doña dr duchess emperor empress envoy esq esquire
+    excellency father frau fräulein gen general gov governor grandfather grandma grandmother grandpa
+    herr highness hon honor honorable honour honourable imam inspector leader lieutenant lt ma'am madam
+    madame mademoiselle maestro majesty mayor member messrs minister miss missis missus mister mistress
+    mlle mme monsieur mother mr mrs ms officer pastor premier president prime princess prof professor
+    rabbi rep representative rev reverend saint secretary sen senator señor señora sergeant sgt sheriff
+    signor signora sir sister solicitor speaker st tsar uncle vice vicomte viscount widow"""
+)
+RANKS = OFFICES | word_set(
+    """abbot baron bishop cardinal count deacon duke earl farmer judge justice king lady little lord
+    major marquess marquis master old poor pope prince queen sheikh squire sultan young"""
+)
+NOT_NAMES = word_set("almighty dad daddy god ma mama mamma mom mommy mum pa papa providence")
+# A place with one of these at either end is not a GPE.
+PLACE_KINDS = {
+    **dict.fromkeys(
+        word_set(
+            """airport avenue boulevard bridge building castle cathedral center centre church hall hotel
+    mosque museum palace road square stadium station street temple terminal theater theatre tower"""
+        ),
+        "FAC",
+    ),
+    **dict.fromkeys(("coast", "desert", "mount", "mountains", "ocean", "river", "sea"), "LOC"),
+}
+ARTICLES = ("the", "a", "an")
+PARTICLES = word_set("- al bin da de del della der di du ibn la le van von")
+NAME_DETERMINERS = (*ARTICLES, "this", "that", "my", "our", "his", "her")
+GENDERED_TITLES: dict[Gender, frozenset[str]] = {
+    "female": word_set(
+        """mrs ms miss missus madam madame mme mlle mademoiselle dame lady queen princess duchess countess
+    baroness empress aunt auntie sister mother mom mum mama mamma grandma granny frau senora signora"""
+    ),
+    "male": word_set(
+        """mr mister monsieur sir lord king prince duke count baron viscount marquis emperor tsar czar
+    sultan sheikh pope uncle brother father dad daddy papa grandpa herr senor signor squire master"""
+    ),
+}
+# A lone name is a surname after these, and a first name after those.
+SURNAME_TITLES = word_set("mr mrs ms mister dr doctor prof professor president senator judge justice")
+FIRST_NAME_TITLES = word_set("sir dame king queen prince princess pope saint st aunt auntie uncle")
+_ROLES = word_set(
+    """administrator appellant appellee chair constable counsel dear defendant former misses petitioner
+    plaintiff rector regent respondent spokesman spokeswoman the"""
+)
+# In a name that is already labelled, Don, Earl and Young are more often names than titles.
+TITLES = RANKS.union(*GENDERED_TITLES.values(), FIRST_NAME_TITLES, _ROLES) - word_set("don earl young")
+# Titles that people also bear as surnames, as Dr. King does.
+ALSO_SURNAMES = word_set("baron bishop duke king little lord major pope prince")
+DEMONYMS = word_set(
+    """african american arab asian australian austrian belgian brazilian british briton canadian
+    catholic chinese cuban czech danish democrat dutch dutchman egyptian english englishman englishwoman
+    european filipino french frenchman frenchwoman german greek hispanic hungarian indian iranian iraqi
+    irish irishman israeli italian japanese jew jewish korean latino mexican muslim native nigerian
+    norwegian pakistani palestinian persian polish portuguese protestant republican russian scotsman
+    scottish soviet spaniard spanish swede swedish syrian turk turkish ukrainian vietnamese welsh
+    welshman yankee"""
+)
+TITLES_BEFORE_OF = TITLES | word_set("earl dean")
+NEVER_NAMES = word_set("allah christ jr sr junior senior esq phd and or of it you we they").union(
+    *GENDERED_PRONOUNS.values(), NOT_NAMES - {"ma"}
+)
+SURNAME_PARTICLES = word_set("da de des di du la von")  # no first name, even with a capital
+# The usual nicknames that don't begin as the name does.
+NICKNAMES = word_set(
+    """becky bess beth betsy betty bill billy bob bobby dick drew fanny liz lizzie lizzy ned nell nellie
+    peggy polly ted teddy tony"""
+)
+BEFORE_MONTHS = ("in", "of", "on", "since", "until", "from", "last", "early", "late")
+INFLECTIONS = ("s", "es", "ed", "d", "er", "ly", "y")
+
+# Places
+
+# The last word of `Orange County` says what the place is, and is no part of its name.
+DESIGNATORS = (
+    dict.fromkeys(("city", "town"), "city")
+    | dict.fromkeys(("county", "district", "parish"), "ADM2")
+    | dict.fromkeys(("state", "province", "region", "prefecture", "oblast", "territory"), "ADM1")
+)
+# Countries and lands as people call them, which the lists lack or know only as a town or a division.
+LANDS = word_set(
+    """America Americas Arabia Bohemia Britain Burma Ceylon Congo Czech_Republic England Great_Britain
+    Holland Korea Macedonia Northern_Ireland Palestine Persia Prussia Scotland Siam Soviet_Union States
+    Swaziland Turkey UK US USA USSR Vatican Wales"""
+)
+NOT_A_PLACE_ALONE = word_set(
+    """atlantic bay capital center central centre chinatown city coast college downtown earth east
+    eastern enterprise federal gulf heaven hell island islands lake lakes lakeshore mars metro midtown
+    moon north northeast northern northwest pacific paradise park republic river south southeast
+    southern southwest street sun union university uptown valley venus village west western"""
+)

@@ -1,0 +1,1 @@
+from finished_ablation import finished, suite_prepared_once  # noqa: F401
