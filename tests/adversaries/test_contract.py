@@ -11,7 +11,7 @@ from advcoref.testing import check_adversary
 VARIANTS = ["noise:site=chars,norm=sign", "pgd-span:norm=global,relative=true", "name-swap+vat:iterations=2"]
 
 
-@pytest.mark.parametrize("spelling", [*adversary_names(), *VARIANTS])
+@pytest.mark.parametrize("spec", [*adversary_names(), *VARIANTS])
 def test_every_plugin_keeps_the_contract(spec):
     check_adversary(spec)
 

@@ -62,7 +62,7 @@ def test_vat_moves_the_distribution_far_more_than_noise(search):
 
 
 @pytest.mark.parametrize(
-    "spelling",
+    "spec",
     [
         "pgd-span:steps=0",
         "pgd-span:reach=0.5",

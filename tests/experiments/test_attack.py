@@ -21,7 +21,7 @@ def test_the_curve_starts_at_evaluate_and_falls_faster_than_noise(cli, trained_r
     assert [own for own in Run(run).read_results().values() if own["kind"] == "attack"] == [result]
 
 
-@pytest.mark.parametrize("spelling", ["fgsm-char", "fgsm-input", "pgd-span", "vat", "noise"])
+@pytest.mark.parametrize("spec", ["fgsm-char", "fgsm-input", "pgd-span", "vat", "noise"])
 def test_every_adversary_attacks_and_leaves_the_model_as_it_was(trained_run, spec):
     model = load_model(trained_run).train()
     trainable = [weight.requires_grad for weight in model.parameters()]

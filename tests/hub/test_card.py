@@ -202,7 +202,7 @@ def test_a_name_stays_text(export, run, edit_json, name):
 
 
 @pytest.mark.parametrize(
-    ("spelling", "expected"),
+    ("spec", "expected"),
     [
         ("name-swap:rate=0.5+fgsm-span:eps=1e+16", "name-swap:rate=0.5+fgsm-span:eps=1e+16"),
         ("/a b,c=d/my.py:Mine:list=../x/names.txt,n=2+none", "my.py:Mine:list=names.txt,n=2+none"),

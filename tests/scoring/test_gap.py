@@ -6,8 +6,8 @@ from scoring_cases import gap_example
 
 from advcoref import AdvcorefError
 from advcoref.data.corpus import open_corpus
+from advcoref.evaluation.catalogue import GAP
 from advcoref.scoring.gap import OUTCOMES, GapTally, score_gap
-from advcoref.scoring.headline import headline, read_counts
 
 KEY = [
     gap_example("[Ann] met [Eve] before [She] left.", "a", "f1"),
@@ -54,7 +54,7 @@ def test_the_floor_of_the_real_data(corpora, split, floor):
 def test_stored_counts_give_the_same_figures():
     tally = score_gap(KEY, ANSWERS)
     assert GapTally.from_json(tally.to_json()) == tally
-    figures = headline("gap", read_counts("gap", [tally.to_json()]).sum(axis=0))
+    figures = GAP.mean_figures(GAP.counts(GAP.read_tally(tally.to_json())).sum(axis=0))
     assert figures == approx({"overall": 200 / 3, "masculine": 50, "feminine": 80})
 
 

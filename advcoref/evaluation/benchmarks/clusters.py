@@ -32,7 +32,8 @@ class ClusterTask(Task):
         documents = request.documents
         if not any(document.clusters for document in documents):
             raise AdvcorefError(
-                f"{request.corpus.name} has no gold clusters to score. `advcoref predict` takes unlabelled text."
+                f"{request.corpus.name} has no gold clusters to score. "
+                "`advcoref predict` takes unlabelled text."
             )
         return self.test_set(documents, request.singletons, request.corpus.singletons)
 
@@ -71,7 +72,8 @@ class ClusterTask(Task):
         key = request.documents
         if not any(document.clusters for document in key):
             raise AdvcorefError(
-                f"The key {request.corpus.name} has no clusters. Give the gold file first, and the response second."
+                f"The key {request.corpus.name} has no clusters. "
+                "Give the gold file first, and the response second."
             )
         found = read_documents(response, repair=False, predicted=True)
         return score_documents(key, found, singletons=request.singletons)
