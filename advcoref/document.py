@@ -1,7 +1,7 @@
 """Document and Span: the one typed value that every part passes around."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate, chain, pairwise
 from typing import NamedTuple
@@ -72,6 +72,8 @@ class Document:
     turns: tuple[int, ...] | None = None  # the first word of each speech turn
     mention_labels: tuple[MentionLabel, ...] = ()
     links: tuple[TypedLink, ...] = ()
+    # What followed `#begin document`, if it is not what the key gives. The reference scorer pairs by it.
+    conll_header: str | None = field(default=None, compare=False)
 
     @cached_property
     def words(self) -> tuple[str, ...]:

@@ -29,6 +29,7 @@ DOCUMENT_FEATURES = Features(
     turns=List(_INDEX),
     mention_labels=List({"start": _INDEX, "end": _INDEX, "name": _TEXT, "value": _TEXT}),
     links=List({"anaphor": _SPAN, "antecedent": _SPAN, "type": _TEXT}),
+    conll_header=_TEXT,
 )
 _GAP_TYPES = {"offset": _INDEX, "coref": _LABEL}
 GAP_FEATURES = Features(
@@ -115,4 +116,5 @@ def _document(row: Mapping[str, Any]) -> Document:
             TypedLink(Span(*link["anaphor"]), Span(*link["antecedent"]), link["type"])
             for link in row.get("links") or ()
         ),
+        conll_header=row.get("conll_header"),
     )

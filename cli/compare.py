@@ -6,13 +6,14 @@ from typer import Argument, Option
 from advcoref.errors import AdvcorefError
 
 from .output import JsonFlag, print_json, say, show
-from .scoring_options import KeySplit, Singletons
+from .scoring_options import KeySplit, ResponseFields, Singletons
 
 
 def command(
     paths: Annotated[list[str], Argument(metavar="KEY RESPONSE_A RESPONSE_B | RUN_A RUN_B")],
     split: KeySplit = None,
     singletons: Singletons = True,
+    fields: ResponseFields = None,
     rounds: Annotated[int, Option(min=1, max=1_000_000, help="Shuffles, and bootstrap samples.")] = 10_000,
     seed: Annotated[int, Option(min=0, help="Seeds the shuffles and the samples.")] = 0,
     as_json: JsonFlag = False,
@@ -33,12 +34,16 @@ def command(
     from advcoref.runs import Run
 
     if len(paths) == 3:
-        task, (a, b) = score_responses(paths[0], split, list(map(Path, paths[1:])), singletons=singletons)
+        task, (a, b) = score_responses(
+            paths[0], split, list(map(Path, paths[1:])), singletons=singletons, fields=fields or ()
+        )
         report = compare_tallies(task, [a], [b], rounds=rounds, seed=seed)
         report["problems"] = {"a": dict(a.problems), "b": dict(b.problems)}
         comparisons = {paths[0]: report}
     elif len(paths) != 2 or any(Path(path).is_file() for path in paths):
         raise AdvcorefError("Give a key and two responses, or two run folders.")
+    elif fields:
+        raise AdvcorefError("--response-field is for files, and runs are compared as they were scored.")
     elif split or not singletons:
         raise AdvcorefError(
             "Runs are compared as they were scored. Give --split or --no-singletons to `evaluate`."

@@ -4,10 +4,11 @@ import io
 import logging
 import sys
 from importlib import import_module
+from typing import NoReturn
 
 import typer
 
-from advcoref.errors import AdvcorefError
+from advcoref.errors import AdvcorefError, is_out_of_memory, printable
 
 from .output import Notices
 
@@ -39,5 +40,13 @@ def main(arguments: list[str] | None = None) -> None:
     try:
         app(arguments, prog_name="advcoref")
     except (AdvcorefError, OSError) as error:
-        print(f"Error: {error}", file=sys.stderr)
-        sys.exit(2)
+        _fail(str(error))
+    except (MemoryError, RuntimeError) as error:
+        if not is_out_of_memory(error):
+            raise
+        _fail("Out of memory. Split the longest documents, use a smaller model, or free some memory.")
+
+
+def _fail(message: str) -> NoReturn:
+    print(f"Error: {printable(message)}", file=sys.stderr)
+    sys.exit(2)

@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
+from advcoref.errors import printable
+
 if TYPE_CHECKING:
     from rich.console import Console
 
@@ -19,10 +21,14 @@ JsonFlag = Annotated[bool, Option("--json", help="Print one JSON value and nothi
 
 @cache
 def console(*, stderr: bool = False) -> "Console":
-    """Markup is off, so that a user's `[bold]` stays text. Style with `rich.text.Text`."""
+    """Markup is off, and control characters are replaced, so that a user's text stays text."""
     from rich.console import Console
 
-    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+    class TextOnlyConsole(Console):
+        def render_str(self, text: str, **options: Any) -> Any:
+            return super().render_str(printable(text), **options)
+
+    return TextOnlyConsole(stderr=stderr, markup=False, emoji=False, highlight=False)
 
 
 def say(text: str = "") -> None:
@@ -54,7 +60,7 @@ def progress(description: str) -> Iterator[Callable[[int, int], None]]:
 
     screen = console(stderr=True)
     with Progress(console=screen, transient=True, disable=not screen.is_terminal) as bar:
-        task = bar.add_task(description.replace("[", r"\["), total=None)
+        task = bar.add_task(printable(description).replace("[", r"\["), total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total)
 
 

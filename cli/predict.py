@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from advcoref.errors import AdvcorefError, DataError
+from advcoref.errors import AdvcorefError, DataError, printable
 
 from .output import console, print_json, say
 
@@ -100,7 +100,12 @@ def _predictions(
     for start in range(0, len(inputs), TEXTS_AT_ONCE):
         batch = inputs[start : start + TEXTS_AT_ONCE]
         try:
-            predictions = model.predict([given.content for given in batch], threshold=threshold)
+            predictions = model.predict(
+                [own.content for own in batch],
+                speakers=[own.speakers for own in batch],
+                mentions=[own.mentions for own in batch],
+                threshold=threshold,
+            )
         except UnreadableText as error:
             given = batch[error.position]
             raise DataError(f"in {given.doc_key!r}: {error.__cause__}", given.file) from error
@@ -108,10 +113,10 @@ def _predictions(
 
 
 def _show(prediction: "Prediction", title: str | None, resolved: bool) -> None:
-    from advcoref.reports.terminal import draw_prediction, printable
+    from advcoref.reports.terminal import draw_prediction
 
     if title:
-        console().print(printable(title), style="bold", soft_wrap=True)
+        console().print(title, style="bold", soft_wrap=True)
     if resolved:
         text = prediction.resolved_text()
         print(printable(text) if sys.stdout.isatty() else text, end="" if text.endswith("\n") else "\n")

@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Argument
 
 from .output import JsonFlag, print_json, show
-from .scoring_options import KeySplit, Singletons
+from .scoring_options import KeySplit, ResponseFields, Singletons
 
 
 def command(
@@ -12,6 +12,7 @@ def command(
     response: Annotated[Path, Argument(metavar="RESPONSE", help="A system's clusters or GAP answers.")],
     split: KeySplit = None,
     singletons: Singletons = True,
+    fields: ResponseFields = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Score any system's output, as the official scorers do.
@@ -26,7 +27,7 @@ def command(
     """
     from advcoref.evaluation.responses import score_responses
 
-    task, (tally,) = score_responses(key, split, [response], singletons=singletons)
+    task, (tally,) = score_responses(key, split, [response], singletons=singletons, fields=fields or ())
     if as_json:
         print_json(task.scores(tally))
     else:

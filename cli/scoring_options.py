@@ -16,3 +16,14 @@ KeySplit = Annotated[
     str | None,
     Option("--split", metavar="S", help="The split of KEY, if it is a corpus.  [default: test]"),
 ]
+
+
+ResponseFields = Annotated[
+    list[str] | None,
+    Option(
+        "--response-field",
+        metavar="NAME",
+        help="Where a response has its answers, if that is in doubt: a field of JSON Lines, or for GAP two "
+        "columns as A,B. `compare` takes one for each response.",
+    ),
+]

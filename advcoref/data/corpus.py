@@ -5,7 +5,7 @@ import json
 import logging
 import random
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -187,5 +187,5 @@ def fingerprint(documents: Iterable[Document]) -> str:
     """A hash of the documents' content, whatever encoding or spacing their files had."""
     digest = hashlib.sha256()
     for document in documents:
-        digest.update(json.dumps(to_record(document)).encode())
+        digest.update(json.dumps(to_record(replace(document, conll_header=None))).encode())
     return digest.hexdigest()

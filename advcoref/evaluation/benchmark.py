@@ -2,10 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from operator import index
+from typing import Any
 
 from ..data.corpus import Corpus
+from ..data.faults import quoted
 from ..data.formats.gap import GapExample
-from ..document import Clusters, Document
+from ..document import Clusters, Document, Span
 from ..errors import AdvcorefError
 from .catalogue import GAP, task_for, task_for_documents
 from .gap_rules import GapRule
@@ -95,7 +98,25 @@ def resolve(resolver: Resolver, documents: Sequence[Document]) -> Sequence[Clust
         Document(gold.doc_key, gold.sentences, genre=gold.genre, speakers=gold.speakers, turns=gold.turns)
         for gold in documents
     ]
-    predicted = resolver(unlabelled)
+    predicted = list(resolver(unlabelled))
     if len(predicted) != len(documents):
         raise AdvcorefError(f"The resolver gave {len(predicted)} answers for {len(documents)} documents.")
-    return predicted
+    return list(map(_as_clusters, predicted, documents))
+
+
+def _as_clusters(answer: Any, document: Document) -> Clusters:
+    """From any nesting of lists, tuples or arrays."""
+    try:
+        clusters = tuple(tuple(Span(index(start), index(end)) for start, end in chain) for chain in answer)
+    except (TypeError, ValueError):
+        raise AdvcorefError(
+            f"For {quoted(document.doc_key)} the resolver gave {quoted(answer)}. "
+            "Return a list of clusters, each a list of (start, end) word indices."
+        ) from None
+    for start, end in (span for chain in clusters for span in chain):
+        if not 0 <= start <= end < len(document.words):
+            raise AdvcorefError(
+                f"For {quoted(document.doc_key)} the resolver gave [{start}, {end}], which is no span of its "
+                f"{len(document.words)} words. Count from 0 across the whole document, and include the end."
+            )
+    return clusters

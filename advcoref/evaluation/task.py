@@ -148,8 +148,8 @@ class Task(ABC):
     def renamer(self, request: Request, train: Sequence[Document], **options: Any) -> Renaming:
         raise AdvcorefError(f"No Leakage replaces names in English text, and {request.corpus.name} has none.")
 
-    def score_file(self, request: Request, response: Path) -> Tally:
-        """Score another system's output."""
+    def score_file(self, request: Request, response: Path, field: str | None) -> Tally:
+        """Score another system's output. `field` says where in the file its answers are."""
         raise AdvcorefError(f"{request.corpus.name} scores resolvers, and no files. Use `advcoref evaluate`.")
 
     def write_predictions(self, predictions: Any, out: Path) -> None:

@@ -16,7 +16,7 @@ from ..network.config import CorefConfig
 from ..reports.markup import to_markdown
 from ..reports.results import attack_table, stored_results
 from ..runs import Run, slug
-from .figures import dataset_id, eval_results
+from .figures import eval_results
 from .provenance import Provenance
 
 HUB_LICENCE = re.compile(
@@ -51,7 +51,6 @@ def make_card(
         license=licence.lower() if is_known else "other",
         license_name=None if is_known else slug(licence).lower().replace("_", "-") or "other",
         base_model=provenance.base_model,
-        datasets=[dataset_id(provenance.corpus if provenance.in_house else provenance.corpus.split(":")[0])],
         tags=[TASK, *(["adversarial-training"] if record.adversary["name"] != "none" else [])],
         eval_results=eval_results(results) or None,
     )

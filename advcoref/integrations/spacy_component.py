@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from spacy.language import Language
 from spacy.pipeline import Sentencizer
-from spacy.tokens import Doc, Span, Token
+from spacy.tokens import Doc, Span, SpanGroup, Token
 from spacy.util import minibatch
 
 from ..document import Document
@@ -20,6 +20,22 @@ if TYPE_CHECKING:
     from ..model.coref import CorefModel
 
 PREFIX = "coref_clusters_"  # as spaCy's own experimental resolver names its span groups
+
+
+class Cluster(SpanGroup):
+    """Keeps to its characters when tokens are merged or split. A plain group keeps its old token indices."""
+
+    def __getitem__(self, index: int) -> Span:
+        stored = super().__getitem__(index)
+        span = self.doc.char_span(stored.start_char, stored.end_char, stored.label, alignment_mode="expand")
+        if span is None or (span.start, span.end) == (stored.start, stored.end):
+            return stored
+        self[index] = span
+        return span
+
+    def to_bytes(self) -> bytes:
+        list(self)  # brings each span up to date
+        return super().to_bytes()
 
 
 class CorefComponent:
@@ -40,7 +56,7 @@ class CorefComponent:
                     del doc.spans[key]
                 for number, cluster in enumerate(prediction.document.clusters, 1):
                     spans = [Span(doc, words[start].i, words[end].i + 1) for start, end in cluster]
-                    doc.spans[f"{PREFIX}{number}"] = spans
+                    doc.spans[f"{PREFIX}{number}"] = Cluster(doc, name=f"{PREFIX}{number}", spans=spans)
                 yield doc
 
 

@@ -1,6 +1,8 @@
 """CorefModel: documents or text in, and clusters out."""
 
+import os
 from collections.abc import Iterable, Sequence
+from functools import cache
 from typing import Any
 
 import torch
@@ -20,6 +22,10 @@ class CorefModel(StoredModel):
     """The span-ranking coreference model. Load one with `from_pretrained`, and call `predict`."""
 
     feature_cache: FeatureCache | None = None
+
+    def post_init(self) -> None:
+        super().post_init()  # type: ignore[no-untyped-call]
+        _use_one_thread_after_fork()
 
     def predict(
         self,
@@ -82,3 +88,10 @@ class CorefModel(StoredModel):
         """From now on keep a frozen encoder's outputs on disk, where every run can use them again."""
         if self.words.transformer and not self.words.transformer.tuned:
             self.feature_cache = FeatureCache(self.words.transformer)
+
+
+@cache
+def _use_one_thread_after_fork() -> None:
+    """A forked process inherits OpenMP's pool without its threads, and would wait for them for ever."""
+    if hasattr(os, "register_at_fork"):
+        os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))

@@ -3,7 +3,7 @@
 import io
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..data.faults import Faults, quoted, reporting
 from ..data.formats import jsonlines, read_documents
@@ -14,12 +14,15 @@ from ..document import Document
 from ..errors import DataError
 
 STDIN = "stdin"
+NEED_WORDS = ("genre", *jsonlines.WORDS_NAMES)
 
 
 class Input(NamedTuple):
     file: str
     doc_key: str
     content: str | Document
+    speakers: Any = None  # these two as `predict` takes them
+    mentions: Any = None
 
 
 def read_file(path: Path) -> list[Input]:
@@ -45,15 +48,29 @@ def _parse(text: str, path: Path, name: str) -> list[Input]:
         return [Input(str(path), name, text)]
 
 
-def _records(text: str, name: str, faults: Faults) -> Iterator[tuple[str, str | Document]]:
+def _records(text: str, name: str, faults: Faults) -> Iterator[tuple[str, str | Document, Any, Any]]:
     if not _holds_raw_texts(text, faults.path):
-        for line, document in jsonlines.parse(text, name, faults):
-            yield document.doc_key, validated(document, faults, line, repair=True)
+        parsed = jsonlines.parse(text, name, faults)
+        records = (record for _, record in jsonlines.records(text, Faults()) if isinstance(record, dict))
+        for (line, document), record in zip(parsed, records, strict=False):
+            if record.get("text") is not None:
+                faults.notice("read a record's words, and ignored its `text`.", line)
+            yield (
+                document.doc_key,
+                validated(document, faults, line, repair=True),
+                None,
+                record.get("mentions"),
+            )
         return
     for position, (line, record) in enumerate(jsonlines.records(text, faults)):
         if isinstance(record, dict) and isinstance(record.get("text"), str):
             keys = (record[key] for key in jsonlines.KEY_NAMES if record.get(key) not in (None, ""))
-            yield str(next(keys, default_key(name, position))), record["text"]
+            for field in (field for field in NEED_WORDS if record.get(field)):
+                faults.notice(
+                    f"ignored `{field}` beside `text`. To use it, give all records as `sentences`.", line
+                )
+            key = str(next(keys, default_key(name, position)))
+            yield key, record["text"], record.get("speakers"), record.get("mentions")
         else:
             faults.error(f"expected an object whose `text` is a string, but found {quoted(record)}.", line)
 

@@ -1,7 +1,7 @@
 """The forms of input that `predict` takes, brought to one: words that know their characters."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, islice
 from operator import index
@@ -96,12 +96,12 @@ def from_text(text: str, language: str, speakers: Any, mentions: Any) -> Located
     for start, end in _rows(mentions, "mentions", ("start", "end")):
         if (other := given.setdefault(_words_at(tokens, text, start, end), (start, end))) != (start, end):
             raise AdvcorefError(f"The mentions {other} and {(start, end)} lie in the same words. Give one.")
-    return LocatedText(text, _within_limits(document), tokens.offsets, None if mentions is None else given)
+    return LocatedText(text, _checked(document), tokens.offsets, None if mentions is None else given)
 
 
 def from_document(document: Document, speakers: Any, mentions: Any) -> LocatedText:
     """`mentions` are (first word, last word), and `speakers` has a name for each word."""
-    words = _within_limits(document).words
+    words = _checked(document).words
     if speakers is not None:
         document = replace(document, speakers=tuple(name for row in _sentences(speakers) for name in row))
     if document.speakers is not None and len(document.speakers) != len(words):
@@ -127,10 +127,15 @@ def split_document(words: Words) -> Document:
 
 def _sentences(values: Any) -> list[tuple[Any, ...]]:
     """A flat list is one sentence."""
-    if isinstance(values, str):
+    if isinstance(values, str) or not isinstance(values, Iterable):
         raise AdvcorefError(f"Expected a list with an item for each word, but got {quoted(values)}.")
     values = tuple(values)
-    return list(map(tuple, values)) if all(isinstance(row, list | tuple) for row in values) else [values]
+    is_nested = all(isinstance(row, Iterable) and not isinstance(row, str | bytes) for row in values)
+    # NumPy's strings become plain ones, which print and serialise as such.
+    return [
+        tuple(str(own) if isinstance(own, str) else own for own in row)
+        for row in (values if is_nested else [values])
+    ]
 
 
 def _rows(rows: Any, name: str, columns: tuple[str, ...]) -> list[tuple[Any, ...]]:
@@ -149,7 +154,9 @@ def _words_at(tokens: Tokenized, text: str, start: int, end: int) -> Span:
     return tokens.span_at(start, end)
 
 
-def _within_limits(document: Document) -> Document:
+def _checked(document: Document) -> Document:
+    if not all(isinstance(name, Hashable) for name in document.speakers or ()):
+        raise AdvcorefError("Give each speaker as a name, or None.")
     if fault := size_fault(document.words):
         raise AdvcorefError(f"The text {fault}")
     return document

@@ -8,8 +8,10 @@ import torch
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 from transformers.utils import logging as transformers_logging
 
+from ..document import Document
 from ..errors import AdvcorefError
 from ..network.architecture import Architecture
+from ..network.encoder.transformer import PretrainedEncoder
 from .locating import only_in_cache
 
 
@@ -34,21 +36,45 @@ def load_encoder(architecture: Architecture) -> tuple[Any, Any]:
         with quietly():
             source: dict[str, Any] = {"local_files_only": only_in_cache(name), "trust_remote_code": False}
             config = AutoConfig.from_pretrained(name, **source)
-            if config.is_encoder_decoder:
-                raise AdvcorefError(f"{name} is an encoder-decoder. Choose an encoder, such as roberta-base.")
+            if config.is_encoder_decoder or hasattr(config, "num_decoder_layers"):  # T5's half is not enough
+                raise AdvcorefError(_unusable(name, config, "it is an encoder-decoder"))
             _keep_lower_layers(config, architecture.encoder_layers)
             tokenizer = AutoTokenizer.from_pretrained(name, **source)
+            if not has_vocabulary(tokenizer):
+                raise AdvcorefError(
+                    f"The encoder {name!r} has no tokenizer files. Save its tokenizer beside it."
+                )
             network, report = AutoModel.from_pretrained(
-                name, config=config, dtype=torch.float32, output_loading_info=True, **source
+                name,
+                config=config,
+                dtype=torch.float32,
+                output_loading_info=True,
+                use_kernels=False,
+                **source,
             )
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, TypeError, ImportError) as error:
         raise AdvcorefError(
             f"Could not load the encoder {name!r}: {first_line(error)} "
             "Check the name and the network, or give --encoder a folder, or none."
         ) from error
     if missing := sorted(key for key in report["missing_keys"] if "pooler" not in key):
         raise AdvcorefError(f"The encoder {name!r} lacks {len(missing)} weights, such as {missing[0]}.")
+    try:
+        trial = PretrainedEncoder(architecture, network.config, network)
+        trial.tokenizer = tokenizer
+        trial.features([Document("trial", (("It", "works", "."),))])
+    except Exception as error:  # there are hundreds of families, and each fails in its own way
+        raise AdvcorefError(_unusable(name, config, first_line(error).rstrip("."))) from error
     return network, tokenizer
+
+
+def has_vocabulary(tokenizer: Any) -> bool:
+    """Without its files, transformers makes a tokenizer of little but special tokens, and says nothing."""
+    return len(tokenizer.get_vocab()) > len(tokenizer.all_special_tokens) + 2
+
+
+def _unusable(name: str, config: Any, reason: str) -> str:
+    return f"{name} is a {config.model_type} model, which cannot be the encoder: {reason}. Try roberta-base."
 
 
 def first_line(error: Exception) -> str:
@@ -58,5 +84,6 @@ def first_line(error: Exception) -> str:
 def _keep_lower_layers(config: Any, count: int) -> None:
     if 0 < count < config.num_hidden_layers:
         config.num_hidden_layers = count
-        if getattr(config, "layer_types", None):
-            config.layer_types = config.layer_types[:count]
+        for name in ("layer_types", "attention_window"):  # an item for each layer
+            if isinstance(getattr(config, name, None), list):
+                setattr(config, name, getattr(config, name)[:count])

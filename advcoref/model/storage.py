@@ -19,7 +19,7 @@ from ..files import check_version
 from ..network.config import FORMAT_VERSION, CorefConfig
 from ..network.ranker import SpanRanker
 from .locating import locate_model
-from .pretrained import first_line, quietly
+from .pretrained import first_line, has_vocabulary, quietly
 
 AutoConfig.register(CorefConfig.model_type, CorefConfig, exist_ok=True)
 
@@ -52,17 +52,22 @@ class StoredModel(SpanRanker):
         """Load a run folder, a saved model or a Hub id. No code in it is run, and no pickle is read."""
         source = str(pretrained_model_name_or_path)
         wants_report = options.pop("output_loading_info", False)
-        options.update(use_safetensors=True, output_loading_info=True, trust_remote_code=False)
-        options.setdefault("dtype", torch.float32)
+        options.update(
+            use_safetensors=True, output_loading_info=True, trust_remote_code=False, use_kernels=False
+        )
+        dtype = options.pop("dtype", None) or options.pop("torch_dtype", None) or "auto"
+        dtype = getattr(torch, dtype.replace("auto", "float32"), None) if isinstance(dtype, str) else dtype
+        if not isinstance(dtype, torch.dtype):
+            raise AdvcorefError("Give dtype as float32, bfloat16 or float16.")
         location = {name: options.pop(name) for name in _LOCATION_OPTIONS if name in options}
         with _loading(source):
             folder = locate_model(source, **location)
             _read_config(folder, source)
             if not (folder / WEIGHTS).is_file():
                 raise AdvcorefError(f"The model {source} has no {WEIGHTS}, the only weights that are read.")
-            loaded: Any = super().from_pretrained(str(folder), *args, **options)
+            loaded: Any = super().from_pretrained(str(folder), *args, dtype=torch.float32, **options)
             model, report = loaded
-            model._restore(folder, source)
+            model.to(dtype)._restore(folder, source)
         for fault in ("missing", "unexpected"):
             if keys := sorted(report[f"{fault}_keys"]):
                 raise AdvcorefError(f"The model {source} has {len(keys)} {fault} weights, such as {keys[0]}.")
@@ -80,9 +85,7 @@ class StoredModel(SpanRanker):
         transformer.tokenizer = tokenizer = AutoTokenizer.from_pretrained(
             folder, config=self.config.encoder_config, trust_remote_code=False
         )
-        # Without its files, transformers makes a tokenizer of special tokens alone, and says nothing.
-        has_words = len(tokenizer) > len(tokenizer.all_special_tokens)
-        if not (has_words and (folder / "tokenizer_config.json").is_file()):
+        if not (has_vocabulary(tokenizer) and (folder / "tokenizer_config.json").is_file()):
             raise AdvcorefError(f"The model {source} lacks its tokenizer's files. Copy the whole folder.")
 
     def save_pretrained(self, save_directory: str | PathLike[str], *args: Any, **options: Any) -> None:

@@ -71,6 +71,9 @@ def quantise(model: SpanRanker) -> None:
     """In place, and for good: the model can then only predict."""
     if not (transformer := model.train(False).words.transformer):
         raise AdvcorefError("--int8 speeds up a Hugging Face encoder, and this model has none.")
+    backend = torch.backends.quantized
+    if backend.engine == "none" or backend.engine not in backend.supported_engines:  # as on ARM
+        backend.engine = "qnnpack"
     for name, sample in _sample_inputs(transformer).items():
         layer: Any = transformer.network.get_submodule(name)
         narrows = layer.in_features > layer.out_features

@@ -1,5 +1,6 @@
 """SpanRanker: words -> span vectors -> kept spans -> link scores."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import torch
@@ -80,3 +81,20 @@ class SpanRanker(PreTrainedModel):
 
     def _init_weights(self, module: nn.Module) -> None:
         """Each part initialises itself, and the default here would overwrite that."""
+
+    def _apply(self, fn: Callable[[Tensor], Tensor], recurse: bool = True) -> Any:
+        """`.half()` and its like convert the pretrained encoder alone. The small rest needs float32."""
+        encoder = self.words.transformer
+        exempt = {id(own) for own in (*self.parameters(), *self.buffers())}
+        exempt -= (
+            {id(own) for own in (*encoder.network.parameters(), *encoder.network.buffers())}
+            if encoder
+            else set()
+        )
+
+        def convert(tensor: Tensor) -> Tensor:
+            converted = fn(tensor)
+            is_halved = converted.dtype in (torch.float16, torch.bfloat16) and id(tensor) in exempt
+            return tensor.to(converted.device) if is_halved else converted
+
+        return super()._apply(convert, recurse)  # type: ignore[no-untyped-call]

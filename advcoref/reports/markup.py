@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from ..errors import printable
 from ..tables import Block, Cell, Table
 
 _MARKDOWN_MARKS = re.compile(r"[\\`*_\[\]<>|&~$#!]")
@@ -64,7 +65,7 @@ def to_csv(rows: Sequence[Mapping[str, Any]]) -> str:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
 
     def inert(value: object) -> object:
-        return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else value
+        return "'" * value.startswith(_FORMULA_STARTS) + printable(value) if isinstance(value, str) else value
 
     stream = io.StringIO()
     csv.writer(stream).writerows([rows[0], *(map(inert, row.values()) for row in rows)])
@@ -72,8 +73,8 @@ def to_csv(rows: Sequence[Mapping[str, Any]]) -> str:
 
 
 def _markdown(text: str) -> str:
-    return _MARKDOWN_MARKS.sub(r"\\\g<0>", " ".join(text.split()))
+    return _MARKDOWN_MARKS.sub(r"\\\g<0>", printable(" ".join(text.split())))
 
 
 def _latex(text: str) -> str:
-    return " ".join(text.split()).translate(_LATEX_MARKS)
+    return printable(" ".join(text.split())).translate(_LATEX_MARKS)

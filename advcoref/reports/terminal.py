@@ -1,6 +1,5 @@
 """Tables, paragraphs and predictions for a terminal, as things that rich prints."""
 
-import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -9,17 +8,13 @@ from rich.segment import Segment, Segments
 from rich.style import Style
 from rich.text import Text
 
+from ..errors import printable
 from ..tables import Table
 
 if TYPE_CHECKING:
     from ..model.prediction import Prediction
 
 COLOURS = ("cyan", "magenta", "green", "yellow", "blue", "red")
-CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")  # a terminal would obey these
-
-
-def printable(text: str) -> str:
-    return CONTROLS.sub("\ufffd", re.sub(r"\r\n?|\f", "\n", text))
 
 
 def draw_table(own: Table) -> table.Table:
@@ -28,7 +23,9 @@ def draw_table(own: Table) -> table.Table:
         is_figure = place >= own.labels
         drawn.add_column(name, justify="right" if is_figure else "left", overflow="fold", no_wrap=is_figure)
     for row in own.rows:
-        drawn.add_row(*(Text("* " * cell.significant + cell.text, "bold" * cell.best) for cell in row))
+        drawn.add_row(
+            *(Text("* " * cell.significant + printable(cell.text), "bold" * cell.best) for cell in row)
+        )
     return drawn
 
 

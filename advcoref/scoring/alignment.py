@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from ..document import Clusters, Document
-from ..errors import AdvcorefError
+from ..errors import AdvcorefError, printable
 
 log = logging.getLogger(__name__)
 
@@ -15,6 +15,13 @@ NOTICES = {
     "documents_with_other_words": "Documents whose words differ from the key's, matched by position",
     "repeated_key_mentions": "Repeated mentions in the key, kept as the reference scorer keeps them",
     "repeated_response_mentions": "Repeated mentions in the response (only the first copy can earn credit)",
+}
+SHIFTS = {  # what to add to a response's starts and ends, and why it would be needed
+    (0, -1): "Its ends seem to be exclusive, and must name the last word",
+    (-1, -1): "It seems to count words from 1, and must count from 0",
+    (-1, -2): "It seems to count words from 1 with exclusive ends, and must count from 0 and include the end",
+    (1, 1): "Its spans seem to lie one word too early",
+    (0, 1): "Its spans seem to end one word too early",
 }
 
 
@@ -30,7 +37,8 @@ def align(key: Sequence[Document], response: Sequence[Document]) -> tuple[list[C
         "repeated_key_mentions": [place for gold in key for place in _repeats(gold)],
         "repeated_response_mentions": [place for _, found in pairs for place in _repeats(found)],
     }
-    return [partner.clusters if partner else () for partner in partners], report(faults, NOTICES)
+    problems = report(faults, NOTICES) | _diagnose(pairs)
+    return [partner.clusters if partner else () for partner in partners], problems
 
 
 def report(faults: dict[str, list[str]], notices: dict[str, str]) -> dict[str, int]:
@@ -39,6 +47,32 @@ def report(faults: dict[str, list[str]], notices: dict[str, str]) -> dict[str, i
         if places:
             log.warning("%s: %d (%s).", notices[kind], len(places), _some(places))
     return {kind: len(places) for kind, places in faults.items() if places}
+
+
+def _diagnose(pairs: list[tuple[Document, Document]]) -> dict[str, int]:
+    """Names the likely cause if the response has no mentions, or has them one word off."""
+    sides = [(set(gold.mentions), found.mentions) for gold, found in pairs]
+    if not (total := sum(len(found) for _, found in sides)):
+        if not any(gold for gold, _ in sides):
+            return {}
+        log.warning(
+            "The response has no mentions, so it scores 0. In CoNLL its chains belong in the last column, "
+            "and in JSON Lines under `clusters` or `predicted_clusters`."
+        )
+        return {"documents_of_an_empty_response": len(pairs)}
+
+    def matches(shift: tuple[int, int]) -> int:
+        return sum(
+            (start + shift[0], end + shift[1]) in gold for gold, found in sides for start, end in found
+        )
+
+    if 4 * (exact := matches((0, 0))) < total:
+        best = max(SHIFTS, key=matches)
+        if matches(best) > max(3 * exact, total / 4):
+            message = "Only %d of the response's %d mentions match, and %d would if shifted. %s."
+            log.warning(message, exact, total, matches(best), SHIFTS[best])
+            return {"shifted_mentions": matches(best)}
+    return {}
 
 
 def _partners(
@@ -90,4 +124,4 @@ def _repeats(document: Document) -> list[str]:
 
 
 def _some(places: Sequence[str]) -> str:
-    return ", ".join(places[:3]) + (", ..." if len(places) > 3 else "")
+    return printable(", ".join(places[:3])) + (", ..." if len(places) > 3 else "")

@@ -35,6 +35,38 @@ AFTER_OBJECT = (PRONOUNS | DETERMINERS) | word_set(
     "whether while why with without yesterday yet"
 )
 CONTRACTIONS = {"'re": " are", "'ve": " have", "'ll": " will"}
+SUBJECTS = word_set("i you he she it we they who")
+AUXILIARIES = word_set(
+    """am is are was were be been being has have had do does did will would shall should can could may might
+    must"""
+)
+IRREGULAR_PAST = word_set(
+    """ate became began bought broke brought built came caught chose drove fell felt flew fought found gave
+    got grew heard held kept knew led left lost made meant met paid ran rose said sang sat saw sent sold
+    spent spoke stood struck swam taught thought threw told took went won wore wrote"""
+)
+# These take an object and then a bare verb, as in "let her go".
+BEFORE_BARE_VERB = word_set(
+    "let lets letting make makes made making help helps helped see saw seen hear heard watch watched"
+)
+BARE_VERBS = word_set(
+    """be become come cry do eat fall feel find finish get give go have keep know laugh learn leave live look
+    make play run say see sing sit sleep speak stay stop take talk tell think try understand wait walk want
+    win write"""
+)
+GIVING = word_set("give gives gave given giving")
+AFTER_GIFT = DETERMINERS | word_set("to up away back")
+AFTER_POSSESSIVE = word_set("own first last final best")
+BEFORE_TWO_OBJECTS = word_set(
+    """send sends sent show shows showed shown tell tells told offer offered ask asked call calls called name
+    named bring brought hand handed teach taught buy bought make makes made"""
+)
+BEFORE_HOME = word_set("take takes took taking bring brought send sent drive drove walk walked")
+TIME_MODIFIERS = word_set("last next every each one all")
+TIMES = word_set(
+    """day week month year time night morning afternoon evening weekend spring summer autumn fall winter
+    monday tuesday wednesday thursday friday saturday sunday"""
+)
 CLITICS = word_set("'s 're 've 'll 'd 'm n't ’s ’re ’ve ’ll ’d ’m n’t")
 POSSESSIVE_MARKS = word_set("'s ’s")
 PRONOUN_KINDS = by_word(

@@ -5,7 +5,7 @@ import sys
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 from functools import cache
-from itertools import pairwise
+from itertools import chain, pairwise
 from operator import itemgetter
 from typing import TYPE_CHECKING
 
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 LONGEST_RUN = 200
 RUN = re.compile(rf"[^\s\ufeff\u200b\ud800-\udfff]{{1,{LONGEST_RUN}}}")
 PARAGRAPH_BREAK = re.compile(r"\n\s*\n|\r\s*\r|[\f\u2029]")
+FOOTNOTE = re.compile(r"(?<=\S)\[[^\[\]\n]{1,25}\]|(?<=[.,;:!?”\")])[⁰¹²³⁴-⁹]+")  # as in `Kovac.[2]`
 OPENERS = frozenset("\"'“‘«([{¿¡")
 
 
@@ -38,23 +39,28 @@ class Tokenized:
 
 def tokenize(text: str, doc_key: str = "text", language: str = "en") -> Tokenized:
     """Whitespace is never a word. A sentence ends at closing punctuation or a blank line."""
-    runs = [match.span() for match in RUN.finditer(text)]
+    notes = [match.span() for match in FOOTNOTE.finditer(text)]
+    in_notes = {position for start, end in notes for position in range(start, end)}
+    stretches = pairwise([0, *chain.from_iterable(notes), len(text)])
+    runs = [match.span() for stretch in stretches for match in RUN.finditer(text, *stretch)]
     # The tokeniser sees the runs with one space between them; `shifts` leads back to the text.
     joined, shifts = " ".join(text[start:end] for start, end in runs), iter(runs)
     offsets: list[tuple[int, int]] = []
     starts: set[int] = set()
-    position = run_end = 0
+    position, run_end, is_due = 0, 0, False
     for token in _pipeline(language)(joined):
         if position == run_end:
             previous_end, (position, run_end) = run_end, next(shifts)
             if PARAGRAPH_BREAK.search(text, previous_end, position):
                 starts.add(len(offsets))
-        if token.is_sent_start:
+        is_due = is_due or bool(token.is_sent_start)
+        if is_due and position not in in_notes:  # a footnote's mark stays with the sentence before it
             starts.add(_with_openers(text, offsets, position))
+            is_due = False
         offsets.append((position, position + len(token)))
         position += len(token)
     words = tuple(text[start:end] for start, end in offsets)
-    sentences = tuple(words[start:stop] for start, stop in pairwise(sorted({*starts, len(words)})))
+    sentences = tuple(words[start:stop] for start, stop in pairwise(sorted({0, *starts, len(words)})))
     return Tokenized(Document(doc_key, sentences), tuple(offsets))
 
 

@@ -8,7 +8,7 @@ from accelerate import Accelerator, PartialState
 from accelerate.tracking import get_available_trackers
 from accelerate.utils import AutocastKwargs, DistributedDataParallelKwargs
 
-from ..errors import AdvcorefError
+from ..errors import AdvcorefError, is_out_of_memory
 from ..runs import Run
 from .config import TrainConfig, stored_form
 
@@ -36,7 +36,10 @@ def make_accelerator(config: TrainConfig, run: Run) -> Accelerator:
         kwargs_handlers=[
             # A weight first cast under no_grad would be reused, with no gradient, by the passes after it.
             AutocastKwargs(cache_enabled=False),
-            DistributedDataParallelKwargs(broadcast_buffers=False),  # they are constants, and can be large
+            # Buffers are constants, and can be large. An encoder may have weights that we never reach.
+            DistributedDataParallelKwargs(
+                broadcast_buffers=False, find_unused_parameters=config.model.tune_encoder
+            ),
         ],
     )
 
@@ -70,9 +73,7 @@ def guarded_arithmetic() -> Iterator[None]:
     try:
         yield
     except (MemoryError, RuntimeError) as error:
-        if not isinstance(error, MemoryError | torch.OutOfMemoryError) and "allocate memory" not in str(
-            error
-        ):
+        if not is_out_of_memory(error):
             raise
         raise AdvcorefError(
             "Out of memory. In a new run, lower schedule.window_words or schedule.batch_size, "

@@ -24,6 +24,7 @@ class TrainingState:
     seconds: float = 0.0  # spent on steps
     since_evaluation: dict[str, float] = field(default_factory=dict)  # sums of losses, words and seconds
     history: list[dict[str, Any]] = field(default_factory=list)
+    skipped_steps: int = 0  # by the gradient scaler
     scaler: dict[str, Any] = field(default_factory=dict)
 
     def count_step(self, figures: dict[str, float]) -> None:

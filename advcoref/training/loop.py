@@ -111,8 +111,10 @@ class Trainer:
         norm = accelerator.clip_grad_norm_(self.model.parameters(), schedule.max_gradient_norm or math.inf)
         # A gradient scaler overflows now and then by design, and skips that step itself.
         self._check_finite(losses if accelerator.scaler else {**losses, "gradient": float(norm)}, windows)
-        set_learning_rate(self.optimiser, schedule, state.step, total)
+        set_learning_rate(self.optimiser, schedule, state.step - state.skipped_steps, total)
         self.optimiser.step()
+        # accelerate cannot see a fused optimiser skip a step, but the scale falls whenever it does.
+        state.skipped_steps += bool(accelerator.scaler and accelerator.scaler.get_scale() < scale)
         self.optimiser.zero_grad()
 
         words = sum(window.stop - window.start for window in windows)

@@ -53,8 +53,7 @@ class SiteProbe(ABC):
                 gradient = self._clean_gradient()
             else:
                 delta = (torch.zeros_like(self.values) if delta is None else self._checked(delta)).clone()
-                loss = self.loss(self.frozen(delta.requires_grad_()))
-                (gradient,) = self._differentiate(loss, [delta])
+                (gradient,) = self._differentiate(self._frozen_loss(delta.requires_grad_()), [delta])
         # Under a gradient scaler an overflow only skips the step, so it must not poison the loss.
         return gradient.nan_to_num(0, 0, 0) * self.mask
 
@@ -90,6 +89,16 @@ class SiteProbe(ABC):
     @abstractmethod
     def _vectors(self, delta: Tensor) -> Tensor:
         """The vectors of the clean pass's spans, under `delta`."""
+
+    def _frozen_loss(self, delta: Tensor) -> Tensor:
+        device = self.batch.device.type
+        if self.adversary.loss == "gold" or not torch.is_autocast_enabled(device):
+            return self.loss(self.frozen(delta))
+        # The divergence near the clean point is a small difference, which half precision would drown.
+        with torch.autocast(device, enabled=False):
+            with torch.no_grad():
+                clean = self.frozen(torch.zeros_like(delta))
+            return divergence(clean, self.frozen(delta))
 
     def _link(self, vectors: Tensor, spans: Spans) -> None:
         self.clean = self._score_links(vectors, spans, self.batch)

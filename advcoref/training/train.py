@@ -35,14 +35,14 @@ def train(config: TrainConfig, run: Run, *, resume: bool = False, observer: Obse
 
     With `resume`, go on from the run's checkpoint, start it if there is none, or leave it if finished.
     """
+    if config.init_from:
+        config = replace(config, model=CorefModel.read_config(config.init_from).architecture)
     accelerator = make_accelerator(config, run)
     if not (resume and run.exists) and accelerator.is_main_process:
         run.check_free()
     adversaries = parse_adversary(config.adversary)
     corpus = open_corpus(config.data, split_seed=config.split_seed)
     config, splits = replace(config, data=corpus.source), read_splits(corpus)
-    if config.init_from:
-        config = replace(config, model=CorefModel.read_config(config.init_from).architecture)
     record = make_record(config, corpus, splits, adversaries)
     if resume and run.exists:
         check_same_run(run, stored := run.read_record(), record)

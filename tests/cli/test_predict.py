@@ -112,3 +112,19 @@ def test_a_mistake_is_named(predict, monkeypatch, arguments, stdin, message):
     outcome = predict(*arguments, stdin=stdin)
     assert outcome.status == 2 and message in outcome.stderr
     assert Path("a.jsonl").read_bytes() == b'{"text": "a"}'
+
+
+def test_speakers_and_mentions_in_a_record_are_used(predict, model):
+    text, given = "I left. I stayed.", {"speakers": [[0, 7, "A"], [8, 17, "B"]], "mentions": [[0, 1], [8, 9]]}
+    outcome = predict(
+        "--json", "--threshold=-99", stdin=json.dumps({"text": text, "genre": "news", **given}).encode()
+    )
+    assert outcome.json["clusters"] == model.predict(text, threshold=-99, **given).to_json()["clusters"]
+    assert (
+        outcome.json["clusters"]
+        != model.predict(text, mentions=given["mentions"], threshold=-99).to_json()["clusters"]
+    )
+    assert "ignored `genre` beside `text`" in outcome.stderr
+    split = predict("--json", stdin=b'{"sentences": [["The", "end"]], "mentions": [[1, 1]]}').json
+    assert [[mention["text"] for mention in cluster] for cluster in split["clusters"]] == [["end"]]
+    assert "(start, end, name)" in predict(stdin=b'{"text": "Hi", "speakers": "Ann"}').stderr

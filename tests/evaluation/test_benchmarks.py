@@ -4,14 +4,15 @@ import json
 from dataclasses import replace
 from statistics import fmean, stdev
 
+import numpy as np
 import pytest
 from pytest import approx
-from scoring_cases import clusters, document
+from scoring_cases import clusters, document, gap_example
 
 from advcoref import AdvcorefError, Span
 from advcoref.data.corpus import open_corpus
 from advcoref.data.formats import write_documents
-from advcoref.evaluation import Result, evaluate_corpus, evaluate_documents, prepare_no_leakage
+from advcoref.evaluation import Result, evaluate_corpus, evaluate_documents, evaluate_gap, prepare_no_leakage
 from advcoref.evaluation.catalogue import CLUSTERS
 from advcoref.leakage import rename_documents
 
@@ -133,3 +134,23 @@ def test_renamed_gap_exposes_a_resolver_that_knows_the_answers_by_name():
 def test_data_without_english_names_is_refused():
     with pytest.raises(AdvcorefError, match="names in English text"):
         prepare_no_leakage(replace(STARTER, language="fr"), "test", [])
+
+
+@pytest.mark.parametrize("convert", [lambda chain: [list(span) for span in chain], np.array])
+def test_a_resolver_may_return_plain_lists_or_arrays(convert):
+    result = evaluate_corpus(
+        lambda documents: [list(map(convert, own)) for own in oracle(documents)], STARTER
+    )
+    assert result.scores["conll_f1"] == 100
+    example = gap_example("[Ann] met [Eve] before [she] left.")
+    answers = evaluate_gap(lambda _: [[convert([(0, 0), (4, 4)])]], [example], rule="containment").predictions
+    assert answers == {"row": (True, False)}
+
+
+@pytest.mark.parametrize(
+    ("answer", "message"),
+    [([[[0, 26]]], "no span of its 26 words"), ([[0, 1]], "Return a list"), (None, "Return a list")],
+)
+def test_an_impossible_answer_is_named(answer, message):
+    with pytest.raises(AdvcorefError, match=message):
+        evaluate_documents(lambda _: [answer], [document("ab")])

@@ -89,7 +89,7 @@ def test_the_card_reports_what_was_measured(cli, export, run):
     gap = stored["starter-gap-test-rule-containment"]
     assert reported["starter-gap", "test", "feminine_f1"] == round(gap["feminine"]["f1"], 2)
     assert f"| starter, dev | {stored['starter-dev']['conll_f1']:.2f} |" in card.text
-    assert (card.data.license, card.data.datasets, card.data.base_model) == ("apache-2.0", ["starter"], None)
+    assert (card.data.license, card.data.datasets, card.data.base_model) == ("apache-2.0", None, None)
     assert card.text.lstrip().startswith("> **This model is a demonstration.**")
     record = Run(run).read_record()
     for fact in (
@@ -154,7 +154,10 @@ def test_nothing_private_goes_up(cli, export, in_house, tmp_path):
     }
     assert len(list(exported.glob("results/*"))) == 4
     assert (card.data.license, card.data.license_name) == ("other", "our-own-terms")
-    assert card.data.datasets == ["Ward-notes"] and "demonstration" not in card.text
+    assert (
+        "Ward-notes" in {own.dataset_type for own in card.data.eval_results}
+        and "demonstration" not in card.text
+    )
     assert "--adversary plugin.py:Mine:table=table.txt" in card.text
 
     child = folder / "child"
@@ -195,7 +198,7 @@ def test_a_name_stays_text(export, run, edit_json, name):
     edit_json(run / "run.json", lambda record: record["data"].update(credit=None))
     _, card = export(run, "--dataset-name", name)
     assert {result.dataset_name for result in card.data.eval_results} == {name}
-    assert re.fullmatch(r"\w[\w.-]*", card.data.datasets[0], re.ASCII)
+    assert re.fullmatch(r"\w[\w.-]*", card.data.eval_results[0].dataset_type, re.ASCII)
     shown = re.search(r"^\| Data \| (.*): 40 documents", card.text, re.MULTILINE)[1]
     assert re.sub(r"\\(.)", r"\1", shown) == name
     assert not re.search(r"(?<!\\)[<\[|*]", shown)

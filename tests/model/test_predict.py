@@ -2,10 +2,12 @@ import math
 import re
 from pathlib import Path
 
+import numpy as np
 import pytest
 import spacy
+import torch
 
-from advcoref import AdvcorefError, Document
+from advcoref import AdvcorefError, CorefModel, Document
 from advcoref.data import limits
 from advcoref.data.corpus import open_corpus
 from advcoref.integrations.pipeline import CorefPipeline
@@ -158,3 +160,27 @@ def test_the_manual_s_examples_run(run, capsys):
         if "trust_remote_code" not in snippet:  # that route is tested in a new process
             exec(snippet.replace("runs/base-fgsm-span", "runs/tiny"), {})
     assert len(capsys.readouterr().out.splitlines()) == len(snippets) - 1 == 2
+
+
+def test_words_may_be_numpy_arrays(model):
+    sentences = [["He", "said", "that"], ["he", "left", "."]]
+    expected = model.predict(words=sentences)
+    for given in (np.array(sentences), list(map(np.array, sentences))):
+        assert repr(model.predict(words=given).document) == repr(expected.document)
+    assert model.predict(words=np.array(sentences[0])).text == "He said that"
+
+
+@pytest.mark.parametrize("dtype", ["float16", "bfloat16"])
+def test_half_precision_predicts_nearly_alike(model, trained_run, dtype):
+    converted = CorefModel.from_pretrained(trained_run)
+    converted.half() if dtype == "float16" else converted.to(torch.bfloat16)
+    mentions = [(m.start, m.end) for cluster in model.predict(TEXT).clusters for m in cluster]
+
+    def probabilities(own):
+        return [
+            m.probability for m in own.predict(TEXT, mentions=mentions, threshold=EVERY_LINK).clusters[0][1:]
+        ]
+
+    for half in (converted, CorefModel.from_pretrained(trained_run, dtype=dtype)):
+        assert half.words.transformer.network.dtype == getattr(torch, dtype)
+        assert probabilities(half) == pytest.approx(probabilities(model), abs=0.05)

@@ -51,3 +51,13 @@ def test_a_quantised_model_scores_nearly_alike(shape, tiny_encoder):
 def test_it_needs_an_encoder():
     with pytest.raises(AdvcorefError, match="this model has none"):
         quantise(tiny.model())
+
+
+@pytest.mark.skipif("qnnpack" not in torch.backends.quantized.supported_engines, reason="torch lacks qnnpack")
+@torch.no_grad()
+def test_it_works_with_the_engine_that_arm_has(tiny_encoder, monkeypatch):
+    monkeypatch.setattr(torch.backends.quantized, "engine", "qnnpack")
+    model, documents = tiny.model(encoder=tiny_encoder).float().eval(), tiny.documents()
+    exact = model.words.transformer.features(documents).float()
+    quantise(model)
+    assert 0 < error(model.words.transformer.features(documents).float(), exact) < 0.05

@@ -52,3 +52,14 @@ def test_other_languages():
     assert sentences("L'homme dort.", language="fr") == ["L' homme dort ."]
     with pytest.raises(AdvcorefError, match="'zz'"):
         tokenize("Hello", language="zz")
+
+
+@pytest.mark.parametrize("mark", ["[2]", "[2][13]", "[a]", "[citation needed]", "²"])
+@pytest.mark.parametrize(
+    "shape", ["Mira Kovac.{} She left.", "Mira Kovac{}. She left.", "Mira Kovac.{}She left."]
+)
+def test_a_footnote_mark_joins_neither_the_name_nor_the_next_sentence(mark, shape):
+    if shape.format(mark).startswith("Mira Kovac²"):
+        shape = shape.replace("Kovac", "Kovac,")  # straight after a letter it may be a power, as in m²
+    first, second = tokenize(shape.format(mark)).document.sentences
+    assert (first[:2], second) == (("Mira", "Kovac"), ("She", "left", "."))

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -11,6 +12,7 @@ import pytest
 import tiny
 from safetensors.torch import load_file
 from torch.testing import assert_close
+from transformers import XLNetConfig, XLNetModel
 
 from advcoref.data.formats import write_documents
 from advcoref.registry import adversary_names
@@ -18,8 +20,13 @@ from advcoref.runs import Run
 
 CASES = {name: ["--adversary", name] for name in adversary_names()} | {
     "tuned": ["--adversary", "fgsm-input", "--set", "model.tune_encoder=true"],
+    "unused weights": ["--encoder", "XLNET", "--set", "model.tune_encoder=true"],
     "lee2018": ["--adversary", "fgsm-span", "--preset", "lee2018"],
 }
+
+
+def options(name, folder):
+    return [option.replace("XLNET", str(folder / "xlnet")) for option in CASES[name]]
 
 
 def free_port():
@@ -37,7 +44,11 @@ def launched(tiny_encoder, tmp_path_factory):
     for split, own in {"train": documents[:7], "dev": documents[7:10], "test": documents[10:]}.items():
         write_documents(own, folder / "data" / f"{split}.jsonl")
     flags = [*tiny.flags(tiny_encoder), "--data", str(folder / "data"), "--max-steps", "4"]
-    commands = [[*flags, *case, "--out", str(folder / "runs" / name)] for name, case in CASES.items()]
+    shutil.copytree(tiny_encoder, folder / "xlnet")  # its segment and mask embeddings get no gradient
+    XLNetModel(XLNetConfig(vocab_size=400, d_model=16, n_layer=1, n_head=2, d_inner=16)).save_pretrained(
+        folder / "xlnet"
+    )
+    commands = [[*flags, *options(name, folder), "--out", str(folder / "runs" / name)] for name in CASES]
     (folder / "commands.json").write_text(json.dumps(commands))
     launcher = ["-m", "torch.distributed.run", "--nproc-per-node", "2", "--master-addr", "127.0.0.1"]
     script = [Path(__file__).with_name("two_processes.py"), folder / "runs", folder / "commands.json"]
@@ -55,7 +66,12 @@ def launched(tiny_encoder, tmp_path_factory):
 @pytest.mark.parametrize("name", CASES)
 def test_two_processes_equal_one_that_accumulates(cli, launched, tmp_path, name):
     folder, flags, _ = launched
-    assert cli("train", *flags, *CASES[name], "--set", "schedule.accumulate=2", "--out", tmp_path).status == 0
+    assert (
+        cli(
+            "train", *flags, *options(name, folder), "--set", "schedule.accumulate=2", "--out", tmp_path
+        ).status
+        == 0
+    )
     two, one = Run(folder / "runs" / name), Run(tmp_path)
     assert two.read_record().setup["processes"] == 2
     assert_close(*(load_file(run.path / "model.safetensors") for run in (two, one)), rtol=0, atol=1e-4)

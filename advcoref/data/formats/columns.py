@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from ..faults import Faults
+from ..faults import Faults, quoted
 
 BOUNDARY = re.compile(r"#\s*(begin|end)\s+document\b(.*)", re.IGNORECASE)
 PART = re.compile(r"(?<![^\s;)])part\s+(\d{1,9})$", re.IGNORECASE)
@@ -19,11 +19,15 @@ WORD, POS, LEMMA, SPEAKER, NAMES, FULL_WIDTH = 3, 4, 6, 9, 10, 12
 class Block:
     """The rows of one document."""
 
-    key: str | None
+    header: str | None  # what follows `#begin document `
     line: int
     last_line: int | None = None  # None where the file ends first
     sentences: list[list[list[str]]] = field(default_factory=list)
     lines: list[int] = field(default_factory=list)  # one a row
+
+    @property
+    def key(self) -> str | None:
+        return key_of(self.header or "")
 
     @property
     def rows(self) -> list[list[str]]:
@@ -39,14 +43,16 @@ def blocks(lines: Sequence[str], faults: Faults) -> Iterator[Block]:
         row = cells(line)
         if not row:
             sentence = []
-        elif row[0][:1] == "#" and (boundary := BOUNDARY.match(line.strip())):
+        elif row[0][:1] == "#" and (boundary := BOUNDARY.match(line.lstrip())):
             begins = boundary[1].lower() == "begin"
             if block:
                 block.last_line = number - begins
                 yield _unended(block, faults) if begins else block
-            block, sentence = Block(_key(boundary[2]), number) if begins else None, []
+            block, sentence = Block(boundary[2].removeprefix(" "), number) if begins else None, []
         elif row[0][:1] == "#" and (block is None or _is_comment(row)):
             continue
+        elif block is None and _is_comment(row):
+            faults.notice("skipped a line that lies outside any document:", number, quoted(line))
         else:
             if block is None:
                 faults.error("this row lies outside any document. Put `#begin document` before it.", number)
@@ -132,7 +138,7 @@ def _word_column(rows: list[list[str]], width: int) -> int:
     return 1 if width > 2 and one_name else 0
 
 
-def _key(header: str) -> str | None:
+def key_of(header: str) -> str | None:
     """`(name); part 002` is `name_2`, as e2e-coref has it. The part and the parentheses are optional."""
     header = header.strip(" \t;")
     part = PART.search(header)

@@ -12,7 +12,20 @@ from ..faults import Faults, quoted, reporting
 from ..textfile import bare_name, read_text, split_lines, write_lines
 from ..validation import Located, default_key, genre_of, known
 from .brackets import Brackets, mention_brackets
-from .columns import CELL, FULL_WIDTH, LEMMA, MENTION_CELL, NAMES, POS, SPEAKER, WORD, Block, blocks, square
+from .columns import (
+    CELL,
+    FULL_WIDTH,
+    LEMMA,
+    MENTION_CELL,
+    NAMES,
+    POS,
+    SPEAKER,
+    WORD,
+    Block,
+    blocks,
+    key_of,
+    square,
+)
 
 BRACKET = re.compile(r"\(\d+\)?|\d+\)")
 NAME_CELL = re.compile(r"(?:\(([^()*]+))?\*?(\))?")
@@ -32,6 +45,7 @@ def parse(text: str, name: str, faults: Faults) -> Iterator[Located]:
             faults.error(SKELETON_ADVICE, block.line)
             return
         full = column == WORD and bool(rows) and min(map(len, rows)) >= FULL_WIDTH
+        _note_other_chains(rows, column, faults, block.line)
         yield (
             block.line,
             Document(
@@ -42,8 +56,19 @@ def parse(text: str, name: str, faults: Faults) -> Iterator[Located]:
                 speakers=_speakers(rows) if full else None,
                 entities=_entities(rows, block.lines, faults) if full else None,
                 syntax=_syntax(rows) if full else None,
+                conll_header=block.header if block.key and block.header != _usual_header(key) else None,
             ),
         )
+
+
+def _note_other_chains(rows: list[list[str]], word: int, faults: Faults, line: int) -> None:
+    """Chains are read from the last column alone, as by the reference scorer."""
+    cells = {cell for row in rows for cell in row[word + 1 : -1]}
+    if chains := {cell for cell in cells if cell.startswith("(") and MENTION_CELL.fullmatch(cell)}:
+        column = next(
+            n for row in rows for n, cell in enumerate(row[:-1], 1) if cell in chains and n > word + 1
+        )
+        faults.notice(f"column {column} looks like coreference, but only the last column is read.", line)
 
 
 def _words(sentence: list[list[str]], column: int) -> tuple[str, ...]:
@@ -114,21 +139,32 @@ def _entities(rows: list[list[str]], lines: list[int], faults: Faults) -> tuple[
 
 def render(documents: Iterable[Document], faults: Faults) -> Iterator[str]:
     for document in documents:
-        # A key with no part gets a header with none, which the reference scorer takes and we read back as it.
-        parted = KEY_WITH_PART.fullmatch(document.doc_key)
-        name, part = (parted[1], int(parted[2])) if parted else (document.doc_key, 0)
-        yield f"#begin document ({name});" + (f" part {part:03}" if parted else "")
+        name, part = _name_and_part(document.doc_key)
+        header = document.conll_header or ""
+        is_current = key_of(header) == document.doc_key and not re.search("[\r\n]", header)
+        yield f"#begin document {header if is_current else _usual_header(document.doc_key)}"
         mentions, names = mention_brackets(document, faults), _name_cells(document, faults)
         label = "_".join(name.split()).lstrip("#") or "-"
         for start, end in document.sentence_spans:
             for word in range(start, end + 1):
                 syntax = document.syntax[word] if document.syntax else Syntax()
                 speaker = document.speakers[word] if document.speakers else None
-                row = [label, str(part), str(word - start), document.words[word], syntax.xpos, None]
+                row = [label, str(part or 0), str(word - start), document.words[word], syntax.xpos, None]
                 row += [syntax.lemma, None, None, speaker, names[word], "|".join(mentions.get(word, ()))]
                 yield "\t".join(cell or "-" for cell in row)
             yield ""
         yield "#end document"
+
+
+def _name_and_part(key: str) -> tuple[str, int | None]:
+    parted = KEY_WITH_PART.fullmatch(key)
+    return (parted[1], int(parted[2])) if parted else (key, None)
+
+
+def _usual_header(key: str) -> str:
+    """A key with no part gets a header with none, which the reference scorer takes and we read back as it."""
+    name, part = _name_and_part(key)
+    return f"({name});" + ("" if part is None else f" part {part:03}")
 
 
 def _name_cells(document: Document, faults: Faults) -> list[str]:

@@ -12,7 +12,9 @@ from ..validation import Located, default_key, genre_of
 from .brackets import Brackets, mention_brackets
 from .columns import cells
 
-COMMENT = re.compile(r"#\s*(newdoc(?:\s+id)?|global\.Entity|meta::genre|speaker)\s*(?:=(.*))?")
+COMMENT = re.compile(
+    r"#\s*(newdoc(?:\s+id)?|global\.Entity|meta::genre|meta::conll_header|speaker)\s*(?:=(.*))?"
+)
 ROW_ID = re.compile(r"[0-9]{1,9}(?:([-.])[0-9]+)?")
 ENTITY = re.compile(r"(?:^|\|)Entity=([^|]*)")
 BRACKET = re.compile(r"\(([^()]++)(\))?|([^()]++)\)")
@@ -46,6 +48,7 @@ class _Draft:
         self.key, self.line, self.faults = key, line, faults
         self.type_field = type_field  # where an opening bracket has the entity's type, if it does
         self.genre: str | None = None
+        self.conll_header: str | None = None
         self.speaker: str | None = None
         self.sentences: list[list[str]] = []
         self.sentence: list[str] = []
@@ -63,6 +66,8 @@ class _Draft:
             self.speaker = value or None
         elif field == "meta::genre":
             self.genre = value or None
+        elif field == "meta::conll_header":
+            self.conll_header = value or None
         else:
             fields = value.split("-")
             self.type_field = next(
@@ -165,6 +170,7 @@ class _Draft:
             speakers=tuple(self.speakers) if any(self.speakers) else None,
             syntax=tuple(self.syntax) if any(word != Syntax() for word in self.syntax) else None,
             mention_labels=tuple(sorted(labels)),
+            conll_header=self.conll_header,
         )
         return replace(document, entities=names_in_tree(document))
 
@@ -175,6 +181,8 @@ def render(documents: Iterable[Document], faults: Faults) -> Iterator[str]:
         yield "# global.Entity = GRP"
         if document.genre:
             yield f"# meta::genre = {document.genre}"
+        if document.conll_header and document.conll_header.isprintable():
+            yield f"# meta::conll_header = {document.conll_header}"
         mentions = mention_brackets(document, faults, first_chain=1)
         for number, (start, end) in enumerate(document.sentence_spans, 1):
             yield f"# sent_id = {'_'.join(document.doc_key.split())}-{number}"

@@ -36,20 +36,26 @@ UNWRITABLE_CELL = re.compile(r"\A(?: |\Z)| \Z|[\t\r\n\0]")
 
 
 def read_documents(
-    path: str | PathLike[str], *, repair: bool = True, predicted: bool = False
+    path: str | PathLike[str], *, repair: bool = True, predicted: bool = False, field: str | None = None
 ) -> list[Document]:
     """The documents of a file, or of every file under a folder.
 
     Args:
         repair: False leaves repeated mentions, and chains in the file's order, as the reference scorer does.
         predicted: read a system's output, whose chains in JSON Lines may be under `predicted_clusters`.
+        field: the field of JSON Lines that holds that output's chains, if it is another.
     """
     with reporting() as faults:
-        return read_files(document_files(Path(path)), faults, repair=repair, predicted=predicted)
+        return read_files(document_files(Path(path)), faults, repair=repair, predicted=predicted, field=field)
 
 
 def read_files(
-    paths: Iterable[Path], faults: Faults, *, repair: bool = True, predicted: bool = False
+    paths: Iterable[Path],
+    faults: Faults,
+    *,
+    repair: bool = True,
+    predicted: bool = False,
+    field: str | None = None,
 ) -> list[Document]:
     """The documents of `paths`, as far as they can be read. What is wrong with them goes to `faults`."""
     documents: list[Document] = []
@@ -57,7 +63,7 @@ def read_files(
     for path in paths:
         with faults.reading(path):
             before = len(documents), len(faults.errors)
-            for line, document in _parse(path, faults, predicted):
+            for line, document in _parse(path, faults, predicted, field):
                 if first := places.get(document.doc_key):
                     message = (
                         f"document {quoted(document.doc_key)} is already at {first}. Rename or remove one."
@@ -101,19 +107,22 @@ def document_files(path: Path) -> list[Path]:
     return files
 
 
-def _parse(path: Path, faults: Faults, predicted: bool) -> Iterable[Located]:
+def _parse(path: Path, faults: Faults, predicted: bool, field: str | None) -> Iterable[Located]:
     named = format_of(path)
     text = "" if named == "tei" else read_text(path, faults)
-    head = text[:20_000]
-    match next(
-        (name for name, sign in SIGNS.items() if sign.search(head) and (name != "gap" or not named)), named
-    ):
+    signs = (
+        name for name, sign in SIGNS.items() if sign.search(text[:20_000]) and (name != "gap" or not named)
+    )
+    found = next(signs, named)
+    if field and found != "jsonl":
+        raise DataError("is not JSON Lines, so it has no fields. Leave out --response-field.", path)
+    match found:
         case "conll":
             return conll.parse(text, bare_name(path), faults)
         case "conllu":
             return conllu.parse(text, bare_name(path), faults)
         case "jsonl":
-            return jsonlines.parse(text, bare_name(path), faults, predicted=predicted)
+            return jsonlines.parse(text, bare_name(path), faults, predicted=predicted, field=field)
         case "tei":
             return [(None, read_ancor(path, faults))]
         case "gap":

@@ -14,6 +14,7 @@ from ...errors import DataError
 from ...text.english import by_word
 from ..faults import Faults, quoted, reporting
 from ..textfile import extension, read_text
+from .cluster_fields import NAMED_AS_PREDICTION
 from .delimited import BOOLEANS, DELIMITERS, column_name, find_header, rows, whole_number, write_table
 from .documents import format_of
 
@@ -23,6 +24,10 @@ REQUIRED = ("ID", "Text", "Pronoun", "Pronoun-offset", "A", "A-offset", "B", "B-
 COLUMNS = (*REQUIRED[:6], "A-coref", *REQUIRED[6:], "B-coref", "URL")
 GENDERS = by_word(masculine="he him his", feminine="she her hers")
 SPANS = ("Pronoun", "A", "B")
+# Three cells, parted by spaces or by at most one tab.
+SPACED_ANSWER = re.compile(
+    r"^(?![^\t\n]*+\t[^\t\n]*+\t) *([^\s,;|]+)[ \t]+([^\s,;|]+)[ \t]+([^\s,;|]+) *$", re.MULTILINE
+)
 
 
 @dataclass(frozen=True)
@@ -176,11 +181,14 @@ def _label(cell: str, name: str, faults: Faults, line: int) -> bool | None:
     return BOOLEANS.get(cell.strip().lower())
 
 
-def read_gap_answers(path: str | PathLike[str]) -> dict[str, Answer]:
-    """A system's rows of ID, A and B, or any table with the columns ID, A-coref and B-coref."""
+def read_gap_answers(path: str | PathLike[str], columns: str | None = None) -> dict[str, Answer]:
+    """A system's rows of ID, A and B, or any table with the columns ID, A-coref and B-coref.
+
+    `columns` names two others that hold the answers, as in `A_pred,B_pred`.
+    """
     answers: dict[str, Answer] = {}
     with reporting(Path(path)) as faults:
-        for line, (key, a, b) in _answer_rows(read_text(Path(path), faults), faults):
+        for line, (key, a, b) in _answer_rows(read_text(Path(path), faults), faults, columns):
             if key in answers:
                 faults.notice(
                     "an ID is answered twice. As in GAP's own scorer, the first answer counts.", line
@@ -192,12 +200,25 @@ def read_gap_answers(path: str | PathLike[str]) -> dict[str, Answer]:
     return answers
 
 
-def _answer_rows(text: str, faults: Faults) -> Iterator[tuple[int, list[str]]]:
+def _answer_rows(text: str, faults: Faults, chosen: str | None) -> Iterator[tuple[int, list[str]]]:
+    text = SPACED_ANSWER.sub(r"\1\t\2\t\3", text)
     delimiter, header_line, places = max(DELIMITERS, key=text.count), 0, [0, 1, 2]
-    for names in (("id", "a", "b"), ("id", "acoref", "bcoref")):
+    layouts = (
+        [["id", *map(column_name, chosen.split(","))]]
+        if chosen
+        else [["id", "a", "b"], ["id", "acoref", "bcoref"]]
+    )
+    for names in layouts:
         if header := find_header(text, names):
             delimiter, (header_line, columns) = header
             places = [columns.index(name) for name in names]
+            if not chosen and (others := list(filter(NAMED_AS_PREDICTION.search, columns))):
+                message = (
+                    f"the columns {quoted(others)} may hold the answers. Name two: --response-field A,B."
+                )
+                raise DataError(message, faults.path, header_line)
+    if chosen and not (header_line and len(places) == 3):
+        raise DataError(f"has no header with ID and two columns {quoted(chosen)}.", faults.path)
     begun = bool(header_line)
     for line, cells in rows(text, delimiter, faults, quotes=delimiter != "\t" or '"\t' in text):
         if line <= header_line:

@@ -10,6 +10,7 @@ from ...errors import DataError
 from ...files import check_version
 from ..faults import Faults, quoted
 from ..validation import Located, default_key, genre_of, known
+from .cluster_fields import key_field, response_field
 
 FORMAT_VERSION = 1  # what a record without `format_version` is
 KEY_NAMES = ("doc_key", "doc_id", "document_id", "id")
@@ -19,23 +20,26 @@ BETWEEN_RECORDS = re.compile(r"[\s,\[\]]*")
 SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 
 
-def parse(text: str, name: str, faults: Faults, *, predicted: bool = False) -> Iterator[Located]:
-    """With `predicted`, a record's `predicted_clusters` take the place of its `clusters`."""
-    for position, (line, record) in enumerate(records(text, faults)):
+def parse(
+    text: str, name: str, faults: Faults, *, predicted: bool = False, field: str | None = None
+) -> Iterator[Located]:
+    """With `predicted` the file is a system's output, whose chains are under `field` if that is given."""
+    objects = []
+    for line, record in records(text, faults):
+        if isinstance(record, dict):
+            objects.append((line, record))
+        else:
+            faults.error(f"expected an object with `sentences`, but found {quoted(record)}.", line)
+    field = response_field(objects, faults, field) if predicted else key_field(objects, faults)
+    for position, (line, record) in enumerate(objects):
         try:
-            if not isinstance(record, dict):
-                raise DataError(f"expected an object with `sentences`, but found {quoted(record)}.")
             check_version(
                 _typed(record.get("format_version", 1), int, "format_version"), FORMAT_VERSION, name
             )
-            if record.get("predicted_clusters") is not None:
-                if predicted or "clusters" not in record:
-                    record["clusters"] = record["predicted_clusters"]
-                else:
-                    faults.notice("read `clusters`, and ignored `predicted_clusters`.", line)
-            yield line, _document(record, default_key(name, position))
+            yield line, _document(record, default_key(name, position), field)
         except DataError as error:
             faults.error(error.message, line)
+        record.clear()  # so that a large file is not held twice
 
 
 def records(text: str, faults: Faults) -> Iterator[tuple[int, Any]]:
@@ -74,7 +78,7 @@ def _syntax_error(error: Exception, text: str, start: int, stop: int, line: int)
     return f"not valid JSON at column {error.colno}: {cause}.", line + text.count("\n", start, error.pos)
 
 
-def _document(record: dict[str, Any], default: str) -> Document:
+def _document(record: dict[str, Any], default: str, field: str) -> Document:
     key = next((record[name] for name in KEY_NAMES if record.get(name) not in (None, "")), default)
     key = _label(key, "doc_key")
     genre = record.get("genre", genre_of(key))
@@ -84,7 +88,7 @@ def _document(record: dict[str, Any], default: str) -> Document:
     return Document(
         key,
         _sentences(record),
-        _clusters(record),
+        _clusters(record, field),
         None if genre in (None, "") else _label(genre, "genre"),
         speakers=_speakers(record),
         entities=None
@@ -96,6 +100,7 @@ def _document(record: dict[str, Any], default: str) -> Document:
         else tuple(_typed(word, int, "turns") for word in _typed(turns, list, "turns")),
         mention_labels=tuple(MentionLabel(*row) for row in labels),
         links=tuple(TypedLink._make((*_spans(row[:2], "links"), row[2])) for row in links),
+        conll_header=_typed(record.get("conll_header"), _TEXT, "conll_header"),
     )
 
 
@@ -121,18 +126,14 @@ def _sentences(record: dict[str, Any]) -> tuple[tuple[str, ...], ...]:
     return words
 
 
-def _clusters(record: dict[str, Any]) -> tuple[tuple[Span, ...], ...]:
-    if "clusters" not in record and (other := next(filter(CHAINS_BY_ANOTHER_NAME.search, record), None)):
+def _clusters(record: dict[str, Any], field: str) -> tuple[tuple[Span, ...], ...]:
+    if field not in record and (other := next(filter(CHAINS_BY_ANOTHER_NAME.search, record), None)):
         raise DataError(
-            f"this object has {quoted(other)} but no `clusters`. "
-            "Give `clusters` as lists of [start, end], counted across the document with the end included."
+            f"this object has {quoted(other)} but no `{field}`. "
+            f"Give `{field}` as lists of [start, end], counted across the document with the end included."
         )
-    clusters = record.get("clusters")
-    return (
-        ()
-        if clusters is None
-        else tuple(_spans(chain, "clusters") for chain in _typed(clusters, list, "clusters"))
-    )
+    chains = () if record.get(field) is None else _typed(record[field], list, field)
+    return tuple(_spans(chain, field) for chain in chains)
 
 
 def _speakers(record: dict[str, Any]) -> tuple[str | None, ...] | None:
@@ -190,6 +191,7 @@ def to_record(document: Document) -> dict[str, Any]:
         "turns": document.turns,
         "mention_labels": document.mention_labels or None,
         "links": document.links or None,
+        "conll_header": document.conll_header,
     }
     return record | {name: value for name, value in optional.items() if value is not None}
 

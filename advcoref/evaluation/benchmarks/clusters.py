@@ -68,14 +68,14 @@ class ClusterTask(Task):
 
         return rename
 
-    def score_file(self, request: Request, response: Path) -> Tally:
+    def score_file(self, request: Request, response: Path, field: str | None) -> Tally:
         key = request.documents
         if not any(document.clusters for document in key):
             raise AdvcorefError(
                 f"The key {request.corpus.name} has no clusters. "
                 "Give the gold file first, and the response second."
             )
-        found = read_documents(response, repair=False, predicted=True)
+        found = read_documents(response, repair=False, predicted=True, field=field)
         return score_documents(key, found, singletons=request.singletons)
 
     def write_predictions(self, predictions: Any, out: Path) -> None:

@@ -65,10 +65,10 @@ class GapTask(Task):
 
         return rename
 
-    def score_file(self, request: Request, response: Path) -> GapTally:
+    def score_file(self, request: Request, response: Path, field: str | None) -> GapTally:
         if not request.singletons:
             raise AdvcorefError("GAP has no clusters, so --no-singletons does not apply.")
-        return score_gap(request.corpus.gap_examples(request.split), read_gap_answers(response))
+        return score_gap(request.corpus.gap_examples(request.split), read_gap_answers(response, field))
 
     def write_predictions(self, predictions: Any, out: Path) -> None:
         write_gap_answers(predictions, out)

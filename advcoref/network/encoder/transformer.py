@@ -59,15 +59,26 @@ class PretrainedEncoder(nn.Module):
             self.network.pooler = None  # it would never get a gradient
         self.tokenizer: Any = None
         self.size = encoder_config.hidden_size
-        # RoBERTa's first two positions are reserved.
-        positions = getattr(encoder_config, "max_position_embeddings", None) or sys.maxsize
-        self.segment_length = min(architecture.segment_length, positions - 2)
+        # RoBERTa's first two positions are reserved, and XLNet gives -1 for no limit.
+        positions = getattr(encoder_config, "max_position_embeddings", None) or -1
+        self.segment_length = min(
+            architecture.segment_length, positions - 2 if positions > 0 else sys.maxsize
+        )
         self.tuned = architecture.tune_encoder
         depth = encoder_config.num_hidden_layers
         count = 1 if self.tuned else architecture.mixed_layers
         self.layers = sorted({math.ceil(depth * n / count) for n in range(1, count + 1)})
         self.mix = None if self.tuned else LayerMix(len(self.layers), self.size)
         self.freeze()
+
+    def __getstate__(self) -> Any:
+        """transformers' hooks for hidden states cannot be pickled. It adds them again when it needs them."""
+        for module in self.network.modules():
+            vars(module).pop("_output_capturing_hooks_installed", None)
+            for key, hook in list(module._forward_hooks.items()):
+                if getattr(hook, "__name__", "") == "output_capturing_hook":
+                    del module._forward_hooks[key]
+        return super().__getstate__()  # type: ignore[no-untyped-call]
 
     def freeze(self) -> None:
         self.network.requires_grad_(self.tuned)

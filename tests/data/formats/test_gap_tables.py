@@ -103,3 +103,10 @@ def test_answers(saved, text):
 def test_bad_answers_name_their_line(saved, text):
     with pytest.raises(DataError, match=r"a\.tsv:2: "):
         read_gap_answers(saved(text))
+
+
+@pytest.mark.parametrize(
+    "text", ["t-1 FALSE TRUE\n", " t-1   FALSE  TRUE \n", "t-1\tFALSE TRUE\n", "ID B A\nt-1 TRUE FALSE\n"]
+)
+def test_answers_parted_by_spaces(saved, text):
+    assert read_gap_answers(saved(text)) == {"t-1": (False, True)}

@@ -1,0 +1,51 @@
+import os
+import pickle
+import subprocess
+import sys
+
+import pytest
+import spacy
+from spacy.tokens import Doc
+
+TEXT = "The old man said that he was late. He told her that he knew, and she thanked him."
+FORKING = """
+import sys, spacy, torch
+nlp = spacy.blank("en")
+nlp.add_pipe("advcoref", config={"model": sys.argv[1]})
+texts = [sys.argv[2] * 60] * 2
+expected = len(nlp(texts[0]).spans)
+assert torch.get_num_threads() == 2
+assert [len(doc.spans) for doc in nlp.pipe(texts, n_process=2, batch_size=1)] == [expected] * 2
+"""
+
+
+@pytest.fixture(scope="module")
+def nlp(trained_run):
+    pipeline = spacy.blank("en")
+    pipeline.add_pipe("advcoref", config={"model": str(trained_run)})
+    return pipeline
+
+
+def texts(doc):
+    return [[span.text for span in group] for group in doc.spans.values()]
+
+
+def test_several_processes_work_after_the_parent_has_run_the_model(trained_run):
+    command = [sys.executable, "-c", FORKING, trained_run, TEXT]
+    subprocess.run(
+        command, env={**os.environ, "OMP_NUM_THREADS": "2", "MKL_DYNAMIC": "false"}, check=True, timeout=240
+    )
+
+
+def test_a_pipeline_that_has_run_can_be_pickled(nlp):
+    expected = texts(nlp(TEXT))
+    assert texts(pickle.loads(pickle.dumps(nlp))(TEXT)) == texts(nlp(TEXT)) == expected != []
+
+
+@pytest.mark.parametrize("stored", [False, True])
+def test_spans_keep_their_text_when_tokens_are_merged(nlp, stored):
+    expected, doc = texts(nlp(TEXT)), nlp(TEXT)
+    with doc.retokenize() as retokenizer:
+        retokenizer.merge(doc[3:5])
+    assert doc[3].text == "said that"
+    assert texts(Doc(nlp.vocab).from_bytes(doc.to_bytes()) if stored else doc) == expected != []
