@@ -42,6 +42,16 @@ class MentionLabel(NamedTuple):
     value: str
 
 
+class Markable(NamedTuple):
+    """A phrase that refers to something, whether or not it is in a chain."""
+
+    start: int
+    end: int
+    head: int  # counted from `start`
+    type: str  # person, place, abstract...
+    status: str  # its information status: new, given, accessible...
+
+
 class TypedLink(NamedTuple):
     anaphor: Span
     antecedent: Span
@@ -74,6 +84,8 @@ class Document:
     links: tuple[TypedLink, ...] = ()
     # What followed `#begin document`, if it is not what the key gives. The reference scorer pairs by it.
     conll_header: str | None = field(default=None, compare=False)
+    # Further supervision from another layer of the corpus. It is never scored, hashed or written.
+    markables: tuple[Markable, ...] | None = field(default=None, compare=False)
 
     @cached_property
     def words(self) -> tuple[str, ...]:

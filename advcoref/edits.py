@@ -6,9 +6,9 @@ from dataclasses import replace
 from itertools import accumulate, pairwise
 from typing import NamedTuple, Self, TypeVar
 
-from .document import Document, Entity, MentionLabel, Span, TypedLink
+from .document import Document, Entity, Markable, MentionLabel, Span, TypedLink
 
-Labelled = TypeVar("Labelled", Span, Entity, MentionLabel)
+Labelled = TypeVar("Labelled", Span, Entity, Markable, MentionLabel)
 
 
 class Edit(NamedTuple):
@@ -90,12 +90,21 @@ def apply_edits(
         else None,
         turns=document.turns and tuple(bounds(document.turns)[document.turns[0] > 0 : -1]),
         mention_labels=where.move(document.mention_labels),
+        markables=document.markables and _move_markables(document.markables, where),
         links=tuple(TypedLink(ends[0], ends[1], kind) for ends, kind in links if len(ends) == 2),
     )
 
 
+def _move_markables(markables: Iterable[Markable], where: EditMap) -> tuple[Markable, ...]:
+    return tuple(
+        new._replace(head=min(where.image(old.start + old.head).start, new.end) - new.start)
+        for old in markables
+        for new in where.move([old])
+    )
+
+
 def excerpt(document: Document, start: int, stop: int) -> Document:
-    """Words `start` up to `stop`, with the mentions and names that lie wholly inside."""
+    """Words `start` up to `stop`, with the mentions, names and markables that lie wholly inside."""
     if (start, stop) == (0, len(document.words)):
         return document
 
@@ -111,4 +120,5 @@ def excerpt(document: Document, start: int, stop: int) -> Document:
         genre=document.genre,
         speakers=document.speakers and document.speakers[start:stop],
         entities=document.entities and inside(document.entities),
+        markables=document.markables and inside(document.markables),
     )

@@ -18,6 +18,7 @@ from .files import PARTIAL, read_versioned, write_json
 
 FORMAT_VERSION = 1
 RUNS_FOLDER = Path("runs")
+READY_FOLDER = Path(__file__).with_name("ready")  # finished runs that ship in the package
 
 
 @dataclass
@@ -101,6 +102,16 @@ class Run:
             raise AdvcorefError(f"Could not write to {self.path}: {error.strerror}.") from error
         with lock:
             yield
+
+
+def ready_names() -> list[str]:
+    return sorted(path.parent.name for path in READY_FOLDER.glob("*/run.json"))
+
+
+def find_folder(name: str | os.PathLike[str]) -> Path:
+    """The path itself, or else the ready model of that name. A local folder wins."""
+    path = Path(name).expanduser()
+    return READY_FOLDER / name if os.fspath(name) in ready_names() and not path.is_dir() else path
 
 
 def latest_run(folder: Path = RUNS_FOLDER, *, finished: bool = True) -> Run:

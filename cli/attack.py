@@ -2,10 +2,11 @@ import logging
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 from advcoref.errors import AdvcorefError
 
+from .model_options import Model
 from .output import JsonFlag, print_json, progress, say, show
 from .training_options import Norm
 
@@ -13,7 +14,7 @@ log = logging.getLogger("advcoref")
 
 
 def command(
-    model: Annotated[str, Argument(metavar="MODEL", help="A run folder, a saved model or a Hub id.")],
+    model: Model,
     data: Annotated[
         str | None, Option(metavar="D", help="A corpus with gold chains.  [default: the model's own]")
     ] = None,

@@ -31,7 +31,7 @@ def command(
     from advcoref.evaluation.comparison import compare_runs, compare_tallies
     from advcoref.evaluation.responses import score_responses
     from advcoref.reports.results import comparison_tables
-    from advcoref.runs import Run
+    from advcoref.runs import Run, find_folder
 
     if len(paths) == 3:
         task, (a, b) = score_responses(
@@ -49,7 +49,7 @@ def command(
             "Runs are compared as they were scored. Give --split or --no-singletons to `evaluate`."
         )
     else:
-        comparisons = compare_runs(Run(Path(paths[0])), Run(Path(paths[1])), rounds=rounds, seed=seed)
+        comparisons = compare_runs(*(Run(find_folder(path)) for path in paths), rounds=rounds, seed=seed)
         report = {"results": comparisons}
     if as_json:
         print_json(report)

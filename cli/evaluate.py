@@ -4,10 +4,11 @@ from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
 
-from typer import Argument, Context, Option
+from typer import Context, Option
 
 from advcoref.errors import AdvcorefError
 
+from .model_options import Device, Int8, Model
 from .output import JsonFlag, print_json, say, show
 from .renaming_options import GenderMargin, Geonames, Pool, Scope, TrainData
 from .scoring_options import Singletons
@@ -18,7 +19,7 @@ RENAMING_OPTIONS = ("train_data", "seeds", "seed", "pool", "scope", "geonames", 
 
 def command(
     context: Context,
-    model: Annotated[str, Argument(metavar="MODEL", help="A run folder, a saved model or a Hub id.")],
+    model: Model,
     data: Annotated[
         str | None, Option(metavar="D", help="A corpus's name or a path.  [default: the model's own]")
     ] = None,
@@ -35,7 +36,8 @@ def command(
     threshold: Annotated[
         float | None, Option(help="How far a link must outscore no link.  [default: the model's own]")
     ] = None,
-    int8: Annotated[bool, Option("--int8", help="Quantise the model, for speed on a CPU.")] = False,
+    int8: Int8 = False,
+    device: Device = None,
     no_leakage: Annotated[
         bool,
         Option("--no-leakage", help="Score with people and places renamed. The options below apply."),
@@ -74,7 +76,7 @@ def command(
 
     from advcoref.model.placement import load_model  # slow to import, so a mistyped corpus is refused first
 
-    loaded, run = load_model(model, int8=int8), Run(Path(model))
+    loaded, run = load_model(model, int8=int8, device=device), Run(Path(model))
     corpus = corpus or training_corpus(run, loaded.config.corpus, flag="--data")
     unused = [flag for option, flag in TASK_OPTIONS.items() if option not in task_for(corpus, split).options]
     _refuse(context, unused, f"does not apply to {corpus.name}")

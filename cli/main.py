@@ -13,7 +13,7 @@ from advcoref.errors import AdvcorefError, is_out_of_memory, printable
 from .output import Notices
 
 COMMANDS = ["train", "evaluate", "score", "no-leakage", "compare", "ablate", "attack", "report", "predict"]
-COMMANDS += ["push-to-hub", "pairs", "data", "adversaries"]
+COMMANDS += ["push-to-hub", "pairs", "data", "adversaries", "cache"]
 
 app = typer.Typer(
     help="Train coreference models adversarially, and measure whether they generalise.",

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 from advcoref.errors import printable
+from advcoref.heartbeat import Heartbeat
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -55,11 +56,14 @@ def show(blocks: Iterable["Block"], *, stderr: bool = False) -> None:
 
 @contextmanager
 def progress(description: str) -> Iterator[Callable[[int, int], None]]:
-    """A bar on stderr, moved by calling the yielded function with (done, total)."""
+    """A bar on stderr, or without a terminal a line now and then. Call the result with (done, total)."""
     from rich.progress import Progress
 
     screen = console(stderr=True)
-    with Progress(console=screen, transient=True, disable=not screen.is_terminal) as bar:
+    if not screen.is_terminal:
+        yield Heartbeat(description)
+        return
+    with Progress(console=screen, transient=True) as bar:
         task = bar.add_task(printable(description).replace("[", r"\["), total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total)
 

@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from advcoref.errors import AdvcorefError, DataError, printable
+from advcoref.heartbeat import Heartbeat
 
+from .model_options import Device, Int8, Model
 from .output import console, print_json, say
 
 if TYPE_CHECKING:
@@ -20,7 +22,7 @@ TEXTS_AT_ONCE = 256
 
 
 def command(
-    model: Annotated[str, Argument(metavar="MODEL", help="A run folder, a saved model or a Hub id.")],
+    model: Model,
     files: Annotated[
         list[Path] | None,
         Argument(metavar="[FILE]...", help="Raw text, JSON Lines or CoNLL. With none, or -, reads stdin."),
@@ -28,7 +30,8 @@ def command(
     threshold: Annotated[
         float | None, Option(help="Higher gives fewer and surer links.  [default: the model's own]")
     ] = None,
-    int8: Annotated[bool, Option("--int8", help="Quantise the model, for speed on a CPU.")] = False,
+    int8: Int8 = False,
+    device: Device = None,
     resolved: Annotated[bool, Option("--resolved", help="Replace pronouns by what they refer to.")] = False,
     out: Annotated[
         Path | None, Option(metavar="FILE", help="Write words and clusters: .jsonl, .conll or .conllu.")
@@ -41,8 +44,8 @@ def command(
 
     \b
     Example:
-      echo "Ann lost her keys. She found them." | advcoref predict runs/base-fgsm-span
-      advcoref predict runs/base-fgsm-span story.txt --json
+      echo "Ann lost her keys. She found them." | advcoref predict en-base
+      advcoref predict en-base story.txt --json
     """
     from advcoref.data.formats import write_documents
 
@@ -52,7 +55,7 @@ def command(
 
     from advcoref.model.placement import load_model  # slow to import, so a mistyped file is refused first
 
-    loaded, documents = load_model(model, int8=int8, cache_features=False), []
+    loaded, documents = load_model(model, int8=int8, device=device, cache_features=False), []
     for given, prediction in _predictions(loaded, inputs, threshold):
         if out:
             documents.append(replace(prediction.document, doc_key=given.doc_key))
@@ -97,7 +100,9 @@ def _predictions(
 ) -> Iterator[tuple["Input", "Prediction"]]:
     from advcoref.model.inputs import UnreadableText
 
+    heartbeat = Heartbeat("Texts")
     for start in range(0, len(inputs), TEXTS_AT_ONCE):
+        heartbeat(start, len(inputs))
         batch = inputs[start : start + TEXTS_AT_ONCE]
         try:
             predictions = model.predict(

@@ -44,9 +44,9 @@ def command(
       advcoref push-to-hub --dry-run
       advcoref push-to-hub runs/base-fgsm-span --repo my-lab/coref --public
     """
-    from advcoref.runs import Run, latest_run
+    from advcoref.runs import Run, find_folder, latest_run
 
-    chosen = Run(run) if run else latest_run()
+    chosen = Run(find_folder(run)) if run else latest_run()
     chosen.read_record()  # a mistyped folder is refused before the slow imports
     if not run:
         say(f"Taking {chosen.path}, the last run to finish.")

@@ -9,7 +9,7 @@ from .output import say
 
 
 def command(
-    folder: Annotated[Path, Argument(metavar="DIR", help="A run's folder, or an ablation's.")],
+    folder: Annotated[Path, Argument(metavar="DIR", help="A run's folder, an ablation's, or a ready model.")],
     out: Annotated[Path | None, Option(metavar="FILE", help="The page.  [default: DIR/report.html]")] = None,
     passages: Annotated[
         int, Option(min=0, help="Broken links to quote for each model. With 0 the page holds no corpus text.")
@@ -24,12 +24,15 @@ def command(
     Example:
       advcoref report runs/base-fgsm-span
     """
-    out = out or folder / "report.html"
+    from advcoref.runs import find_folder
+
+    found = find_folder(folder)
+    out = out or (folder / "report.html" if found == folder.expanduser() else Path(f"{folder}-report.html"))
     if out.is_dir() or out.suffix.lower() not in (".html", ".htm"):
         raise DataError("is no name for a page. Give --out a file that ends in .html.", out)
 
     from advcoref.files import write_text
     from advcoref.reports.page import render_report
 
-    write_text(out, render_report(folder, passages=passages))
+    write_text(out, render_report(found, passages=passages))
     say(f"Wrote {out}.")

@@ -10,7 +10,9 @@ from typer import Option
 from advcoref.errors import AdvcorefError
 
 Data = Annotated[str | None, Option(help="A corpus name, a folder or a file.  [default: ontogum]")]
-Preset = Annotated[str | None, Option(help="base, large, lee2018 or lee2017.  [default: base]")]
+Preset = Annotated[
+    str | None, Option(help="base, accurate, base-v1, large, lee2018 or lee2017.  [default: base]")
+]
 Encoder = Annotated[str | None, Option(help="A Hugging Face id or a folder, in place of the preset's.")]
 Norm = Annotated[str | None, Option(help="What has size eps: row, global or sign.  [default: row]")]
 Epochs = Annotated[int | None, Option(help="How many passes over the training set.")]

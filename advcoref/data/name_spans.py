@@ -31,11 +31,16 @@ def names_in_tree(document: Document) -> tuple[Entity, ...] | None:
     return without_overlaps(filter(None, names))
 
 
+def head_of(syntax: Sequence[Syntax], mention: Span) -> int:
+    """The mention's first word, other than punctuation, whose parent lies outside it."""
+    inside = range(mention.start, mention.end + 1)
+    tops = (at for at in inside if syntax[at].head not in inside and syntax[at].upos != "PUNCT")
+    return next(tops, mention.start)
+
+
 def _proper_run(words: Sequence[str], syntax: Sequence[Syntax], mention: Span, kind: str) -> Span | None:
     inside = range(mention.start, mention.end + 1)
-    head = next(
-        (at for at in inside if syntax[at].head not in inside and syntax[at].upos != "PUNCT"), mention.start
-    )
+    head = head_of(syntax, mention)
     children = [(at, syntax[at].relation) for at in inside if syntax[at].head == head]
     # In "biologist Nick Bos" the name hangs flat on the common noun.
     flat = (at for at, relation in children if relation == "flat")

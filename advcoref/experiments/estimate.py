@@ -10,6 +10,7 @@ import torch
 from ..document import Document
 from ..evaluation.suite import Suite
 from ..model.coref import CorefModel
+from ..model.placement import choose_device
 from ..training.objective import Objective
 from ..training.windows import window_batch
 from .plan import AblationPlan
@@ -29,7 +30,7 @@ def estimate_time(
     plan: AblationPlan, suite: Suite, model: CorefModel, unread: Sequence[Document]
 ) -> Estimate:
     """`unread` is what the feature cache lacks. The sample uses every core, as the runs together will."""
-    torch.nn.Module.to(model, torch.accelerator.current_accelerator(check_available=True) or "cpu")
+    torch.nn.Module.to(model, choose_device())
     schedule, epoch = plan.jobs[0].config.schedule, plan.first_epoch
     window = epoch[0][0]
     batch = window_batch(model, [window._replace(stop=min(window.stop, window.start + SAMPLE_WORDS))])

@@ -122,7 +122,7 @@ def _departures(config: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
         usual = defaults[table] | preset.get(table, {})
         if table == "schedule" and config[table]["epochs"] != usual["epochs"]:
             usual["max_steps"] = 0  # as setting `epochs` leaves it
-        for name, value in config[table].items():
+        for name, value in (defaults[table] | config[table]).items():  # an older run lacks newer settings
             if value != usual.get(name):
                 yield (
                     ("--encoder", value) if name == "encoder" else ("--set", f"{table}.{name}={_toml(value)}")

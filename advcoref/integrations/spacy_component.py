@@ -1,4 +1,4 @@
-"""`nlp.add_pipe("advcoref", config={"model": ...})`.
+"""`nlp.add_pipe("advcoref")`, or with `config={"model": ...}` for another model than en-base.
 
 spaCy imports this module whenever it makes any pipeline, so torch is imported only when a model is asked for.
 """
@@ -14,11 +14,11 @@ from spacy.tokens import Doc, Span, SpanGroup, Token
 from spacy.util import minibatch
 
 from ..document import Document
-from ..errors import AdvcorefError
 
 if TYPE_CHECKING:
     from ..model.coref import CorefModel
 
+DEFAULT_MODEL = "en-base"
 PREFIX = "coref_clusters_"  # as spaCy's own experimental resolver names its span groups
 
 
@@ -62,11 +62,9 @@ class CorefComponent:
 
 @Language.factory("advcoref", default_config={"model": None, "threshold": None}, assigns=["doc.spans"])
 def make_component(nlp: Language, name: str, model: str | None, threshold: float | None) -> CorefComponent:
-    if model is None:
-        raise AdvcorefError('Name a folder or a Hub id: nlp.add_pipe("advcoref", config={"model": ...}).')
     from ..model.placement import load_model
 
-    return CorefComponent(load_model(model, cache_features=False), threshold)
+    return CorefComponent(load_model(model or DEFAULT_MODEL, cache_features=False), threshold)
 
 
 def _document(doc: Doc, words: list[Token]) -> Document:

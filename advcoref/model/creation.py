@@ -9,6 +9,7 @@ from ..network.architecture import Architecture
 from ..network.config import CorefConfig
 from ..network.encoder.characters import collect_characters
 from ..network.encoder.word_vectors import read_word_vectors
+from ..network.scorers.markables import collect_labels
 from .coref import CorefModel
 from .pretrained import load_encoder
 
@@ -27,6 +28,7 @@ def create_model(
         encoder_config=network and network.config.to_dict(),  # a live config would have its attention reset
         characters=collect_characters(train),
         genres=sorted({document.genre for document in train if document.genre}),
+        markable_labels=collect_labels(train) if architecture.markables else None,
         word_vectors=vectors.shape if vectors else None,
     )
     model = CorefModel(config, network)

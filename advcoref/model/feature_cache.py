@@ -1,14 +1,18 @@
 """A frozen encoder's features on disk, one file a document, shared by all runs."""
 
-import hashlib
-from collections.abc import Callable, Iterable, Sequence
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import cached_property
+from itertools import takewhile
 from pathlib import Path
 
 import numpy as np
 import torch
+from filelock import FileLock
 from torch import Tensor
 
+from ..cache import FEATURES, trim_features
 from ..document import Document
 from ..edits import excerpt
 from ..files import cache_dir, json_hash, replacing
@@ -28,11 +32,9 @@ class FeatureCache:
         encoder = self.transformer
         vocabulary = encoder.tokenizer.get_vocab()
         sample = encoder.tokenizer(" Café NOIR, s'il")["input_ids"]  # shows casing and normalisation
-        recipe = [_FORMAT_VERSION, vocabulary, sample, encoder.layers, encoder.segment_length]
-        digest = hashlib.sha256(json_hash(recipe).encode())
-        for _, weight in sorted(encoder.network.named_parameters()):
-            digest.update(weight.detach().cpu().contiguous().view(torch.uint8).numpy())
-        return digest.hexdigest()[:24]
+        return encoder.weights_hash(
+            _FORMAT_VERSION, vocabulary, sample, encoder.layers, encoder.segment_length
+        )[:24]
 
     def missing(self, documents: Iterable[Document]) -> list[Document]:
         """The documents whose entries are absent or damaged."""
@@ -42,27 +44,41 @@ class FeatureCache:
         self, documents: Sequence[Document], on_progress: Callable[[int, int], None] | None = None
     ) -> None:
         """Encode the documents that are missing. Progress is counted in words."""
-        missing = self.missing(documents)
-        done, total = 0, sum(len(document.words) for document in missing)
-        for group in pack(missing, lambda document: len(document.words), PIECE_WORDS):
+        waiting = self.missing(documents)
+        total = left = sum(len(document.words) for document in waiting)
+        while waiting:
             if on_progress:
-                on_progress(done, total)
-            pieces = [excerpt(document, *bounds) for document in group for bounds in piece_ranges(document)]
-            runs = pack(pieces, lambda piece: len(piece.words), PIECE_WORDS)
-            features = torch.cat([self.transformer.features(run).cpu() for run in runs])
-            lengths = [len(document.words) for document in group]
-            for document, rows in zip(group, features.split(lengths), strict=True):
-                with replacing(self._path(document)) as scratch, scratch.open("wb") as stream:
-                    np.save(stream, rows.numpy())
-            done += sum(lengths)
-        if on_progress and missing:
-            on_progress(total, total)
+                on_progress(total - left, total)
+            group = next(pack(waiting, lambda document: len(document.words), PIECE_WORDS))
+            # A run that started with this one is encoding the same group, or waits here while this one does.
+            with _locked(self._path(group[0])):
+                if self._open(group[0]) is None:
+                    self._encode(self.missing(group))
+                else:
+                    group = list(takewhile(lambda document: self._open(document) is not None, group))
+            waiting, left = waiting[len(group) :], left - sum(len(document.words) for document in group)
+        if total:
+            trim_features(keep=map(self._path, documents))
+            if on_progress:
+                on_progress(total, total)
+
+    def _encode(self, documents: Sequence[Document]) -> None:
+        pieces = [excerpt(document, *bounds) for document in documents for bounds in piece_ranges(document)]
+        runs = pack(pieces, lambda piece: len(piece.words), PIECE_WORDS)
+        features = torch.cat([self.transformer.features(run).cpu() for run in runs])
+        for document, rows in zip(
+            documents, features.split([len(own.words) for own in documents]), strict=True
+        ):
+            with replacing(self._path(document)) as scratch, scratch.open("wb") as stream:
+                np.save(stream, rows.numpy())
 
     def read(self, document: Document, start: int = 0, stop: int | None = None) -> Tensor:
         """[words, layers, size] for a range of words. Only that range is read from disk."""
         if (stored := self._open(document)) is None:
             self.fill([document])
             stored = np.load(self._path(document), mmap_mode="r")
+        with suppress(OSError):  # the least recently used go first
+            os.utime(self._path(document))
         return torch.from_numpy(np.array(stored[start:stop]))
 
     def _open(self, document: Document) -> np.ndarray | None:
@@ -74,4 +90,17 @@ class FeatureCache:
         return stored if whole else None
 
     def _path(self, document: Document) -> Path:
-        return cache_dir("features", self.revision, f"{json_hash(document.sentences)[:32]}.npy")
+        return cache_dir(
+            FEATURES,
+            self.revision + "-bf16" * self.transformer.uses_bf16,
+            f"{json_hash(document.sentences)[:32]}.npy",
+        )
+
+
+@contextmanager
+def _locked(entry: Path) -> Iterator[None]:
+    path = entry.with_suffix(".lock")
+    with FileLock(path):
+        yield
+        with suppress(OSError):  # whoever comes later finds the entry itself
+            path.unlink()

@@ -6,6 +6,7 @@ import torch
 
 from ..document import Document, Span
 from ..errors import AdvcorefError
+from ..heartbeat import Heartbeat
 from ..network.batch import Batch, Spans
 from ..network.packing import PIECE_WORDS, pack, piece_ranges
 from ..network.ranker import SpanRanker
@@ -26,9 +27,17 @@ def link_documents(
         key=lambda n: len(documents[n].words),
     )
     found: list[list[Link]] = [[] for _ in documents]
+    heartbeat, done, total = Heartbeat("Resolving"), 0, sum(len(documents[n].words) for n in order)
+
+    def counted_batch(ranges: Sequence[tuple[Document, int, int]]) -> Batch:
+        nonlocal done
+        heartbeat(done, total)
+        done += sum(stop - start for _, start, stop in ranges)
+        return make_batch(ranges)
+
     for group in pack(order, lambda n: len(documents[n].words), PIECE_WORDS):
         batch = Batch([documents[n] for n in group], model.device)
-        links = _link_batch(model, make_batch, batch, None if given is None else [given[n] for n in group])
+        links = _link_batch(model, counted_batch, batch, None if given is None else [given[n] for n in group])
         for n, document_links in zip(group, links, strict=True):
             found[n] = document_links
     return found

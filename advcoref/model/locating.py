@@ -1,4 +1,4 @@
-"""From a folder or a Hub id to a folder, with a quick answer when the Hub is out of reach."""
+"""From a folder, a ready name or a Hub id to a folder, with a quick answer when the Hub is out of reach."""
 
 import logging
 from pathlib import Path
@@ -16,6 +16,7 @@ from huggingface_hub.errors import HfHubHTTPError, HFValidationError, OfflineMod
 from huggingface_hub.utils import httpx, validate_repo_id  # type: ignore[attr-defined]
 
 from ..errors import AdvcorefError
+from ..runs import find_folder
 
 log = logging.getLogger(__name__)
 
@@ -25,7 +26,7 @@ MODEL_FILES = ["*.json", "model.safetensors", "*.txt", "*.model", "*.codes"]  # 
 
 def locate_model(source: str, *, subfolder: str | None = None, **options: Any) -> Path:
     """`options` are `from_pretrained`'s: `revision`, `token`, `cache_dir` and so on."""
-    folder = Path(source).expanduser()
+    folder = find_folder(source)
     if folder.is_file():
         raise AdvcorefError(f"{source} is a file. Give a model's folder, or its Hub id.")
     if not folder.is_dir():
@@ -57,14 +58,16 @@ def hub_fault(error: Exception) -> str:
     return f"the Hub cannot be reached ({str(error).rstrip('.') or type(error).__name__})"
 
 
-def only_in_cache(repo: str) -> bool:
+def only_in_cache(repo: str, revision: str | None = None) -> bool:
     """Whether the cached `repo` must do. Left to find out, transformers would retry for minutes."""
     if Path(repo).is_dir() or not is_repo_id(repo):
         return False
     try:
-        get_hf_file_metadata(hf_hub_url(repo, "config.json"), timeout=constants.HF_HUB_ETAG_TIMEOUT)
+        get_hf_file_metadata(
+            hf_hub_url(repo, "config.json", revision=revision), timeout=constants.HF_HUB_ETAG_TIMEOUT
+        )
     except (HfHubHTTPError, httpx.TransportError, OfflineModeIsEnabled) as error:
-        if not cached_folder(repo):
+        if not cached_folder(repo, revision=revision):
             raise OSError(f"it is neither a folder nor a cached model, and {hub_fault(error)}") from error
         return True
     return False

@@ -4,17 +4,41 @@ from os import PathLike
 
 import torch
 
+from ..errors import AdvcorefError
 from ..network.quantisation import quantise
 from .coref import CorefModel
 
 
-def load_model(source: str | PathLike[str], *, int8: bool = False, cache_features: bool = True) -> CorefModel:
+def load_model(
+    source: str | PathLike[str], *, int8: bool = False, cache_features: bool = True, device: str | None = None
+) -> CorefModel:
     """With `int8`, most matrices are quantised: faster, slightly lossy, and on the CPU only."""
+    if int8 and device not in (None, "cpu"):
+        raise AdvcorefError("--int8 runs on the CPU only. Leave out one of --int8 and --device.")
+    place = choose_device(device)
     model: CorefModel = CorefModel.from_pretrained(source)
     if int8:
         quantise(model)
         return model
     if cache_features:
         model.cache_features()
-    torch.nn.Module.to(model, torch.accelerator.current_accelerator(check_available=True) or "cpu")
+    torch.nn.Module.to(model, place)
     return model
+
+
+def choose_device(name: str | None = None) -> torch.device:
+    """The device of that name, or else the best one."""
+    best = torch.accelerator.current_accelerator(check_available=True)
+    if name is None:
+        return best or torch.device("cpu")
+    present = [
+        "cpu",
+        *(
+            [best.type, *(f"{best.type}:{n}" for n in range(torch.accelerator.device_count()))]
+            if best
+            else []
+        ),
+    ]
+    if name not in present:
+        raise AdvcorefError(f"This machine has no device {name!r}. Choose from: {', '.join(present)}.")
+    return torch.device(name)

@@ -29,12 +29,16 @@ def quietly() -> Iterator[None]:
             transformers_logging.enable_progress_bar()
 
 
-def load_encoder(architecture: Architecture) -> tuple[Any, Any]:
-    """The encoder, cut to its lower layers if the settings ask, and its tokenizer."""
+def load_encoder(architecture: Architecture, **location: Any) -> tuple[Any, Any]:
+    """The encoder, cut to its lower layers if the settings ask, and its tokenizer.
+
+    `location` has `from_pretrained`'s `revision`, `cache_dir` and so on.
+    """
     name = architecture.encoder
     try:
         with quietly():
-            source: dict[str, Any] = {"local_files_only": only_in_cache(name), "trust_remote_code": False}
+            offline = location.get("local_files_only") or only_in_cache(name, location.get("revision"))
+            source = {**location, "local_files_only": offline, "trust_remote_code": False}
             config = AutoConfig.from_pretrained(name, **source)
             if config.is_encoder_decoder or hasattr(config, "num_decoder_layers"):  # T5's half is not enough
                 raise AdvcorefError(_unusable(name, config, "it is an encoder-decoder"))
@@ -55,7 +59,11 @@ def load_encoder(architecture: Architecture) -> tuple[Any, Any]:
     except (OSError, ValueError, TypeError, ImportError) as error:
         raise AdvcorefError(
             f"Could not load the encoder {name!r}: {first_line(error)} "
-            "Check the name and the network, or give --encoder a folder, or none."
+            + (
+                "It is downloaded on first use."
+                if location
+                else "Check the name and the network, or give --encoder a folder, or none."
+            )
         ) from error
     if missing := sorted(key for key in report["missing_keys"] if "pooler" not in key):
         raise AdvcorefError(f"The encoder {name!r} lacks {len(missing)} weights, such as {missing[0]}.")

@@ -20,6 +20,7 @@ from ..network.config import FORMAT_VERSION, CorefConfig
 from ..network.ranker import SpanRanker
 from .locating import locate_model
 from .pretrained import first_line, has_vocabulary, quietly
+from .ready import ENCODER, load_ready
 
 AutoConfig.register(CorefConfig.model_type, CorefConfig, exist_ok=True)
 
@@ -49,7 +50,7 @@ class StoredModel(SpanRanker):
 
     @classmethod
     def from_pretrained(cls, pretrained_model_name_or_path: Any, *args: Any, **options: Any) -> Any:
-        """Load a run folder, a saved model or a Hub id. No code in it is run, and no pickle is read."""
+        """Load a ready model's name, a folder or a Hub id. No code in it is run, and no pickle is read."""
         source = str(pretrained_model_name_or_path)
         wants_report = options.pop("output_loading_info", False)
         options.update(
@@ -62,7 +63,10 @@ class StoredModel(SpanRanker):
         location = {name: options.pop(name) for name in _LOCATION_OPTIONS if name in options}
         with _loading(source):
             folder = locate_model(source, **location)
-            _read_config(folder, source)
+            config = _read_config(folder, source)
+            if (folder / ENCODER).is_file():
+                ready = load_ready(cls, options.get("config") or config, folder, **location).to(dtype)  # type: ignore[arg-type]
+                return (ready, {"missing_keys": [], "unexpected_keys": []}) if wants_report else ready
             if not (folder / WEIGHTS).is_file():
                 raise AdvcorefError(f"The model {source} has no {WEIGHTS}, the only weights that are read.")
             loaded: Any = super().from_pretrained(str(folder), *args, dtype=torch.float32, **options)

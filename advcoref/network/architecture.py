@@ -14,6 +14,7 @@ class Architecture:
     tune_encoder: bool = False
     mixed_layers: Size = 3  # how many evenly spaced layers of a frozen encoder are mixed
     segment_length: Size = 512  # subwords that the encoder reads at once
+    encoder_precision: Literal["float32", "bf16"] = "float32"  # of a frozen one, where the device has bf16
     char_size: Size = 8
     char_widths: tuple[Size, ...] = (3, 4, 5)  # none: no character CNN
     char_filters: Size = 50
@@ -30,6 +31,7 @@ class Architecture:
     max_width: Size = 30
     span_ratio: Share = 0.4  # spans kept for each word
     min_spans: Size = 1
+    markables: bool = False  # also learn a corpus's markables, with their heads, types and statuses
 
     # Links
     antecedents: Size = 50

@@ -27,6 +27,7 @@ class CorefConfig(PreTrainedConfig):
     singletons: bool = False
     characters: str = ""
     genres: list[str] = field(default_factory=list)
+    markable_labels: dict[str, list[str]] | None = None  # the values of `type` and of `status`
     word_vectors: dict[str, int] | None = None  # the table's `words`, their `bytes` and the vectors' `size`
 
     link_threshold: float = 0.0  # how far a link must outscore "no antecedent"

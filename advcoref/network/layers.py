@@ -35,9 +35,14 @@ class Scorer(nn.Module):
         return self.finish(self.first(vectors))
 
     def finish(self, hidden: Tensor) -> Tensor:  # [rows, size], which it overwrites -> [rows]
-        for layer in self.rest:
-            hidden = layer(self.dropout(hidden.relu_()))
-        return at_least_float32(hidden.squeeze(-1))
+        return at_least_float32(self.rest[-1](self.last_hidden(hidden)).squeeze(-1))
+
+    def last_hidden(self, hidden: Tensor) -> Tensor:  # [rows, size], what the output layer reads
+        *layers, _ = self.rest
+        hidden = self.dropout(hidden.relu_())
+        for layer in layers:
+            hidden = self.dropout(layer(hidden).relu_())
+        return hidden
 
 
 def at_least_float32(values: Tensor) -> Tensor:

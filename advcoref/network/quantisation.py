@@ -71,6 +71,7 @@ def quantise(model: SpanRanker) -> None:
     """In place, and for good: the model can then only predict."""
     if not (transformer := model.train(False).words.transformer):
         raise AdvcorefError("--int8 speeds up a Hugging Face encoder, and this model has none.")
+    transformer.wants_bf16 = False
     backend = torch.backends.quantized
     if backend.engine == "none" or backend.engine not in backend.supported_engines:  # as on ARM
         backend.engine = "qnnpack"

@@ -10,9 +10,10 @@ from transformers import PreTrainedModel
 from .batch import Batch, Spans
 from .config import CorefConfig
 from .encoder.words import WordEncoder
-from .losses import LinkScores, coreference_loss
+from .losses import LinkScores, coreference_loss, mention_loss
 from .scorers.antecedents import AntecedentScorer
 from .scorers.coarse import CoarseScorer
+from .scorers.markables import MarkableScorer
 from .scorers.pruning import prune
 from .scorers.spans import MentionScorer, SpanEncoder, SpanParts
 
@@ -39,6 +40,8 @@ class SpanRanker(PreTrainedModel):
         self.mention_scorer = MentionScorer(architecture, self.span_encoder.sizes)
         self.coarse_scorer = CoarseScorer(architecture, size)
         self.antecedent_scorer = AntecedentScorer(architecture, size, config.genres)
+        labels = config.markable_labels
+        self.markable_scorer = MarkableScorer(architecture, size, labels) if labels else None
         self.post_init()  # type: ignore[no-untyped-call]
 
     def forward(self, batch: Batch, train_mentions: bool = False) -> CorefOutput:
@@ -57,6 +60,20 @@ class SpanRanker(PreTrainedModel):
         with torch.set_grad_enabled(train_mentions and torch.is_grad_enabled()):
             scores = self.mention_scorer.score_all(parts, batch)
         return self.prune(scores, batch), scores
+
+    def select_for_training(
+        self, parts: SpanParts, batch: Batch, train_mentions: bool
+    ) -> tuple[Spans, Tensor]:
+        """The kept spans, and the loss on mentions and markables, which is 0 without `train_mentions`."""
+        if not (train_mentions and self.markable_scorer):
+            spans, scores = self.select(parts, batch, train_mentions)
+            return spans, mention_loss(scores, batch) if train_mentions else scores.new_zeros(())
+        scores, as_markables = self.mention_scorer.score_all(
+            parts, batch, self.markable_scorer.is_markable
+        ).unbind(2)
+        return self.prune(scores, batch), mention_loss(scores, batch) + self.markable_scorer(
+            as_markables, parts, batch
+        )
 
     def prune(self, candidate_scores: Tensor, batch: Batch) -> Spans:
         return prune(candidate_scores, batch, self.config.architecture)

@@ -36,9 +36,10 @@ def make_accelerator(config: TrainConfig, run: Run) -> Accelerator:
         kwargs_handlers=[
             # A weight first cast under no_grad would be reused, with no gradient, by the passes after it.
             AutocastKwargs(cache_enabled=False),
-            # Buffers are constants, and can be large. An encoder may have weights that we never reach.
+            # Buffers are constants. Part of a tuned encoder may lie idle, and so may the markable scorer.
             DistributedDataParallelKwargs(
-                broadcast_buffers=False, find_unused_parameters=config.model.tune_encoder
+                broadcast_buffers=False,
+                find_unused_parameters=config.model.tune_encoder or not config.schedule.mention_weight,
             ),
         ],
     )

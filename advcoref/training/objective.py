@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from ..adversary import Adversary
 from ..model.coref import CorefModel
 from ..network.batch import Batch
-from ..network.losses import mention_loss
+from ..network.losses import coreference_loss
 from .site_probes import open_probe
 
 
@@ -16,7 +16,7 @@ class Losses(NamedTuple):
     total: Tensor
     clean: Tensor
     adversarial: Tensor  # zero with no adversary
-    mention: Tensor  # zero if it has no weight
+    mention: Tensor  # with the markables' loss; zero if it has no weight
 
 
 class Objective(nn.Module):
@@ -31,7 +31,9 @@ class Objective(nn.Module):
         torch.manual_seed(seed)
         train_mentions = self.mention_weight > 0
         if self.adversary is None:
-            clean, _, candidate_scores = self.model(batch, train_mentions)
+            parts = self.model.encode(batch)
+            spans, mention = self.model.select_for_training(parts, batch, train_mentions)
+            clean = coreference_loss(self.model.score_links(parts.vectors(spans), spans, batch), batch)
             total, adversarial = clean, torch.zeros_like(clean)
         else:
             probe = open_probe(
@@ -44,8 +46,7 @@ class Objective(nn.Module):
                 loss_scale=loss_scale,
             )
             adversarial = probe.adversarial_loss(probe.search())
-            clean, candidate_scores = probe.clean_loss, probe.candidate_scores
+            clean, mention = probe.clean_loss, probe.mention_loss
             total = self.alpha * clean + (1 - self.alpha) * adversarial
-        mention = mention_loss(candidate_scores, batch) if train_mentions else torch.zeros_like(clean)
         total = total + self.mention_weight * mention
         return Losses(total, clean.detach(), adversarial.detach(), mention.detach())

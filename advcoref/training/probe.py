@@ -23,7 +23,7 @@ class SiteProbe(ABC):
     rows: Spans  # the words that each row stands for
     clean: LinkScores
     clean_loss: Tensor
-    candidate_scores: Tensor
+    mention_loss: Tensor
 
     def __init__(
         self,

@@ -24,7 +24,9 @@ class SpanProbe(SiteProbe):
 
     def _run_clean(self) -> None:
         self._parts = self.model.encode(self.batch)
-        self.rows, self.candidate_scores = self.model.select(self._parts, self.batch, self.train_mentions)
+        self.rows, self.mention_loss = self.model.select_for_training(
+            self._parts, self.batch, self.train_mentions
+        )
         self._clean_vectors = self._parts.vectors(self.rows)
         if not self._clean_vectors.requires_grad:  # a model under attack may be frozen
             self._clean_vectors.requires_grad_()
@@ -73,7 +75,7 @@ class WordProbe(SiteProbe):
         )
         self._zero = torch.zeros_like(self.values, requires_grad=True)
         parts = self._encode(self._zero)
-        spans, self.candidate_scores = self.model.select(parts, self.batch, self.train_mentions)
+        spans, self.mention_loss = self.model.select_for_training(parts, self.batch, self.train_mentions)
         self._link(parts.vectors(spans), spans)
 
     def _clean_gradient(self) -> Tensor:

@@ -6,6 +6,7 @@ from typing import Any
 
 from advcoref.runs import slug
 
+PRESET = "--preset=base-v1"
 SEEDS = (0, 1, 2)
 BASELINE, REFERENCE = "none", "fgsm-span"
 ARMS = (BASELINE, REFERENCE, "fgsm-char", "noise", "fgsm-input")  # at the paper's eps and alpha, the defaults
@@ -22,7 +23,7 @@ SEARCH = (
 OTHERS = {
     "lee2017": ("--preset=lee2017", "--epochs=2", "--set=schedule.evaluate_every=0"),
     "lee2018": ("--preset=lee2018", "--epochs=2", "--set=schedule.evaluate_every=0"),
-    "litbank": ("--data=litbank", f"--adversary={REFERENCE}"),
+    "litbank": (PRESET, "--data=litbank", f"--adversary={REFERENCE}"),
 }
 
 Command = tuple[str, ...]  # the run's folder goes after the first word
@@ -85,4 +86,4 @@ def _tested(arm: str, seed: int) -> StudyRun:
 
 
 def _options(arm: str, seed: int) -> Command:
-    return f"--adversary={arm}", f"--seed={seed}"
+    return PRESET, f"--adversary={arm}", f"--seed={seed}"

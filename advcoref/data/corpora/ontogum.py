@@ -33,7 +33,7 @@ def ontogum_types(chains: str) -> str:
 
 
 def read_ontogum(paths: Sequence[Path], faults: Faults) -> list[Document]:
-    """OntoGUM's chains, with the types and names of GUM's own annotation of the same words."""
+    """OntoGUM's chains, with the types, names and markables of GUM's own annotation of the same words."""
     documents = []
     for path in paths:
         typed_path = path.parents[3] / "dep" / path.name
@@ -44,7 +44,9 @@ def read_ontogum(paths: Sequence[Path], faults: Faults) -> list[Document]:
                 raise DataError(f"has other words than {path}.", typed_path)
             mentions = set(document.mentions)
             labels = tuple(label for label in gum.mention_labels if (label.start, label.end) in mentions)
-            documents.append(replace(document, entities=gum.entities, mention_labels=labels))
+            documents.append(
+                replace(document, entities=gum.entities, mention_labels=labels, markables=gum.markables)
+            )
     return documents
 
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from ...document import Document, MentionLabel, Span, Syntax
+from ...document import Document, Markable, MentionLabel, Span, Syntax
 from ..faults import Faults, quoted
-from ..name_spans import ENTITY_TYPE, names_in_tree
+from ..name_spans import ENTITY_TYPE, head_of, names_in_tree
 from ..textfile import split_lines
 from ..validation import Located, default_key, genre_of
 from .brackets import Brackets, mention_brackets
@@ -23,7 +23,7 @@ PIECE = re.compile(r"(.+)\[(\d+)/(\d+)\]")  # e5[1/2] is the first of a disconti
 
 
 def parse(text: str, name: str, faults: Faults) -> Iterator[Located]:
-    draft, position = _Draft(None, 1, None, faults), 0
+    draft, position = _Draft(None, 1, [], faults), 0
     for number, line in enumerate(split_lines(text), 1):
         line = line.strip(" ")
         if not line.startswith("#"):
@@ -36,7 +36,7 @@ def parse(text: str, name: str, faults: Faults) -> Iterator[Located]:
             if draft.key or draft.syntax:
                 yield draft.line, draft.finish(default_key(name, position))
                 position += 1
-            draft = _Draft(value or None, number, draft.type_field, faults)
+            draft = _Draft(value or None, number, draft.fields, faults)
     if draft.key or draft.syntax:
         yield draft.line, draft.finish(default_key(name, position))
 
@@ -44,9 +44,9 @@ def parse(text: str, name: str, faults: Faults) -> Iterator[Located]:
 class _Draft:
     """A document as far as it has been read."""
 
-    def __init__(self, key: str | None, line: int, type_field: int | None, faults: Faults) -> None:
+    def __init__(self, key: str | None, line: int, fields: list[str], faults: Faults) -> None:
         self.key, self.line, self.faults = key, line, faults
-        self.type_field = type_field  # where an opening bracket has the entity's type, if it does
+        self.fields = fields  # what an opening bracket holds, by `global.Entity`
         self.genre: str | None = None
         self.conll_header: str | None = None
         self.speaker: str | None = None
@@ -59,6 +59,7 @@ class _Draft:
         self.brackets = Brackets(faults)
         self.chains: dict[str, list[Span]] = {}
         self.types: dict[str, str] = {}
+        self.statuses: dict[tuple[str, int], str] = {}  # by a mention's chain and first word
         self.pieces: dict[str, int] = {}  # the first word of each unfinished discontinuous mention
 
     def add_comment(self, field: str, value: str) -> None:
@@ -69,10 +70,7 @@ class _Draft:
         elif field == "meta::conll_header":
             self.conll_header = value or None
         else:
-            fields = value.split("-")
-            self.type_field = next(
-                (fields.index(name) for name in ("etype", "entity") if name in fields), None
-            )
+            self.fields = value.split("-")
 
     def add_row(self, line: str, number: int) -> None:
         row = line.split("\t")
@@ -134,8 +132,11 @@ class _Draft:
             if opening:
                 self.brackets.open(fields[0], first, number)
                 self.chains.setdefault(chain, [])
-                if self.type_field and self.type_field < len(fields) and fields[self.type_field]:
-                    self.types.setdefault(chain, fields[self.type_field])
+                named = dict(zip(self.fields[1:], fields[1:], strict=False))
+                if kind := named.get("etype") or named.get("entity"):
+                    self.types.setdefault(chain, kind)
+                if status := named.get("infstat"):
+                    self.statuses[chain, first] = status
             if (closed or closing) and (span := self.brackets.close(fields[0], last, number)):
                 self._add_mention(chain, span, piece, number)
 
@@ -150,6 +151,14 @@ class _Draft:
             self.faults.notice("dropped a zero mention, which has no word.", number)
         else:
             self.chains[chain].append(span)
+
+    def _markables(self) -> Iterator[Markable]:
+        """The mentions that have a type and an information status, as all of GUM's do."""
+        for chain, kind in self.types.items():
+            for start, end in self.chains[chain]:
+                if status := self.statuses.get((chain, start)):
+                    head = head_of(self.syntax, Span(start, end))
+                    yield Markable(start, end, head - start, kind, status)
 
     def finish(self, default: str) -> Document:
         self._end_sentence()
@@ -171,6 +180,7 @@ class _Draft:
             syntax=tuple(self.syntax) if any(word != Syntax() for word in self.syntax) else None,
             mention_labels=tuple(sorted(labels)),
             conll_header=self.conll_header,
+            markables=tuple(sorted(self._markables())) or None,
         )
         return replace(document, entities=names_in_tree(document))
 

@@ -1,5 +1,6 @@
 """A Hugging Face encoder, giving one vector a word: tuned, or frozen under a learned mix of its layers."""
 
+import hashlib
 import math
 import sys
 from collections.abc import Iterator, Sequence
@@ -12,6 +13,7 @@ from torch.nn.utils.rnn import pad_sequence
 from transformers import AutoModel
 
 from ...document import Document
+from ...files import json_hash
 from ..architecture import Architecture
 from ..batch import Batch
 from ..dropout import QuickDropout
@@ -65,6 +67,7 @@ class PretrainedEncoder(nn.Module):
             architecture.segment_length, positions - 2 if positions > 0 else sys.maxsize
         )
         self.tuned = architecture.tune_encoder
+        self.wants_bf16 = architecture.encoder_precision == "bf16" and not self.tuned
         depth = encoder_config.num_hidden_layers
         count = 1 if self.tuned else architecture.mixed_layers
         self.layers = sorted({math.ceil(depth * n / count) for n in range(1, count + 1)})
@@ -79,6 +82,20 @@ class PretrainedEncoder(nn.Module):
                 if getattr(hook, "__name__", "") == "output_capturing_hook":
                     del module._forward_hooks[key]
         return super().__getstate__()  # type: ignore[no-untyped-call]
+
+    @property
+    def uses_bf16(self) -> bool:
+        """Only where the device has instructions for it. Elsewhere it would be far slower than float32."""
+        if self.network.device.type == "cpu":
+            return self.wants_bf16 and any(map(torch.cpu.get_capabilities().get, ("avx512_bf16", "amx_bf16")))
+        return self.wants_bf16 and self.network.device.type == "cuda" and torch.cuda.is_bf16_supported(False)
+
+    def weights_hash(self, *context: object) -> str:
+        """A SHA-256 of `context`, as JSON, and then of the pretrained weights."""
+        digest = hashlib.sha256(json_hash(context).encode())
+        for _, weight in sorted(self.network.named_parameters()):
+            digest.update(weight.detach().cpu().contiguous().view(torch.uint8).numpy())
+        return digest.hexdigest()
 
     def freeze(self) -> None:
         self.network.requires_grad_(self.tuned)
@@ -97,7 +114,8 @@ class PretrainedEncoder(nn.Module):
     @torch.no_grad()
     def features(self, documents: Sequence[Document]) -> Tensor:
         """[words, layers, size]. Always rounded to float16, so that caching changes no prediction."""
-        states = self.read(*self.embed(documents))
+        with torch.autocast(self.network.device.type, torch.bfloat16) if self.uses_bf16 else nullcontext():
+            states = self.read(*self.embed(documents))
         return nn.functional.layer_norm(states, [self.size]).half()
 
     def embed(self, documents: Sequence[Document]) -> tuple[Tensor, Subwords]:

@@ -27,9 +27,12 @@ class SpanParts(NamedTuple):
         states, head_values, head_logits, widths = zip(*pieces, strict=True)
         return cls(torch.cat(states), torch.cat(head_values), torch.cat(head_logits), widths[0])
 
-    def vectors(self, spans: Spans) -> Tensor:  # [spans, size]
+    def attention_logits(self, spans: Spans) -> Tensor:  # [spans, widest], -inf past a span's end
         words, inside = spans.words()
-        attention = self.head_logits[words].masked_fill(~inside, -torch.inf).softmax(1)
+        return self.head_logits[words].masked_fill(~inside, -torch.inf)
+
+    def vectors(self, spans: Spans) -> Tensor:  # [spans, size]
+        words, attention = spans.words()[0], self.attention_logits(spans).softmax(1)
         heads = embedding_bag(words, self.head_values, mode="sum", per_sample_weights=attention)
         widths = (spans.ends - spans.starts).clamp(max=len(self.widths) - 1)  # a given mention may be wider
         starts, ends = self.states.index_select(0, spans.starts), self.states.index_select(0, spans.ends)
@@ -56,11 +59,11 @@ class MentionScorer(Scorer):
         super().__init__(sum(sizes), architecture.ffnn_size, architecture.ffnn_depth, architecture.dropout)
         self.sizes = sizes
 
-    def score_all(self, parts: SpanParts, batch: Batch) -> Tensor:
+    def score_all(self, parts: SpanParts, batch: Batch, second: nn.Linear | None = None) -> Tensor:
         """[words, max width]: the score of the span from each word, or -inf if it leaves the sentence.
 
         The first layer is linear in the four parts, so each word is projected once and the projections
-        are added.
+        are added. A `second` output layer adds an axis, which holds the mention score and then its own.
         """
         max_width = len(parts.widths)
         # With starts sorted by their widest span, the candidates of each width are a prefix of one list.
@@ -77,13 +80,19 @@ class MentionScorer(Scorer):
         as_head = at_least_float32(linear(parts.head_values, to_head))
         shares = _last_word_shares(parts.head_logits, max_width)[starts, widths, None].split(counts)
 
+        last = self.rest[-1]
+        output = second and [
+            torch.cat([getattr(own, name) for own in (last, second)]) for name in ("weight", "bias")
+        ]
         scores, head = [], torch.zeros_like(as_start)
         for width, count in enumerate(counts):
             ends, as_start = order[:count] + width, as_start[:count]
             head = torch.lerp(head[:count], as_head.index_select(0, ends), shares[width])  # a running mean
             hidden = as_end.index_select(0, ends).add_(as_start).add_(as_width[width]).add_(head)
-            scores.append(self.finish(hidden))
-        grid = parts.head_logits.new_full((len(order), max_width), -torch.inf)
+            scores.append(
+                at_least_float32(linear(self.last_hidden(hidden), *output)) if output else self.finish(hidden)
+            )
+        grid = parts.head_logits.new_full((len(order), max_width, *scores[0].shape[1:]), -torch.inf)
         return grid.index_put((starts, widths), torch.cat(scores))
 
 

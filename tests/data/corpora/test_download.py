@@ -104,7 +104,7 @@ def test_a_damaged_cache_is_fetched_again(server, tmp_path, caplog):
 def test_two_processes_share_one_download(server, tmp_path):
     server.delay = 0.5
     script = (
-        "import sys, pathlib; from advcoref.data.download import Source, fetch;"
+        "import sys, pathlib; from advcoref.data.corpora.download import Source, fetch;"
         f"source = Source('owner/repo', 'c0ffee', 'data/', lambda _: {list(FILES)}, {SOURCE.sha256!r});"
         "fetch([source], pathlib.Path(sys.argv[1]))"
     )

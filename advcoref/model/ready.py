@@ -1,0 +1,64 @@
+"""Ready models: our own weights alone, beside the name and hash of the public encoder that they need."""
+
+import logging
+from pathlib import Path
+from typing import Any, TypeVar
+
+import torch
+from safetensors.torch import load_file, save_file
+
+from ..errors import AdvcorefError, DataError
+from ..files import read_versioned, write_json
+from ..network.config import CorefConfig
+from ..network.encoder.transformer import PretrainedEncoder
+from ..network.ranker import SpanRanker
+from .locating import cached_folder
+from .pretrained import load_encoder
+
+log = logging.getLogger(__name__)
+
+FORMAT_VERSION = 1
+ENCODER, OWN_WEIGHTS = "encoder.json", "own-weights.safetensors"
+_PRETRAINED = "words.transformer.network."
+
+Model = TypeVar("Model", bound=SpanRanker)
+
+
+def save_ready(model: SpanRanker, folder: Path) -> None:
+    """Write what `load_ready` reads. The encoder must be frozen, and have come from the Hub."""
+    encoder, name = model.words.transformer, model.config.architecture.encoder
+    if not encoder or encoder.tuned or not (snapshot := cached_folder(name)):
+        raise AdvcorefError("A ready model needs a frozen encoder that was downloaded from the Hub.")
+    pinned = {"revision": snapshot.name, "sha256": _hash(encoder)}
+    write_json(folder / ENCODER, {"format_version": FORMAT_VERSION, **pinned})
+    model.config.save_pretrained(folder)
+    own = {key: value for key, value in model.state_dict().items() if not key.startswith(_PRETRAINED)}
+    save_file(own, folder / OWN_WEIGHTS)
+    (folder / OWN_WEIGHTS).chmod(0o644)
+
+
+def load_ready(kind: type[Model], config: CorefConfig, folder: Path, **location: Any) -> Model:
+    """`location` has `from_pretrained`'s `cache_dir`, `token` and so on, which apply to the encoder."""
+    pinned, name = read_versioned(folder / ENCODER, FORMAT_VERSION), config.architecture.encoder
+    if not cached_folder(name, revision=pinned["revision"], cache_dir=location.get("cache_dir")):
+        log.info("Fetching %s, the encoder of %s. This is needed once.", name, folder.name)
+    with torch.random.fork_rng(devices=[]):  # the weights that it draws are all replaced
+        network, tokenizer = load_encoder(config.architecture, **{**location, "revision": pinned["revision"]})
+        model = kind(config, network)
+    assert model.words.transformer
+    model.words.transformer.tokenizer = tokenizer
+    if _hash(model.words.transformer) != pinned["sha256"]:
+        raise AdvcorefError(
+            f"This copy of {name} is not the one that {folder.name} was trained on: its hash differs. "
+            "Remove it from the Hugging Face cache, and it will be fetched again."
+        )
+    missing, unexpected = model.load_state_dict(load_file(folder / OWN_WEIGHTS), strict=False)
+    if odd := [*unexpected, *(key for key in missing if not key.startswith(_PRETRAINED))]:
+        raise DataError(
+            f"does not fit its config, at {odd[0]}. Install advcoref again.", folder / OWN_WEIGHTS
+        )
+    return model.train(False)
+
+
+def _hash(encoder: PretrainedEncoder) -> str:
+    return encoder.weights_hash(encoder.tokenizer.get_vocab())

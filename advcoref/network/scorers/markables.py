@@ -1,0 +1,77 @@
+"""Auxiliary losses on markables, after Zhu, Peng, Pradhan and Zeldes (2023). Only training uses them.
+
+OntoNotes' scheme marks a phrase only if something corefers with it, so its chains teach little about where
+phrases end and what they denote.
+"""
+
+from collections.abc import Mapping, Sequence
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
+
+from ...document import Document
+from ..architecture import Architecture
+from ..batch import Batch, Spans
+from ..dropout import Dropout
+from ..layers import at_least_float32, linear_layer
+from .spans import SpanParts
+
+LABEL_WEIGHT = 0.3  # of the losses on heads, types and statuses, beside the one on being a markable
+_UNKNOWN = -100  # torch's mark for a row with no label
+
+
+def collect_labels(documents: Sequence[Document]) -> dict[str, list[str]] | None:
+    """The markables' types and statuses. None if the documents have no markables."""
+    markables = [own for document in documents for own in document.markables or ()]
+    return (
+        {name: sorted({getattr(own, name) for own in markables}) for name in ("type", "status")}
+        if markables
+        else None
+    )
+
+
+class MarkableScorer(nn.Module):
+    def __init__(self, architecture: Architecture, size: int, labels: Mapping[str, Sequence[str]]):
+        super().__init__()
+        self.labels = {
+            name: {value: n for n, value in enumerate(own)} for name, own in sorted(labels.items())
+        }
+        self.is_markable = linear_layer(
+            architecture.ffnn_size, 1
+        )  # on the mention scorer's last hidden layer
+        self.hidden = linear_layer(size, architecture.ffnn_size)
+        self.classes = linear_layer(architecture.ffnn_size, sum(map(len, labels.values())))
+        self.dropout = Dropout(architecture.dropout)
+
+    def forward(self, scores: Tensor, parts: SpanParts, batch: Batch) -> Tensor:
+        """The summed loss. `scores` is `is_markable` of every candidate: [words, max width], or -inf."""
+        widths = batch.max_widths.clamp(max=scores.shape[1]).tolist()
+        rows = [
+            (
+                offset + own.start,
+                offset + own.end,
+                own.head,
+                *(known.get(getattr(own, name), _UNKNOWN) for name, known in self.labels.items()),
+            )
+            for offset, document in zip(batch.offsets, batch.documents, strict=False)
+            for own in document.markables or ()
+            if own.end - own.start < widths[offset + own.start]
+        ]
+        # One row with no labels keeps every weight in the graph, as distributed training needs.
+        starts, ends, heads, *classes = torch.tensor(
+            [(0, 0, *[_UNKNOWN] * 3), *rows], device=batch.device
+        ).unbind(1)
+        spans, gold = Spans(starts, ends), torch.zeros_like(scores)
+        gold[starts[1:], (ends - starts)[1:]] = 1
+        is_labelled = batch.tensor(document.markables is not None for document in batch.documents).bool()
+        counted = (scores != -torch.inf) & is_labelled[batch.document_index, None]
+
+        logits = at_least_float32(self.classes(self.hidden(self.dropout(parts.vectors(spans))).relu()))
+        choices = (parts.attention_logits(spans), *logits.split(list(map(len, self.labels.values())), 1))
+        labelled = (
+            cross_entropy(*own, reduction="sum") for own in zip(choices, (heads, *classes), strict=True)
+        )
+        return binary_cross_entropy_with_logits(
+            scores[counted], gold[counted], reduction="sum"
+        ) + LABEL_WEIGHT * sum(labelled)

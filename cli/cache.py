@@ -1,0 +1,37 @@
+from typing import Annotated
+
+from typer import Option
+
+from advcoref.tables import Table
+
+from .output import JsonFlag, print_json, say, show
+
+
+def command(
+    clear: Annotated[bool, Option("--clear", help="Remove all features. The corpora stay.")] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Show the cache of corpora and encoders' features, or clear the features.
+
+    $ADVCOREF_CACHE names its folder. Past $ADVCOREF_CACHE_GB, the least recently used features go.
+
+    \b
+    Example:
+      advcoref cache --clear
+    """
+    from advcoref.cache import FEATURES, GIGABYTE, clear_features, feature_limit, files_in
+    from advcoref.files import cache_dir
+
+    limit = feature_limit()
+    if clear:
+        clear_features()
+    files = {part: files_in(cache_dir(part)).values() for part in (FEATURES, "corpora")}
+    parts = {
+        part: {"files": len(own), "bytes": sum(file.st_size for file in own)} for part, own in files.items()
+    }
+    if as_json:
+        print_json({"folder": str(cache_dir()), "feature_limit_bytes": limit, **parts})
+        return
+    rows = ((part, own["files"], own["bytes"] / GIGABYTE) for part, own in parts.items())
+    show([Table(str(cache_dir()), ("Holds", "Files", "GB"), rows)])
+    say(f"Features are kept up to {limit / GIGABYTE:g} GB.")
