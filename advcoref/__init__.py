@@ -9,20 +9,24 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from .adversary import Adversary, BoundedAdversary, Probe
     from .document import Document, Span
+    from .edits import Edit
     from .errors import AdvcorefError
     from .loader import load_corpus, to_documents
     from .model.coref import CorefModel
     from .model.prediction import Mention, Prediction
     from .network.config import CorefConfig
+    from .perturbation import Perturbation, RatedPerturbation
 
 _NAMES = {
     ".adversary": ("Adversary", "BoundedAdversary", "Probe"),
     ".document": ("Document", "Span"),
+    ".edits": ("Edit",),
     ".errors": ("AdvcorefError",),
     ".loader": ("load_corpus", "to_documents"),
     ".model.coref": ("CorefModel",),
     ".model.prediction": ("Mention", "Prediction"),
     ".network.config": ("CorefConfig",),
+    ".perturbation": ("Perturbation", "RatedPerturbation"),
 }
 __all__ = [
     "AdvcorefError",
@@ -31,9 +35,12 @@ __all__ = [
     "CorefConfig",
     "CorefModel",
     "Document",
+    "Edit",
     "Mention",
+    "Perturbation",
     "Prediction",
     "Probe",
+    "RatedPerturbation",
     "Span",
     "load_corpus",
     "to_documents",

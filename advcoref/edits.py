@@ -1,10 +1,10 @@
 """Changes to a text. Only this module moves mentions, speakers, names and sentence bounds."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from itertools import accumulate, pairwise
-from typing import NamedTuple, Self, TypeVar
+from itertools import accumulate, chain, pairwise
+from typing import Any, NamedTuple, Self, TypeVar
 
 from .document import Document, Entity, Markable, MentionLabel, Span, TypedLink
 
@@ -17,10 +17,21 @@ class Edit(NamedTuple):
     start: int
     stop: int
     new: Sequence[str]
+    group: Hashable = None  # edits that share one are made together, or not at all
+    is_sentence: bool = False  # `new` is a sentence of its own, inserted before another
 
     @classmethod
-    def replace(cls, position: int, *words: str) -> Self:
-        return cls(position, position + 1, words)
+    def replace(cls, position: int, *words: str, group: Hashable = None) -> Self:
+        """With no `words`, the word is deleted."""
+        return cls(position, position + 1, words, group)
+
+    @classmethod
+    def insert(cls, position: int, *words: str, is_sentence: bool = False) -> Self:
+        return cls(position, position, words, is_sentence=is_sentence)
+
+    @property
+    def size(self) -> int:
+        return max(self.stop - self.start, len(self.new))
 
 
 class EditMap:
@@ -31,7 +42,7 @@ class EditMap:
         if any(first.stop > second.start for first, second in pairwise(self.edits)):
             raise ValueError("Edits must not overlap.")
         self._stops = [edit.stop for edit in self.edits]
-        self._shifts = [0, *accumulate(len(new) - (stop - start) for start, stop, new in self.edits)]
+        self._shifts = [0, *accumulate(len(own.new) - (own.stop - own.start) for own in self.edits)]
 
     def apply(self, items: Sequence[str]) -> list[str]:
         edited = list(items[: self.edits[0].start] if self.edits else items)
@@ -46,6 +57,12 @@ class EditMap:
             start = edit.start + self._shifts[before]
             return range(start, start + len(edit.new))
         return range(position + self._shifts[before], position + self._shifts[before] + 1)
+
+    def added_sentences(self) -> list[int]:
+        """Where each inserted sentence starts."""
+        return [
+            own.start + shift for own, shift in zip(self.edits, self._shifts, strict=False) if own.is_sentence
+        ]
 
     def move(self, spans: Iterable[Labelled]) -> tuple[Labelled, ...]:
         """The spans at their new places, less those that are left with nothing."""
@@ -69,24 +86,27 @@ def apply_edits(
     where = EditMap(edits)
     words = where.apply(document.words)
 
-    def bounds(starts: Iterable[int]) -> list[int]:
-        return sorted({0, *(where.image(start).start for start in starts if start), len(words)})
+    def bounds(starts: Iterable[int], *others: int) -> list[int]:
+        return sorted({0, *(where.image(start).start for start in starts if start), *others, len(words)})
 
     by_word = None
     if document.speakers is not None:
         starts = [0, *(where.image(word).start for word in range(1, len(document.words))), len(words)]
         names = ((speakers or {}).get(name, name) for name in document.speakers)
         by_word = tuple(name for name, own in zip(names, pairwise(starts), strict=False) for _ in range(*own))
-    sentence_starts = (span.start for span in document.sentence_spans)
+    added = where.added_sentences()
+    sentence_bounds = bounds(
+        (span.start for span in document.sentence_spans), *added, where.image(0).start * (0 in added)
+    )
     links = ((where.move(link[:2]), link.type) for link in document.links)
     return replace(
         document,
-        sentences=tuple(tuple(words[start:stop]) for start, stop in pairwise(bounds(sentence_starts))),
+        sentences=tuple(tuple(words[start:stop]) for start, stop in pairwise(sentence_bounds)),
         clusters=tuple(filter(None, map(where.move, document.clusters))),
         speakers=by_word,
         entities=document.entities and where.move(document.entities),
         syntax=document.syntax
-        if all(stop - start == len(new) == 1 for start, stop, new in where.edits)
+        if all(own.stop - own.start == len(own.new) == 1 for own in where.edits)
         else None,
         turns=document.turns and tuple(bounds(document.turns)[document.turns[0] > 0 : -1]),
         mention_labels=where.move(document.mention_labels),
@@ -122,3 +142,46 @@ def excerpt(document: Document, start: int, stop: int) -> Document:
         entities=document.entities and inside(document.entities),
         markables=document.markables and inside(document.markables),
     )
+
+
+def join_documents(documents: Sequence[Document]) -> Document:
+    """The documents end to end, under the first one's genre. No two of them share a chain or a speaker."""
+    offsets = list(accumulate((len(document.words) for document in documents), initial=0))
+
+    def shifted(spans: Iterable[Labelled], offset: int) -> tuple[Labelled, ...]:
+        return tuple(span._replace(start=span.start + offset, end=span.end + offset) for span in spans)
+
+    def joined(name: str) -> Any:
+        parts = [getattr(document, name) for document in documents]
+        return None if None in parts else tuple(chain.from_iterable(map(shifted, parts, offsets)))
+
+    speakers: list[str | None] = []
+    for number, document in enumerate(documents, 1):
+        taken = set(speakers) - {None}
+        own = document.speakers or [None] * len(document.words)
+        speakers += [f"{name}_{number}" if name in taken else name for name in own]
+    return Document(
+        "+".join(document.doc_key for document in documents),
+        tuple(sentence for document in documents for sentence in document.sentences),
+        tuple(shifted(own, at) for one, at in zip(documents, offsets, strict=False) for own in one.clusters),
+        documents[0].genre,
+        tuple(speakers) if any(speakers) else None,
+        joined("entities"),
+        mention_labels=joined("mention_labels"),
+        markables=joined("markables"),
+    )
+
+
+def join_sentences(document: Document, starts: Container[int]) -> Document:
+    """Each sentence that opens at one of `starts` runs on from the one before it."""
+    kept = {span.start for span in document.sentence_spans if span.start not in starts}
+    bounds = pairwise(sorted({0, *kept, len(document.words)}))
+    return replace(
+        document, sentences=tuple(document.words[start:stop] for start, stop in bounds), syntax=None
+    )
+
+
+def unlabelled(document: Document) -> Document:
+    """What a system may see: words, sentences, speakers, turns and genre."""
+    seen = {name: getattr(document, name) for name in ("genre", "speakers", "turns")}
+    return Document(document.doc_key, document.sentences, **seen)

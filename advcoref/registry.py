@@ -1,24 +1,18 @@
-"""Finds adversaries by name or by file, and reads specs such as `name-swap+pgd-span:steps=3`."""
+"""The installed adversaries, and the set of them that a spec names."""
 
 import inspect
-import re
-import sys
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
-from importlib.metadata import entry_points
-from importlib.util import module_from_spec, spec_from_file_location
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, get_args
 
 from .adversary import Adversary, Site
 from .document import Document
-from .errors import AdvcorefError, unknown
+from .errors import AdvcorefError
 from .files import file_hash, json_hash
-from .settings import build, setting_names
+from .plugins import Registry, configure, full_spec, split_spec
 
-GROUP = "advcoref.adversaries"
-_JOINER = re.compile(r"(?<![0-9.][eE])\+|\+(?![0-9])")  # any plus but an exponent's
-_SPEC = re.compile(r"(?P<name>.+\.py:\w+|[^:]*)(?::(?P<settings>.*))?", re.DOTALL)
+ADVERSARIES = Registry("advcoref.adversaries", Adversary)
 
 
 @dataclass(frozen=True)
@@ -39,7 +33,7 @@ class AdversarySet:
     @property
     def spec(self) -> str:
         """What to give `--adversary` to get this set again, with every setting written out."""
-        return "+".join(_write(name, adversary) for name, adversary in self.members)
+        return full_spec(self.members)
 
     @property
     def source_hash(self) -> str:
@@ -56,34 +50,21 @@ class AdversarySet:
 
 def parse_adversary(spec: str, **flags: Any) -> AdversarySet:
     """Build an adversary set. Each flag that is not None goes to the members that have such a setting."""
-    flags = {name: value for name, value in flags.items() if value is not None}
-    members = tuple(_parse_member(part.strip(), flags) for part in _JOINER.split(spec))
+    members = tuple(
+        (name, configure(find_adversary(name), name, settings, flags)) for name, settings in split_spec(spec)
+    )
     if sum(adversary.site is not None for _, adversary in members) > 1:
         raise AdvcorefError(f"{spec!r} perturbs twice. Combine text adversaries with at most one other.")
     return AdversarySet(members)
 
 
 def adversary_names() -> list[str]:
-    return sorted(entry_points(group=GROUP).names)
+    return ADVERSARIES.names()
 
 
 def find_adversary(name: str) -> type[Adversary]:
     """An installed adversary, or `path/to/file.py:ClassName`. Only that one plugin is imported."""
-    if name.endswith(".py"):
-        raise AdvcorefError(f"Name the class too, as in {name}:MyAdversary.")
-    if ".py:" not in name and name not in adversary_names():
-        raise unknown("adversary", name, adversary_names())
-    try:
-        kind = _load_file(name) if ".py:" in name else entry_points(group=GROUP)[name].load()
-    except (Exception, SystemExit) as error:  # a plugin can fail in any way
-        raise AdvcorefError(f"Adversary {name!r} failed to load: {type(error).__name__}: {error}") from error
-    if not (isinstance(kind, type) and issubclass(kind, Adversary)):
-        raise AdvcorefError(f"Adversary {name!r} must be a subclass of advcoref.Adversary.")
-    _check_class(name, kind)
-    return kind
-
-
-def _check_class(name: str, kind: type[Adversary]) -> None:
+    kind = ADVERSARIES.find(name)
     perturbs = kind.perturb is not Adversary.perturb
     if kind.site not in (None, *get_args(Site)) or perturbs != (kind.site is not None):
         raise AdvcorefError(
@@ -92,33 +73,4 @@ def _check_class(name: str, kind: type[Adversary]) -> None:
         )
     if kind.loss not in ("gold", "kl"):
         raise AdvcorefError(f"Adversary {name!r} has loss {kind.loss!r}. Use 'gold' or 'kl'.")
-    # Without the decorator, a subclass's new defaults would silently lose to its parent's.
-    if set(inspect.get_annotations(kind)) - {"site", "loss"} and "__dataclass_fields__" not in vars(kind):
-        raise AdvcorefError(f"Adversary {name!r} has settings, so it needs @dataclass(frozen=True).")
-
-
-def _load_file(name: str) -> Any:
-    file, _, attribute = name.rpartition(":")
-    spec = spec_from_file_location(f"advcoref_plugin_{file_hash(Path(file))[:16]}", file)
-    assert spec and spec.loader  # true of every .py file
-    module = sys.modules[spec.name] = module_from_spec(spec)  # dataclasses look their module up by name
-    spec.loader.exec_module(module)
-    return getattr(module, attribute)
-
-
-def _parse_member(spec: str, flags: Mapping[str, Any]) -> tuple[str, Adversary]:
-    parts = _SPEC.fullmatch(spec)
-    assert parts  # the pattern matches any text
-    name, kind = parts["name"], find_adversary(parts["name"])
-    settings = {key: value for key, value in flags.items() if key in setting_names(kind)}
-    for item in filter(None, (parts["settings"] or "").split(",")):
-        key, equals, value = (piece.strip() for piece in item.partition("="))
-        if not equals:
-            raise AdvcorefError(f"Write {name}'s setting {item!r} as name=value.")
-        settings[key] = value
-    return name, build(kind, settings, name)
-
-
-def _write(name: str, adversary: Adversary) -> str:
-    settings = ",".join(f"{key}={value}" for key, value in asdict(adversary).items() if value is not None)
-    return f"{name}:{settings}" if settings else name
+    return kind

@@ -9,6 +9,7 @@ from ..data.corpus import Corpus
 from ..data.faults import quoted
 from ..data.formats.gap import GapExample
 from ..document import Clusters, Document, Span
+from ..edits import unlabelled
 from ..errors import AdvcorefError
 from .catalogue import GAP, task_for, task_for_documents
 from .gap_rules import GapRule
@@ -94,11 +95,7 @@ def resolve(resolver: Resolver, documents: Sequence[Document]) -> Sequence[Clust
     """Run the resolver on what a system may see: words, sentences, speakers, turns and genre."""
     if not documents:
         raise AdvcorefError("There is nothing to evaluate: the data holds no documents.")
-    unlabelled = [
-        Document(gold.doc_key, gold.sentences, genre=gold.genre, speakers=gold.speakers, turns=gold.turns)
-        for gold in documents
-    ]
-    predicted = list(resolver(unlabelled))
+    predicted = list(resolver(list(map(unlabelled, documents))))
     if len(predicted) != len(documents):
         raise AdvcorefError(f"The resolver gave {len(predicted)} answers for {len(documents)} documents.")
     return list(map(_as_clusters, predicted, documents))

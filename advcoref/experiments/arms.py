@@ -1,13 +1,12 @@
 """The arms of an ablation, and the settings that a sweep tries for each."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from itertools import count, product
-from pathlib import PurePath
 from typing import Any
 
-from ..adversary import Adversary
 from ..errors import AdvcorefError
+from ..plugins import short_spec
 from ..registry import AdversarySet, parse_adversary
 from ..training.config import TrainConfig, make_config
 
@@ -51,14 +50,6 @@ def make_arms(
     return [arm for place, arm in enumerate(arms) if arm not in arms[:place]]
 
 
-def short_spec(adversaries: AdversarySet) -> str:
-    """For tables and for publishing: only the settings that are not the defaults, and no folders."""
-    return "+".join(
-        ":".join(filter(None, [name.rpartition(":")[2], _changed_settings(adversary)]))
-        for name, adversary in adversaries.members
-    )
-
-
 def read_numbers(values: Sequence[str], flag: str) -> list[float]:
     """A repeated flag's numbers, in order and once each. One value may hold several, with commas between."""
     try:
@@ -67,16 +58,10 @@ def read_numbers(values: Sequence[str], flag: str) -> list[float]:
         raise AdvcorefError(f"{flag} takes numbers, as in 0.25,0.5,1, not {','.join(values)!r}.") from None
 
 
-def _changed_settings(adversary: Adversary) -> str:
-    def plain(value: object) -> str:
-        return f"{value:.10g}" if isinstance(value, float) else PurePath(str(value)).name
-
-    settings = ((field, getattr(adversary, field.name)) for field in fields(adversary))
-    return ",".join(f"{field.name}={plain(value)}" for field, value in settings if value != field.default)
-
-
 def _name(adversaries: AdversarySet, config: TrainConfig, others: Mapping[TrainConfig, ArmSetting]) -> str:
-    name = short_spec(adversaries) + (f" alpha={config.alpha:g}" if config.alpha != TrainConfig.alpha else "")
+    name = short_spec(adversaries.members) + (
+        f" alpha={config.alpha:g}" if config.alpha != TrainConfig.alpha else ""
+    )
     taken = {other.name for other in others.values()}  # two files may define classes of one name
     names = (name if number == 1 else f"{name} ({number})" for number in count(1))
     return next(name for name in names if name not in taken)

@@ -17,11 +17,11 @@ from ..files import json_hash
 from ..model.coref import CorefModel
 from ..model.decoding import best_links
 from ..network.packing import pack
+from ..plugins import short_spec
 from ..registry import parse_adversary
 from ..runs import slug
 from ..scoring.significance import ROUNDS, paired_test
 from ..training.site_probes import open_probe
-from .arms import short_spec
 from .plan import LONGEST_NAME
 
 SIZES = (0.03, 0.1, 0.3, 1.0, 3.0)
@@ -54,7 +54,7 @@ def make_attack(spec: str, sizes: Sequence[float] = (), norm: str | None = None)
         raise AdvcorefError(f"Give the sizes with --eps, and leave eps out of {spec}.")
     shape = {name: getattr(adversary, name, None) for name in ("site", "norm", "relative")}
     noise = [parse_adversary("noise", eps=one.eps, **shape).members[0][1] for one in sized]
-    return Attack(short_spec(adversaries), sized, [] if noise == sized else noise, sizes)
+    return Attack(short_spec(adversaries.members), sized, [] if noise == sized else noise, sizes)
 
 
 def run_attack(

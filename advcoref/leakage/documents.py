@@ -58,9 +58,12 @@ class Renamer:
         if not any(found.occurrences for found in self._occurrences):
             log.warning("No chain is headed by a person or a place that can be renamed, so nothing changes.")
 
-    def rename(self, seed: int = 0) -> Renamed:
-        """The documents under the names that `seed` draws, with each replacement and a report."""
-        sampler = self._pools.sampler(seed, refill=self._part == "training")
+    def rename(self, seed: int = 0, *, reuse_names: bool = False) -> Renamed:
+        """The documents under the names that `seed` draws, with each replacement and a report.
+
+        With `reuse_names`, a pool that runs out starts again in a later document.
+        """
+        sampler = self._pools.sampler(seed, refill=reuse_names or self._part == "training")
         documents, replacements = [], []
         for document, found in zip(self._documents, self._occurrences, strict=True):
             documents.append(renamed := self._rename(document, found, sampler))

@@ -13,7 +13,7 @@ from .orthography import vocabulary
 log = logging.getLogger(__name__)
 
 
-class _TrainingRenamer(Renamer):
+class TrainingRenamer(Renamer):
     """Draws from the training part of each pool. It runs no parser, so every machine finds the same heads."""
 
     _part = "training"
@@ -35,5 +35,5 @@ def _words_of_gap(name: str) -> frozenset[str]:
 @lru_cache(maxsize=1)  # asked for again in every epoch
 def training_variants(train: tuple[Document, ...], count: int) -> Sequence[Sequence[Document]]:
     """`count` renamed copies of `train`, which are the same in every run."""
-    renamer = _TrainingRenamer(train, train, scope="all")
+    renamer = TrainingRenamer(train, train, scope="all")
     return [renamer.rename(seed).documents for seed in range(count)]

@@ -184,3 +184,134 @@ NOT_A_PLACE_ALONE = word_set(
     moon north northeast northern northwest pacific paradise park republic river south southeast
     southern southwest street sun union university uptown valley venus village west western"""
 )
+
+# Perturbations
+
+KEYBOARD = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
+# Letters that a scanner takes for others.
+LOOK_ALIKES = {
+    "m": "rn",
+    "rn": "m",
+    "d": "cl",
+    "cl": "d",
+    "w": "vv",
+    "h": "b",
+    "b": "h",
+    "fi": "fl",
+    "in": "m",
+    "l": "1",
+    "i": "l",
+    "o": "0",
+    "e": "c",
+    "c": "e",
+    "u": "n",
+    "n": "u",
+    "t": "f",
+    "g": "q",
+    "s": "5",
+    "I": "l",
+    "O": "0",
+    "S": "5",
+    "B": "8",
+    "G": "C",
+    "D": "O",
+    "E": "F",
+}
+OF_THINGS = word_set("it its they them their this that these those there")
+SPOKEN_MARKS = "%&#@"
+FILLERS = ("uh", "um", "er", "hmm")
+REPEATED_IN_SPEECH = word_set("and at because but for from if in of on or so to when with")
+
+# A pronoun's forms: subject, object, determiner, possessive and reflexive.
+Paradigm = tuple[str, ...]
+PARADIGMS: dict[Gender, Paradigm] = {
+    "female": ("she", "her", "her", "hers", "herself"),
+    "male": ("he", "him", "his", "his", "himself"),
+}
+THEY: Paradigm = ("they", "them", "their", "theirs", "themself")
+NEOPRONOUNS: dict[str, tuple[Paradigm, ...]] = {  # those that tests use are kept out of training
+    "evaluation": (("xe", "xem", "xyr", "xyrs", "xemself"), ("ze", "hir", "hir", "hirs", "hirself")),
+    "training": (
+        ("ey", "em", "eir", "eirs", "emself"),
+        ("fae", "faer", "faer", "faers", "faerself"),
+        ("ve", "ver", "vis", "vis", "verself"),
+    ),
+}
+AFTER_POSSESSIVE_PRONOUN = word_set("are as at by for from in is on to too was were with")
+PLURAL_VERBS = {"is": "are", "was": "were", "has": "have", "does": "do"}
+BEFORE_INVERSION = word_set("and but how neither nor only or so what when where which who why")
+CLAUSE_OPENERS = word_set("; : although because if that though until when where which while whose")
+ADVERBS = word_set(
+    "again almost already also always even ever first just later never not now often once only still then"
+)
+SWAPPED_TITLES = {"mr": "ms", "mrs": "mr", "ms": "mr", "miss": "mr", "lord": "lady", "lady": "lord"}
+# The list of gendered words has these, which more often mean no woman and no man.
+SELDOM_GENDERED = word_set("bachelor brownie canary count guy jilt lackey mannequin matron soprano undoer")
+# First names that are more often something else.
+SELDOM_NAMES = MONTHS | word_set(
+    """art asia america carolina charity china christian dawn duke earl faith florence frank georgia german
+    grace grant guy hope india israel jordan joy mark max page pat ray rich rose summer sue victoria
+    virginia will"""
+)
+BEFORE_PLACES = word_set("a an the in at san santa st st. saint fort lake mount new")
+_SHORT_FORMS = word_set(
+    """abigail>abby abraham>abe albert>al alexander>alex alexandra>alex alfred>alf amanda>mandy andrew>andy
+    angela>angie ann>annie anne>annie anthony>tony arthur>artie barbara>barb benjamin>ben bernard>bernie
+    caroline>carrie catherine>cathy charles>charlie charlotte>lottie christine>chris christopher>chris
+    cynthia>cindy daniel>dan david>dave deborah>debbie donald>don dorothy>dot douglas>doug edward>ed
+    eleanor>ellie elizabeth>liz emily>em eugene>gene frances>fran francis>frank frederick>fred
+    george>georgie gerald>jerry gregory>greg harold>harry henry>hank isabella>bella jacob>jake
+    jacqueline>jackie james>jim jane>janie jeffrey>jeff jennifer>jenny jessica>jess john>johnny
+    jonathan>jon joseph>joe josephine>jo joshua>josh judith>judy katherine>kate kathleen>kathy
+    kenneth>ken kimberly>kim lawrence>larry leonard>len louis>lou margaret>maggie martin>marty
+    mary>molly matthew>matt michael>mike nathaniel>nate nicholas>nick oliver>ollie pamela>pam
+    patricia>patty patrick>pat peter>pete philip>phil raymond>ray rebecca>becky richard>rick robert>bob
+    ronald>ron samantha>sam samuel>sam sandra>sandy sarah>sally stephen>steve steven>steve susan>sue
+    theodore>ted thomas>tom timothy>tim victoria>vicky vincent>vince walter>walt william>bill
+    zachary>zach"""
+)
+SHORT_FORMS = dict(pair.split(">") for pair in _SHORT_FORMS)
+# Each has no pronoun and no person, and names nothing twice.
+UNRELATED_SENTENCES = tuple(
+    tuple(sentence.split())
+    for sentence in """A ferry crosses the strait twice an hour .
+    Heavy snow closed a mountain pass on Tuesday .
+    Copper prices fell by two percent .
+    An orchard needs pruning before the frost .
+    Geese fly south in late autumn .
+    A lighthouse stands at the mouth of a harbour .
+    Dough rises faster in a warm kitchen .
+    A comet passed near Jupiter in March .
+    Repairs to a railway tunnel will take six weeks .
+    Bees find clover by scent .
+    A bakery in Lisbon sells almond tarts .
+    Granite weathers more slowly than limestone .
+    Wheat exports from Canada rose last quarter .
+    A violin has four strings .
+    Fog delayed several flights from Denver .
+    Tomatoes ripen well on a sunny balcony .
+    An old windmill still grinds barley .
+    Whales gather off Iceland every summer .
+    A chess tournament ended without a winner .
+    Bamboo can grow a metre overnight .
+    A warehouse in Rotterdam stores cocoa beans .
+    Glaciers carve deep valleys .
+    A tram line opened in Melbourne .
+    Owls hunt voles after dusk .
+    Rust spreads quickly on a wet bicycle .
+    A vineyard near Porto lost half a harvest to hail .
+    Salt lowers the freezing point of water .
+    An aquarium bought three rare seahorses .
+    Tulips bloom for about a fortnight .
+    A canal links two lakes in Finland .
+    Camels store fat for long journeys .
+    A printing press was sold at auction .
+    Monsoon rains reached Kerala early .
+    Wool shrinks in a hot wash .
+    A satellite photographed a volcano in Chile .
+    Penguins moult once a year .
+    A quarry supplies slate for roofs .
+    Tea grows best on misty hillsides .
+    A freight train carried timber to Oslo .
+    Coral bleaches during marine heatwaves .""".splitlines()
+)

@@ -1,0 +1,108 @@
+"""Finds plugins by name or by file, and reads and writes specs such as `name-swap+pgd-span:steps=3`."""
+
+import inspect
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import asdict, dataclass, fields
+from importlib.metadata import entry_points
+from importlib.util import module_from_spec, spec_from_file_location
+from pathlib import Path, PurePath
+from typing import Any, Generic, TypeVar
+
+from .errors import AdvcorefError, unknown
+from .files import file_hash
+from .settings import build, setting_names
+
+_JOINER = re.compile(r"(?<![0-9.][eE])\+|\+(?![0-9])")  # any plus but an exponent's
+_SPEC = re.compile(r"(?P<name>.+\.py:\w+|[^:]*)(?::(?P<settings>.*))?", re.DOTALL)
+
+Plugin = TypeVar("Plugin")
+Members = Iterable[tuple[str, Any]]  # plugins, each with its name
+
+
+@dataclass(frozen=True)
+class Registry(Generic[Plugin]):
+    """The subclasses of `base` that are installed under an entry-point `group`."""
+
+    group: str
+    base: type[Plugin]
+
+    def names(self) -> list[str]:
+        return sorted(entry_points(group=self.group).names)
+
+    def find(self, name: str) -> type[Plugin]:
+        """An installed plugin, or `path/to/file.py:ClassName`. Only that one is imported."""
+        noun, kind = self.base.__name__, self.load(name)
+        if not (isinstance(kind, type) and issubclass(kind, self.base)):
+            raise AdvcorefError(f"{noun} {name!r} must be a subclass of advcoref.{noun}.")
+        # Without the decorator, a subclass's new defaults would silently lose to its parent's.
+        settings = set(inspect.get_annotations(kind)) - set(inspect.get_annotations(self.base))
+        if settings and "__dataclass_fields__" not in vars(kind):
+            raise AdvcorefError(f"{noun} {name!r} has settings, so it needs @dataclass(frozen=True).")
+        return kind
+
+    def load(self, name: str) -> Any:
+        noun = self.base.__name__
+        if name.endswith(".py"):
+            raise AdvcorefError(f"Name the class too, as in {name}:My{noun}.")
+        if ".py:" not in name and name not in self.names():
+            raise unknown(noun.lower(), name, self.names())
+        try:
+            return load_file(name) if ".py:" in name else entry_points(group=self.group)[name].load()
+        except (Exception, SystemExit) as error:  # a plugin can fail in any way
+            raise AdvcorefError(f"{noun} {name!r} failed to load: {type(error).__name__}: {error}") from error
+
+
+def load_file(name: str) -> Any:
+    """What `path/to/file.py:attribute` names."""
+    file, _, attribute = name.rpartition(":")
+    spec = spec_from_file_location(f"advcoref_plugin_{file_hash(Path(file))[:16]}", file)
+    assert spec and spec.loader  # true of every .py file
+    module = sys.modules[spec.name] = module_from_spec(spec)  # dataclasses look their module up by name
+    spec.loader.exec_module(module)
+    return getattr(module, attribute)
+
+
+def split_spec(spec: str) -> Iterator[tuple[str, str]]:
+    """Each member's name, and the text of its settings."""
+    for member in _JOINER.split(spec):
+        parts = _SPEC.fullmatch(member.strip())
+        assert parts  # the pattern matches any text
+        yield parts["name"], parts["settings"] or ""
+
+
+def configure(kind: type[Plugin], name: str, written: str, flags: Mapping[str, Any]) -> Plugin:
+    """An instance with the `written` settings, over those `flags` that it has and that are not None."""
+    settings = {key: flags[key] for key in setting_names(kind) if flags.get(key) is not None}
+    for item in filter(None, written.split(",")):
+        key, equals, value = (piece.strip() for piece in item.partition("="))
+        if not equals:
+            raise AdvcorefError(f"Write {name}'s setting {item!r} as name=value.")
+        settings[key] = value
+    return build(kind, settings, name)
+
+
+def full_spec(members: Members) -> str:
+    """With every setting written out, so that it gives the same members whatever the defaults become."""
+
+    def settings(plugin: Any) -> Iterable[str]:
+        return (f"{key}={value}" for key, value in asdict(plugin).items() if value is not None)
+
+    return _write(members, settings)
+
+
+def short_spec(members: Members) -> str:
+    """For tables and for publishing: only the settings that are not the defaults, and no folders."""
+
+    def settings(plugin: Any) -> Iterator[str]:
+        for field in fields(plugin):
+            if (value := getattr(plugin, field.name)) != field.default:
+                shown = f"{value:.10g}" if isinstance(value, float) else PurePath(str(value)).name
+                yield f"{field.name}={shown}"
+
+    return _write(((name.rpartition(":")[2], plugin) for name, plugin in members), settings)
+
+
+def _write(members: Members, settings: Callable[[Any], Iterable[str]]) -> str:
+    return "+".join(":".join(filter(None, [name, ",".join(settings(plugin))])) for name, plugin in members)

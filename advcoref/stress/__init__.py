@@ -1,0 +1,1 @@
+"""`advcoref stress`: any resolver against perturbations, challenge sets and a search."""
