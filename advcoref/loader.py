@@ -8,7 +8,7 @@ from typing import Any
 from datasets import Dataset, DatasetDict, Features, List, Value
 
 from .data.corpus import Corpus, open_corpus
-from .data.formats.gap import GapExample
+from .data.formats.gap import COLUMNS, GapExample
 from .data.formats.jsonlines import to_record
 from .document import Document, Entity, MentionLabel, Span, Syntax, TypedLink
 from .errors import unknown
@@ -33,7 +33,10 @@ DOCUMENT_FEATURES = Features(
 )
 _GAP_TYPES = {"offset": _INDEX, "coref": _LABEL}
 GAP_FEATURES = Features(
-    {own.name: _GAP_TYPES.get(own.name.partition("_")[2], _TEXT) for own in fields(GapExample)}
+    {
+        own.name: _GAP_TYPES.get(own.name.partition("_")[2], _TEXT)
+        for own in fields(GapExample)[: len(COLUMNS)]
+    }
 )
 
 

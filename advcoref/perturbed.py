@@ -1,16 +1,19 @@
 """The installed perturbations, and what a spec such as `transcript+typos:rate=0.2` does to a corpus."""
 
+from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from .document import Document
+from .document import Clusters, Document, Span, sort_clusters
 from .edits import unlabelled
 from .errors import AdvcorefError
 from .perturbation import Changed, Perturbation, WordMap
 from .plugins import Registry, configure, full_spec, short_spec, split_spec
 
 PERTURBATIONS = Registry("advcoref.perturbations", Perturbation)
+FAMILIES = ("noise", "speech", "names", "gender", "discourse")
 
 
 @dataclass(frozen=True)
@@ -55,6 +58,22 @@ class PerturbationSet:
         return changed
 
 
+def is_perturbation(spec: str) -> bool:
+    """Whether every member is the name of an installed one."""
+    return all(name in PERTURBATIONS.names() for name, _ in split_spec(spec))
+
+
+def perturbation_names() -> list[str]:
+    """The installed ones, family by family. One that cannot be loaded comes last."""
+
+    def place(name: str) -> int:
+        with suppress(AdvcorefError, ValueError):
+            return FAMILIES.index(PERTURBATIONS.find(name).family)
+        return len(FAMILIES)
+
+    return sorted(PERTURBATIONS.names(), key=place)
+
+
 def parse_perturbation(spec: str, **flags: Any) -> PerturbationSet:
     """Each flag that is not None goes to the members that have such a setting."""
     members = (
@@ -86,6 +105,27 @@ def find_fault(originals: Sequence[Document], changed: Sequence[Changed]) -> str
     return None
 
 
+def map_back(
+    originals: Sequence[Document], changed: Sequence[Changed], predicted: Sequence[Clusters]
+) -> list[Clusters]:
+    """Clusters on the changed texts, as clusters on each original. Mentions of inserted words alone go."""
+    found: list[list[set[Span]]] = [[] for _ in originals]
+    for own, clusters in zip(changed, predicted, strict=True):
+        sources = own.sources()
+        labelled = {own.move(n, span): (n, span) for n in own.word_maps for span in originals[n].mentions}
+        for cluster in clusters:
+            parts: defaultdict[int, set[Span]] = defaultdict(set)
+            for span in cluster:
+                if words := [sources[at] for at in range(span.start, span.end + 1) if at in sources]:
+                    number, first = words[0]
+                    last = max(at for n, at in words if n == number)
+                    number, old = labelled.get(span, (number, Span(first, last)))
+                    parts[number].add(old)
+            for number, part in parts.items():
+                found[number].append(part)
+    return list(map(sort_clusters, found))
+
+
 def changed_words(original: Document, changed: Changed, number: int) -> set[int]:
     """The words of the original `number` that were replaced or deleted."""
     words = changed.document.words
@@ -101,9 +141,10 @@ def measure_change(originals: Sequence[Document], changed: Sequence[Changed]) ->
         for number in own.word_maps:
             words += len(changed_words(originals[number], own, number))
             documents += unlabelled(originals[number]) != unlabelled(own.document)
+    given = [originals[number] for own in changed for number in own.word_maps]
     return {
-        "changed_words": 100 * words / max(sum(len(document.words) for document in originals), 1),
-        "changed_documents": 100 * documents / max(len(originals), 1),
+        "changed_words": 100 * words / max(sum(len(document.words) for document in given), 1),
+        "changed_documents": 100 * documents / max(len(given), 1),
     }
 
 

@@ -17,6 +17,7 @@ from .errors import AdvcorefError, DataError
 from .files import PARTIAL, read_versioned, write_json
 
 FORMAT_VERSION = 1
+LONGEST_NAME = 60  # characters of a folder's or a file's name before its hash
 RUNS_FOLDER = Path("runs")
 READY_FOLDER = Path(__file__).with_name("ready")  # finished runs that ship in the package
 

@@ -1,7 +1,8 @@
-"""The contract test for an adversary. It runs offline in seconds, on a tiny model with no encoder.
+"""The contract tests for plugins. They run offline in seconds, on the starter corpus.
 
-def test_my_adversary():
+def test_my_plugins():
     advcoref.testing.check_adversary("my_file.py:MyAdversary")
+    advcoref.testing.check_perturbation("my_file.py:MyPerturbation")
 """
 
 import random
@@ -13,14 +14,17 @@ from torch import Tensor
 from .adversary import Adversary, BoundedAdversary
 from .data.corpus import open_corpus
 from .document import Document
+from .errors import AdvcorefError
 from .model.coref import CorefModel
 from .model.creation import create_model
 from .network.architecture import Architecture
+from .perturbation import Perturbation
+from .perturbed import PerturbationSet, measure_change, parse_perturbation
 from .registry import AdversarySet, parse_adversary
 from .training.objective import Objective
 from .training.site_probes import open_probe
 
-__all__ = ["check_adversary"]
+__all__ = ["check_adversary", "check_perturbation"]
 
 _TINY = Architecture(char_filters=4, lstm_layers=1, lstm_size=8, max_width=4, antecedents=8, ffnn_size=16)
 _DOCUMENTS = 2
@@ -53,6 +57,40 @@ def check_adversary(adversary: str | Adversary) -> None:
     _require(
         all(gradient is not None and gradient.isfinite().all() for gradient in gradients),
         "A training step with it must give every weight a finite gradient.",
+    )
+
+
+def check_perturbation(perturbation: str | Perturbation, documents: Sequence[Document] | None = None) -> None:
+    """Raise AssertionError, saying what to mend, unless the perturbation keeps the contract.
+
+    Give an instance, or anything that `--perturbation` takes. Give `documents` if it would change nothing in
+    the starter corpus, which is English. Whether the labels stay true is for you to judge from its output.
+    """
+    if isinstance(perturbation, str):
+        chosen = parse_perturbation(perturbation)
+        _require(
+            parse_perturbation(chosen.spec).spec == chosen.spec,
+            "Its settings must survive being written out.",
+        )
+    else:
+        chosen = PerturbationSet(((type(perturbation).__name__, perturbation),))
+    originals = list(documents or open_corpus("starter").documents("train"))
+    language = next((member.language for _, member in chosen.members if member.language), "en")
+    given, state = list(originals), random.getstate()
+    try:
+        changed = chosen.apply(given, 0, language)
+        chosen.apply([*given, Document("empty", ()), Document("short", (("Hm",),))], 1, language)
+        again = chosen.apply(given, 0, language)
+    except AdvcorefError as error:
+        raise AssertionError(str(error)) from error
+    _require(given == originals, "apply() must return a new list, and leave the one it is given alone.")
+    _require(
+        again == changed and random.getstate() == state,
+        "It must draw from its `random` alone, or two resolvers would meet different texts.",
+    )
+    _require(
+        measure_change(originals, changed)["changed_documents"],
+        "It changed nothing, so nothing was tested. Give `documents` that it does change.",
     )
 
 

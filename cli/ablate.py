@@ -41,6 +41,12 @@ def command(
     init_from: shared.InitFrom = None,
     trackers: shared.Trackers = None,
     renamings: Annotated[int, Option(min=1, max=100, help="How many sets of new names to test on.")] = 3,
+    perturbation: Annotated[
+        list[str] | None, Option(metavar="P", help="Also test on text changed like this. May be repeated.")
+    ] = None,
+    challenge: Annotated[
+        list[str] | None, Option(metavar="C", help="Also test on this challenge set. May be repeated.")
+    ] = None,
     jobs: Annotated[
         int | None, Option(min=1, help="Runs at a time.  [default: one a core, up to 4; 1 on a GPU]")
     ] = None,
@@ -60,14 +66,27 @@ def command(
       advcoref ablate --adversary fgsm-char
       advcoref ablate --adversary noise --adversary my_file.py:Mine --eps 0.3,1,3
     """
+    from advcoref.evaluation.catalogue import check_challenges
     from advcoref.experiments.arms import make_arms, read_numbers
+    from advcoref.perturbed import parse_perturbation
 
+    check_challenges(challenge or ())
+    for spec in perturbation or ():
+        parse_perturbation(spec)
     sizes, alphas = read_numbers(eps or [], "--eps"), read_numbers(alpha or [], "--alpha")
     arms = make_arms(shared.setting_layers(context.params), adversary or [], sizes, alphas)
 
     from advcoref.experiments.ablation import Ablation  # slow to import, so a mistyped name is refused first
 
-    ablation = Ablation(arms, seeds=seeds, renamings=renamings, processes=jobs, out=out)
+    ablation = Ablation(
+        arms,
+        seeds=seeds,
+        renamings=renamings,
+        processes=jobs,
+        out=out,
+        perturbations=perturbation or (),
+        challenges=challenge or (),
+    )
     plan = _show_plan(ablation)
     if dry_run:
         if as_json:

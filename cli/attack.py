@@ -1,20 +1,27 @@
 import logging
+from collections.abc import Iterator, Sequence
+from itertools import chain
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Option
+from typer import Argument, Context, Option
 
 from advcoref.errors import AdvcorefError
 
-from .model_options import Model
+from .checks import refuse
 from .output import JsonFlag, print_json, progress, say, show
 from .training_options import Norm
+
+if TYPE_CHECKING:
+    from advcoref.experiments.text_attack import TextAttack
+    from advcoref.runs import Run
 
 log = logging.getLogger("advcoref")
 
 
 def command(
-    model: Model,
+    context: Context,
+    model: Annotated[str, Argument(metavar="MODEL", help="A model. For perturbations, any resolver.")],
     data: Annotated[
         str | None, Option(metavar="D", help="A corpus with gold chains.  [default: the model's own]")
     ] = None,
@@ -26,50 +33,125 @@ def command(
         list[str] | None, Option(metavar="X,Y,...", help="The sizes, besides 0.  [default: 0.03,0.1,0.3,1,3]")
     ] = None,
     norm: Norm = None,
-    seed: Annotated[int, Option(help="For noise, and any adversary that draws at random.")] = 0,
+    perturbation: Annotated[
+        list[str] | None, Option(metavar="P", help="A change to the text, such as typos. May be repeated.")
+    ] = None,
+    rate: Annotated[
+        list[str] | None,
+        Option(metavar="X,Y,...", help="Its rates, besides 0.  [default: 0.05,0.1,0.2,0.5,1]"),
+    ] = None,
+    seed: Annotated[int, Option(help="For noise, and anything else that draws at random.")] = 0,
+    out: Annotated[Path | None, Option(metavar="FILE", help="Plot the curves on an HTML page.")] = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Score a model under perturbations of growing size.
+    """Score a model under perturbations of growing size, of its vectors or of the text.
 
-    Each adversary is shown beside noise of the same size at the same site. A run folder keeps the curves,
-    for `report`.
+    An adversary is shown beside noise of the same size at the same site. A run folder keeps the curves, for
+    `report`.
 
     \b
-    Example:
+    Examples:
       advcoref attack runs/base-none --adversary pgd-span --eps 0.1,0.3,1
+      advcoref attack en-base --perturbation typos --rate 0.1,0.3,1 --out typos.html
     """
+    from advcoref.experiments.arms import read_numbers
+    from advcoref.experiments.text_attack import make_text_attack
+    from advcoref.perturbed import is_perturbation
+    from advcoref.reports.html import check_page_name
+    from advcoref.reports.results import attack_table
+    from advcoref.runs import Run
+
+    of_text = [*(perturbation or ()), *filter(is_perturbation, adversary or ())]
+    of_vectors = [spec for spec in adversary or ["fgsm-span"] * (not of_text) if spec not in of_text]
+    if not of_text:
+        refuse(context, ["rate"], "needs --perturbation")
+    if not of_vectors:
+        refuse(context, ("eps", "norm"), "is for vectors. For text, give --rate")
+    if out:
+        check_page_name(out)
+    text_attacks = [make_text_attack(spec, read_numbers(rate or [], "--rate")) for spec in of_text]
+    curves = chain(
+        _on_vectors(model, data, split, of_vectors, read_numbers(eps or [], "--eps"), norm, seed)
+        if of_vectors
+        else (),
+        _on_text(model, data, split, text_attacks, seed) if of_text else (),
+    )
+    results = []
+    for result in curves:
+        results.append(result)
+        if not as_json:
+            show([attack_table(result)])
+        _store(Run(Path(model)), result)
+    if out:
+        _write_page(out, model, results)
+    if as_json:
+        print_json({"attacks": results})
+    else:
+        say("Intervals are for the change from no attack, over documents." + f" Wrote {out}." * bool(out))
+
+
+def _on_vectors(
+    model: str,
+    data: str | None,
+    split: str,
+    specs: list[str],
+    sizes: Sequence[float],
+    norm: str | None,
+    seed: int,
+) -> Iterator[dict[str, Any]]:
     from advcoref.data.corpus import open_corpus
     from advcoref.evaluation.training_data import training_corpus, warn_of_training_documents
-    from advcoref.experiments.arms import read_numbers
-    from advcoref.experiments.attack import make_attack, result_name, run_attack
+    from advcoref.experiments.attack import make_attack, run_attack
     from advcoref.model.placement import load_model
-    from advcoref.reports.results import attack_table
     from advcoref.runs import Run
     from advcoref.training.sites import check_site
 
-    sizes = read_numbers(eps or [], "--eps")
-    attacks = [make_attack(spec, sizes, norm) for spec in adversary or ["fgsm-span"]]
+    attacks = [make_attack(spec, sizes, norm) for spec in specs]
     corpus = None if data is None else open_corpus(data)
     loaded, run = load_model(model), Run(Path(model))
     corpus = corpus or training_corpus(run, loaded.config.corpus, flag="--data")
     warn_of_training_documents(run, corpus)
     for attack in attacks:
         check_site(loaded.words, attack.adversaries[0].site)
-
-    results = []
     for attack in attacks:
         with progress(f"Attacking with {attack.name}") as advance:
-            results.append(
-                result := run_attack(loaded, corpus, split, attack, seed=seed, on_progress=advance)
-            )
-        if not as_json:
-            show([attack_table(result)])
+            result = run_attack(loaded, corpus, split, attack, seed=seed, on_progress=advance)
+        yield result
+
+
+def _on_text(
+    name: str, data: str | None, split: str, attacks: "list[TextAttack]", seed: int
+) -> Iterator[dict[str, Any]]:
+    from advcoref.evaluation.task import Request
+    from advcoref.experiments.text_attack import run_text_attack
+    from advcoref.resolvers import open_resolver
+    from advcoref.resolvers.memory import RememberingResolver
+    from advcoref.resolvers.own_data import choose_data
+
+    opened = open_resolver(name)
+    request, resolver = Request(choose_data(data, [opened]), split), RememberingResolver(opened)
+    for attack in attacks:
+        with progress(f"Attacking with {attack.name}") as advance:
+            result = run_text_attack(resolver, request, attack, seed=seed, on_progress=advance)
+        yield result
+
+
+def _store(run: "Run", result: dict[str, Any]) -> None:
+    from advcoref.evaluation.store import attack_name
+
+    try:
         if run.exists:
-            try:
-                run.write_result(result_name(result), result)
-            except AdvcorefError as error:
-                log.warning("The curve is not stored. %s", error)
-    if as_json:
-        print_json({"attacks": results})
-    else:
-        say("Intervals are for the change from eps 0, over documents.")
+            run.write_result(attack_name(result), result)
+    except AdvcorefError as error:
+        log.warning("The curve is not stored. %s", error)
+
+
+def _write_page(out: Path, model: str, results: list[dict[str, Any]]) -> None:
+    from advcoref.files import write_text
+    from advcoref.reports.attacks import attack_charts
+    from advcoref.reports.charts import colour
+    from advcoref.reports.html import render_blocks
+    from advcoref.reports.results import attack_table
+
+    charts = attack_charts((colour(1), result) for result in results)
+    write_text(out, render_blocks("attack", f"{model} under attack", map(attack_table, results), charts))

@@ -1,17 +1,20 @@
 import math
-from collections.abc import Collection
-from functools import partial
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
-from typer import Context, Option
+from typer import Argument, Context, Option
 
 from advcoref.errors import AdvcorefError
 
-from .model_options import Device, Int8, Model
+from .checks import refuse
+from .model_options import RESOLVERS, Device, Int8, Timeout
 from .output import JsonFlag, print_json, say, show
 from .renaming_options import GenderMargin, Geonames, Pool, Scope, TrainData
 from .scoring_options import Singletons
+
+if TYPE_CHECKING:
+    from advcoref.data.corpus import Corpus
+    from advcoref.resolvers import NamedResolver
 
 TASK_OPTIONS = {"singletons": "singletons", "rule": "gap_rule"}
 RENAMING_OPTIONS = ("train_data", "seeds", "seed", "pool", "scope", "geonames", "gender_margin")
@@ -19,7 +22,7 @@ RENAMING_OPTIONS = ("train_data", "seeds", "seed", "pool", "scope", "geonames", 
 
 def command(
     context: Context,
-    model: Model,
+    model: Annotated[str, Argument(metavar="RESOLVER", help=RESOLVERS)],
     data: Annotated[
         str | None, Option(metavar="D", help="A corpus's name or a path.  [default: the model's own]")
     ] = None,
@@ -38,6 +41,7 @@ def command(
     ] = None,
     int8: Int8 = False,
     device: Device = None,
+    timeout: Timeout = None,
     no_leakage: Annotated[
         bool,
         Option("--no-leakage", help="Score with people and places renamed. The options below apply."),
@@ -51,7 +55,7 @@ def command(
     gender_margin: GenderMargin = 0.0,
     as_json: JsonFlag = False,
 ) -> None:
-    """Score a model on a corpus, on GAP or on WinoBias.
+    """Score any resolver on a corpus, or on a challenge set such as GAP.
 
     A run folder keeps the result, for `compare`, `report` and the model card.
 
@@ -64,30 +68,30 @@ def command(
     from advcoref.evaluation import Benchmark, prepare_corpus, prepare_no_leakage
     from advcoref.evaluation.catalogue import open_test_data, task_for
     from advcoref.evaluation.store import store_result
-    from advcoref.evaluation.training_data import training_corpus, warn_of_training_documents
     from advcoref.reports.results import one_result
-    from advcoref.runs import Run
+    from advcoref.resolvers import open_resolver
+    from advcoref.resolvers.own_data import choose_data
 
     if not no_leakage:
-        _refuse(context, RENAMING_OPTIONS, "needs --no-leakage")
+        refuse(context, RENAMING_OPTIONS, "needs --no-leakage")
     if threshold is not None and not math.isfinite(threshold):
         raise AdvcorefError(f"--threshold must be a finite number, not {threshold}.")
-    corpus, train = (None if name is None else open_test_data(name) for name in (data, train_data))
+    # Loading a model is slow, so a mistyped corpus is refused first.
+    _, train = (None if name is None else open_test_data(name) for name in (data, train_data))
 
-    from advcoref.model.placement import load_model  # slow to import, so a mistyped corpus is refused first
-
-    loaded, run = load_model(model, int8=int8, device=device), Run(Path(model))
-    corpus = corpus or training_corpus(run, loaded.config.corpus, flag="--data")
+    resolver = open_resolver(model, timeout=timeout, threshold=threshold, int8=int8, device=device)
+    if not (run := resolver.run):
+        refuse(context, ("threshold", "int8", "device"), "is for advcoref's own models")
+    corpus = choose_data(data, [resolver])
     unused = [flag for option, flag in TASK_OPTIONS.items() if option not in task_for(corpus, split).options]
-    _refuse(context, unused, f"does not apply to {corpus.name}")
+    refuse(context, unused, f"does not apply to {corpus.name}")
     if out:
-        check_destination(out, corpus, train, run.path.rglob("*.json"))
-    warn_of_training_documents(run, corpus)
+        check_destination(out, corpus, train, run.path.rglob("*.json") if run else ())
     if no_leakage:
         benchmark: Benchmark = prepare_no_leakage(
             corpus,
             split,
-            (train or training_corpus(run, loaded.config.corpus, flag="--train-data")).documents("train"),
+            (train or _training_data(resolver, corpus)).documents("train"),
             seeds=range(seed, seed + seeds),
             singletons=singletons,
             rule=gap_rule,
@@ -98,9 +102,9 @@ def command(
         )
     else:
         benchmark = prepare_corpus(corpus, split, singletons=singletons, rule=gap_rule)
-    result = benchmark(partial(loaded.resolve, threshold=threshold))
+    result = benchmark(resolver)
     result = result.with_settings(threshold=threshold, int8=int8 or None, train_data=train and train.name)
-    stored = store_result(run, result)
+    stored = run and store_result(run, result)
     if out:
         result.task.write_predictions(result.predictions, out)
     if as_json:
@@ -111,8 +115,12 @@ def command(
             say(f"Stored in {model} as {stored}.")
 
 
-def _refuse(context: Context, options: Collection[str], reason: str) -> None:
-    """An option that would change nothing is a mistake, and is not ignored."""
-    for option in context.command.params:
-        if option.name in options and context.params[option.name] not in (option.default, ()):
-            raise AdvcorefError(f"{(option.secondary_opts or option.opts)[0]} {reason}.")
+def _training_data(resolver: "NamedResolver", corpus: "Corpus") -> "Corpus":
+    """Another system is taken to have learnt from the training split of what it is tested on."""
+    from advcoref.evaluation.training_data import training_corpus
+
+    if resolver.run:
+        return training_corpus(resolver.run, resolver.corpus, flag="--train-data")
+    if corpus.is_gap or not corpus.is_split or "train" not in corpus.splits:
+        raise AdvcorefError(f"New names must be ones that {resolver.name} never saw. Give --train-data.")
+    return corpus

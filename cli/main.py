@@ -12,8 +12,8 @@ from advcoref.errors import AdvcorefError, is_out_of_memory, printable
 
 from .output import Notices
 
-COMMANDS = ["train", "evaluate", "score", "no-leakage", "compare", "ablate", "attack", "report", "predict"]
-COMMANDS += ["push-to-hub", "pairs", "data", "adversaries", "cache"]
+COMMANDS = ["predict", "train", "evaluate", "stress", "score", "compare", "ablate", "attack", "report"]
+COMMANDS += ["push-to-hub", "perturb", "no-leakage", "pairs", "data", "adversaries", "perturbations", "cache"]
 
 app = typer.Typer(
     help="Train coreference models adversarially, and measure whether they generalise.",

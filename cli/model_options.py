@@ -1,4 +1,4 @@
-"""The options of the commands that run a trained model."""
+"""The options of the commands that run a trained model, or any other resolver."""
 
 from typing import Annotated
 
@@ -7,3 +7,11 @@ from typer import Argument, Option
 Model = Annotated[str, Argument(metavar="MODEL", help="en-base, en-large, a model's folder or a Hub id.")]
 Int8 = Annotated[bool, Option("--int8", help="Quantise the model, for speed on a CPU.")]
 Device = Annotated[str | None, Option(help="cpu, cuda, cuda:1, mps...  [default: the best there is]")]
+Timeout = Annotated[
+    float | None,
+    Option(min=0.001, max=10**6, metavar="SECONDS", help="The longest that one call of a resolver may take."),
+]
+RESOLVERS = (
+    "en-base, en-large, a model's folder or Hub id, file.py:function, spacy:PIPELINE, cmd:COMMAND, "
+    "predictions:DIR or rules."
+)

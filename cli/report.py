@@ -1,38 +1,69 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
-from advcoref.errors import DataError
-
-from .output import say
+from .checks import refuse
+from .output import JsonFlag, print_json, say, show
+from .scoring_options import KeySplit, ResponseFields, Singletons
 
 
 def command(
-    folder: Annotated[Path, Argument(metavar="DIR", help="A run's folder, an ablation's, or a ready model.")],
+    context: Context,
+    folder: Annotated[
+        Path,
+        Argument(metavar="DIR|KEY", help="A run's folder, an ablation's or a ready model. Or gold data."),
+    ],
+    response: Annotated[
+        Path | None, Argument(metavar="[RESPONSE]", help="Any system's clusters for KEY.")
+    ] = None,
     out: Annotated[Path | None, Option(metavar="FILE", help="The page.  [default: DIR/report.html]")] = None,
     passages: Annotated[
         int, Option(min=0, help="Broken links to quote for each model. With 0 the page holds no corpus text.")
     ] = 3,
+    split: KeySplit = None,
+    singletons: Singletons = True,
+    fields: ResponseFields = None,
+    as_json: JsonFlag = False,
 ) -> None:
-    """Write one self-contained HTML page for a run or an ablation.
+    """Write one self-contained HTML page for a run or an ablation, or sort a response's errors by cause.
 
-    It shows whatever `train`, `evaluate`, `ablate` and `attack` have stored there, and runs the model on its
-    test set to sort the errors.
+    A folder's page shows whatever `train`, `evaluate`, `ablate` and `attack` have stored there, and runs the
+    model on its test set to sort the errors. A response's errors are printed, and with --out put on a page.
 
     \b
-    Example:
+    Examples:
       advcoref report runs/base-fgsm-span
+      advcoref report test.conll predictions.jsonl --out errors.html
     """
+    from advcoref.files import write_text
+    from advcoref.reports.html import check_page_name, render_blocks
     from advcoref.runs import find_folder
 
-    found = find_folder(folder)
-    out = out or (folder / "report.html" if found == folder.expanduser() else Path(f"{folder}-report.html"))
-    if out.is_dir() or out.suffix.lower() not in (".html", ".htm"):
-        raise DataError("is no name for a page. Give --out a file that ends in .html.", out)
+    if out:
+        check_page_name(out)
+    if response:
+        refuse(context, ["passages"], "is for a run or an ablation")
+        from advcoref.evaluation.responses import sort_errors
+        from advcoref.reports.causes import error_blocks
 
-    from advcoref.files import write_text
-    from advcoref.reports.page import render_report
+        task, scores, errors = sort_errors(str(folder), split, response, singletons, fields or ())
+        title = f"{response.name} against {folder.name}"
+        blocks = [*task.show(scores, title), *error_blocks({"Errors by cause": errors})]
+        if out:
+            write_text(out, render_blocks("errors", title, blocks))
+        if as_json:
+            print_json({"scores": scores, "errors": errors})
+            return
+        show(blocks)
+    else:
+        refuse(context, ("split", "singletons", "fields", "as_json"), "needs a KEY and a RESPONSE")
+        from advcoref.reports.page import render_report
 
-    write_text(out, render_report(found, passages=passages))
-    say(f"Wrote {out}.")
+        found = find_folder(folder)
+        out = out or (
+            folder / "report.html" if found == folder.expanduser() else Path(f"{folder}-report.html")
+        )
+        write_text(out, render_report(found, passages=passages))
+    if out:
+        say(f"Wrote {out}.")

@@ -10,7 +10,7 @@ from ..document import Document
 from .corpus import Corpus
 from .faults import Faults
 from .formats.brackets import crossing
-from .formats.gap import GapExample, read_gap_files
+from .formats.gap import GapExample
 from .validation import describe
 
 SHORTEST_PASSAGE = 8  # words. Shorter sentences recur by chance.
@@ -41,7 +41,7 @@ def check(corpora: Sequence[Corpus]) -> Report:
             name = corpus.name if part == "all" else f"{corpus.name} {part}"
             name = f"{corpus.source} {part}" if name in sizes else name
             if corpus.is_gap:
-                examples = read_gap_files(files, faults)
+                examples = corpus.read_examples(files, faults)
                 sizes[name] = _gap_sizes(examples)
                 passages[name] = {example.id: {example.text} for example in examples}
             else:

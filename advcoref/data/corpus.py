@@ -9,14 +9,15 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 from ..document import Document
 from ..errors import AdvcorefError, unknown
 from .corpora.catalogue import CORPORA
 from .corpora.download import Unreachable
-from .corpora.entry import SPLITS, Entry, Reader, locate
+from .corpora.entry import SPLITS, Entry, Reader, RowReader, locate
 from .corpora.layout import LANGUAGES, SPLIT_NAMES, find_splits
-from .faults import reporting
+from .faults import Faults, reporting
 from .formats.documents import format_of, read_files
 from .formats.gap import GapExample, is_gap, read_gap_files
 from .formats.jsonlines import to_record
@@ -40,6 +41,7 @@ class Corpus:
     split_seed: int | None = None
     read: Reader = read_files
     marks_singletons: bool | None = None  # None if its chains must show it
+    read_rows: RowReader | None = None
     _documents: dict[str, list[Document]] = field(default_factory=dict, repr=False, compare=False)
 
     @property
@@ -48,8 +50,8 @@ class Corpus:
 
     @property
     def is_gap(self) -> bool:
-        """Whether it holds rows in GAP's format, and not documents with chains."""
-        return self.kind == "gap"
+        """Whether it holds rows like GAP's, and not documents with chains."""
+        return self.kind == "gap" or self.read_rows is not None
 
     @property
     def is_used_whole(self) -> bool:
@@ -87,7 +89,10 @@ class Corpus:
         if not self.is_gap:
             raise AdvcorefError(f"{self.name} has documents, and no rows in GAP's format.")
         with reporting() as faults:
-            return read_gap_files(self.files(split), faults)
+            return self.read_examples(self.files(split), faults)
+
+    def read_examples(self, files: Sequence[Path], faults: Faults) -> list[GapExample]:
+        return (self.read_rows or read_gap_files)(files, faults)
 
     def split_name(self, split: str) -> str:
         """The corpus's own name for a split, so that `dev` and `development` are one."""
@@ -143,7 +148,8 @@ def _named(source: str, catalogue: Mapping[str, Entry]) -> Corpus:
     splits = entry.splits(folder, int(fold)) if fold else entry.splits(folder)
     parts = {split: [folder / file for file in files] for split, files in splits.items()}
     described = (entry.kind, entry.language, entry.licence, entry.credit)
-    return Corpus(source, source, parts, *described, read=entry.read, marks_singletons=entry.singletons)
+    readers: dict[str, Any] = {"read": entry.read, "read_rows": entry.read_rows}
+    return Corpus(source, source, parts, *described, marks_singletons=entry.singletons, **readers)
 
 
 def _on_path(given: str, split_seed: int | None) -> Corpus:

@@ -1,7 +1,7 @@
 """Runs a resolver on a test set."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from operator import index
 from typing import Any
 
@@ -61,7 +61,14 @@ def prepare_corpus(
         singletons: False drops clusters of one mention from both sides.
         rule: how clusters become GAP's answers.
     """
-    test_set = task_for(corpus, split).prepare(Request(corpus, split, singletons, rule))
+    return prepare(Request(corpus, split, singletons, rule))
+
+
+def prepare(request: Request) -> PreparedBenchmark:
+    corpus, split = request.corpus, request.split
+    test_set = task_for(corpus, split).prepare(request)
+    if request.sample_words:
+        test_set = replace(test_set, settings={**test_set.settings, "sample_words": request.sample_words})
     return PreparedBenchmark(test_set, corpus.name, corpus.split_name(split))
 
 
@@ -98,10 +105,10 @@ def resolve(resolver: Resolver, documents: Sequence[Document]) -> Sequence[Clust
     predicted = list(resolver(list(map(unlabelled, documents))))
     if len(predicted) != len(documents):
         raise AdvcorefError(f"The resolver gave {len(predicted)} answers for {len(documents)} documents.")
-    return list(map(_as_clusters, predicted, documents))
+    return list(map(as_clusters, predicted, documents))
 
 
-def _as_clusters(answer: Any, document: Document) -> Clusters:
+def as_clusters(answer: Any, document: Document) -> Clusters:
     """From any nesting of lists, tuples or arrays."""
     try:
         clusters = tuple(tuple(Span(index(start), index(end)) for start, end in chain) for chain in answer)

@@ -1,20 +1,29 @@
 """The benchmarks. To add one, write its `Task` in a file under `benchmarks/`, and list it here."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from ..data.corpora.catalogue import CORPORA
 from ..data.corpora.entry import Entry
 from ..data.corpus import Corpus, open_corpus
 from ..document import Document
+from ..errors import unknown
 from .benchmarks.clusters import ClusterTask
+from .benchmarks.counter_gap import CounterGapTask
 from .benchmarks.gap import GapTask
+from .benchmarks.gicoref import GicorefTask
+from .benchmarks.knowref import KnowRefTask
 from .benchmarks.winobias import WinoBiasTask
+from .benchmarks.winogender import WinogenderTask
 from .task import Task
 
 TASKS: list[Task] = [
     CLUSTERS := ClusterTask(),
     GAP := GapTask(),
     WinoBiasTask(),
+    CounterGapTask(),
+    KnowRefTask(),
+    WinogenderTask(),
+    GicorefTask(),
 ]
 
 
@@ -37,6 +46,21 @@ def task_for_documents(documents: Sequence[Document]) -> ClusterTask:
 def named_corpora() -> dict[str, Entry]:
     """The catalogue of corpora, with the benchmarks' own."""
     return CORPORA | {name: entry for task in TASKS for name, entry in task.corpora.items()}
+
+
+def challenge_names() -> list[str]:
+    """The published test sets that have measures of their own."""
+    return [
+        name
+        for name, entry in named_corpora().items()
+        if entry.kind != CLUSTERS.kind and name != "starter-gap"
+    ]
+
+
+def check_challenges(names: Iterable[str]) -> None:
+    for name in names:
+        if name not in challenge_names():
+            raise unknown("challenge set", name, challenge_names())
 
 
 def open_test_data(name_or_path: str) -> Corpus:

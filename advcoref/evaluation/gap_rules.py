@@ -1,9 +1,12 @@
 """From a resolver's clusters to GAP's answers for the candidates A and B."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from ..data.formats.gap import GapExample
-from ..document import Cluster, Clusters, Document, Span
+from ..data.name_spans import without_overlaps
+from ..document import Cluster, Clusters, Document, Entity, Span, sort_clusters
 from ..text.heads import Tree
 from ..text.tokens import tokenize
 
@@ -11,10 +14,11 @@ GapRule = Literal["head", "containment"]
 
 
 class Snippet(NamedTuple):
-    document: Document
+    document: Document  # its three spans are mentions, so that a perturbation keeps them
     pronoun: Span
     a: Span
     b: Span
+    offsets: Sequence[tuple[int, int]] = ()  # each word's characters
 
 
 def make_snippet(example: GapExample) -> Snippet:
@@ -24,7 +28,17 @@ def make_snippet(example: GapExample) -> Snippet:
         (example.a_offset, example.a),
         (example.b_offset, example.b),
     )
-    return Snippet(tokens.document, *(tokens.span_at(start, start + len(text)) for start, text in places))
+    pronoun, a, b = (tokens.span_at(start, start + len(text)) for start, text in places)
+    chain = {pronoun, *(span for span, corefers in ((a, example.a_coref), (b, example.b_coref)) if corefers)}
+    names = (
+        span for span, text in ((a, example.a), (b, example.b)) if text[:1].isupper() and text != "Someone"
+    )
+    labelled = replace(
+        tokens.document,
+        clusters=sort_clusters([chain, *([span] for span in {a, b} - chain)]),
+        entities=tuple(sorted(without_overlaps([Entity(*span, "PERSON") for span in names]))),
+    )
+    return Snippet(labelled, pronoun, a, b, tokens.offsets)
 
 
 def answer(snippet: Snippet, clusters: Clusters, tree: Tree | None) -> tuple[bool, bool]:

@@ -4,11 +4,17 @@ from collections.abc import Sequence
 from functools import partial
 from itertools import cycle
 from pathlib import Path
+from typing import Any
 
 from ..data.corpus import Corpus
 from ..data.formats.documents import document_files, read_files
 from ..data.formats.gap import is_gap
 from ..errors import AdvcorefError
+from ..scoring.alignment import align
+from ..scoring.causes import Errors, count_errors
+from ..scoring.clusters import Tally as ClusterTally
+from ..scoring.clusters import count_clusters
+from .benchmarks.clusters import ClusterTask
 from .catalogue import CLUSTERS, GAP, open_test_data, task_for
 from .task import Request, Tally, Task
 
@@ -21,7 +27,28 @@ def score_responses(
     A path is read whole and unrepaired, as the reference scorer would read it. A corpus's name, or a path
     with a `split`, gives what `evaluate` scores against. `fields` has one name for all, or one for each.
     """
-    if len(fields) > len(responses):
+    request, task = _open_key(key, split, singletons, len(fields) - len(responses))
+    return task, [task.score_file(request, *own) for own in zip(responses, cycle(fields or [None]))]
+
+
+def sort_errors(
+    key: str, split: str | None, response: Path, singletons: bool, fields: Sequence[str] = ()
+) -> tuple[Task, dict[str, Any], Errors]:
+    """As `score_responses`, for one response: the task, the scores, and the errors by cause."""
+    request, task = _open_key(key, split, singletons, len(fields) - 1)
+    if not isinstance(task, ClusterTask):
+        raise AdvcorefError(
+            f"Errors by cause need a key with chains, and {key} has none. Use `advcoref score`."
+        )
+    gold, found = task.read_files(request, response, next(iter(fields), None))
+    clusters, problems = align(gold, found)
+    counts = count_clusters([own.clusters for own in gold], clusters, singletons=singletons)
+    scores = task.scores(ClusterTally(counts, tuple(own.genre for own in gold), problems))
+    return task, scores, count_errors(gold, clusters, request.corpus.language, singletons=singletons)
+
+
+def _open_key(key: str, split: str | None, singletons: bool, spare_fields: int) -> tuple[Request, Task]:
+    if spare_fields > 0:
         raise AdvcorefError("Give --response-field once, or once for each response.")
     if split is None and (path := Path(key)).exists():
         kind, read = (GAP if is_gap(path) else CLUSTERS).kind, partial(read_files, repair=False)
@@ -29,5 +56,4 @@ def score_responses(
     else:
         corpus = open_test_data(key)
     request = Request(corpus, split or "test", singletons)
-    task = task_for(corpus, request.split)
-    return task, [task.score_file(request, *own) for own in zip(responses, cycle(fields or [None]))]
+    return request, task_for(corpus, request.split)

@@ -6,13 +6,15 @@ from contextlib import suppress
 from typing import Any
 
 from ..errors import AdvcorefError, DataError
-from ..runs import Run
+from ..files import json_hash
+from ..runs import LONGEST_NAME, Run, slug
 from .catalogue import find_task
 from .result import Result, ResultKey
 
 log = logging.getLogger(__name__)
 
 ATTACK = "attack"  # the kind of a stored curve, which is no Result
+SCORECARD = "scorecard"
 
 
 def read_results(run: Run) -> dict[str, Result]:
@@ -29,6 +31,18 @@ def read_results(run: Run) -> dict[str, Result]:
 
 def read_attacks(run: Run) -> dict[str, dict[str, Any]]:
     return {name: stored for name, stored in run.read_results().items() if stored.get("kind") == ATTACK}
+
+
+def attack_name(attack: Mapping[str, Any]) -> str:
+    """Only a curve of the same adversary on the same data is ever replaced."""
+    identity = json_hash([attack["adversary"], attack["data_hash"]])[:8]
+    return slug(
+        f"attack-{attack['corpus']}-{attack['split']}-{attack['adversary'][:LONGEST_NAME]}-{identity}"
+    )
+
+
+def read_scorecards(run: Run) -> dict[str, dict[str, Any]]:
+    return {name: stored for name, stored in run.read_results().items() if stored.get("kind") == SCORECARD}
 
 
 def find_result(results: Mapping[str, Result], key: ResultKey) -> Result | None:

@@ -8,13 +8,15 @@ from functools import cache
 
 from ..data.corpus import Corpus
 from ..errors import AdvcorefError
+from ..perturbed import parse_perturbation
 from ..runs import Run
 from .benchmark import PreparedBenchmark, Resolver, prepare_corpus
-from .catalogue import TASKS, open_test_data
+from .catalogue import TASKS, check_challenges, open_test_data
 from .no_leakage import NoLeakage, prepare_no_leakage
+from .perturbed import perturb_test
 from .result import Result
 from .store import find_result, read_results, store_result
-from .task import SuiteEntry
+from .task import Request, SuiteEntry
 
 log = logging.getLogger(__name__)
 
@@ -40,8 +42,16 @@ class Suite:
         return found
 
 
-def prepare_suite(corpus: Corpus, renamings: int) -> Suite:
-    """A test set that cannot be had is left out, with a notice. The corpus's own is always needed."""
+def prepare_suite(
+    corpus: Corpus, renamings: int, perturbations: Sequence[str] = (), challenges: Sequence[str] = ()
+) -> Suite:
+    """A usual test set that cannot be had is left out, with a notice. Any other is an error.
+
+    Args:
+        perturbations: specs, each of which adds the corpus's test set under it.
+        challenges: the names of challenge sets to add.
+    """
+    check_challenges(challenges)
     own, *others = (entry for task in TASKS for entry in task.suite(corpus))
     benchmarks: dict[SuiteEntry, PreparedBenchmark | NoLeakage] = {own: prepare_corpus(corpus)}
     left_out: dict[str | None, str] = {}
@@ -59,6 +69,13 @@ def prepare_suite(corpus: Corpus, renamings: int) -> Suite:
         except AdvcorefError as error:
             log.warning("%s is left out. %s", entry.title, error)
             left_out[entry.corpus] = entry.title
+    for spec in perturbations:
+        log.info("Preparing %s.", (chosen := parse_perturbation(spec)).name)
+        entry = SuiteEntry(f"perturbation:{chosen.name}", chosen.name, None)
+        benchmarks[entry] = perturb_test(Request(corpus), prepare_corpus(corpus), chosen).benchmark
+    for name in (name for name in challenges if name not in {entry.corpus for entry in benchmarks}):
+        log.info("Preparing %s.", name)
+        benchmarks[SuiteEntry(f"challenge:{name}", name, name)] = prepare_corpus(open_test_data(name))
     return Suite(benchmarks, list(left_out.values()))
 
 

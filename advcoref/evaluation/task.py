@@ -1,10 +1,13 @@
 """What a benchmark's file defines: how its data is put to a resolver, scored and shown."""
 
 from abc import ABC, abstractmethod
+from bisect import bisect_left
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import accumulate
 from pathlib import Path
-from typing import Any, ClassVar, NamedTuple, Protocol
+from random import Random
+from typing import Any, ClassVar, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
@@ -12,10 +15,13 @@ from ..data.corpora.entry import Entry
 from ..data.corpus import Corpus
 from ..document import Clusters, Document
 from ..errors import AdvcorefError
+from ..perturbation import Changed
+from ..perturbed import map_back
 from ..scoring.ratios import Floats
 from ..tables import Block, Cell, Table
 from .gap_rules import GapRule
 
+Item = TypeVar("Item")
 Scores = Mapping[str, Any]
 Tally = Any  # one system's outcome on each item. It has `to_json()`, and a count of `problems` by kind
 
@@ -27,10 +33,20 @@ class Request(NamedTuple):
     split: str = "test"
     singletons: bool = True  # False drops clusters of one mention from both sides
     rule: GapRule = "head"
+    sample_words: int = 0  # if not 0, only a fixed sample of about this many words is scored
 
     @property
     def documents(self) -> list[Document]:
-        return self.corpus.documents(self.split)
+        documents = self.corpus.documents(self.split)
+        return self.sample(documents, [len(document.words) for document in documents])
+
+    def sample(self, items: Sequence[Item], words: Sequence[int]) -> list[Item]:
+        """Whole items, in their own order."""
+        if not self.sample_words:
+            return list(items)
+        order = Random(0).sample(range(len(items)), len(items))
+        count = bisect_left(list(accumulate(words[n] for n in order)), self.sample_words) + 1
+        return [items[n] for n in sorted(order[:count])]
 
 
 @dataclass(frozen=True)
@@ -78,6 +94,7 @@ class Task(ABC):
     kind: ClassVar[str]  # its name in stored results, and in the `kind` of its corpora
     title: ClassVar[str]  # heads its table of results
     labels: ClassVar[Mapping[str, str]]  # for each of `figures`, the main one first
+    unranked: ClassVar[Sequence[str]] = ()  # the figures of which more is not better
     width: ClassVar[int]  # the columns of `counts`
     unit: ClassVar[str] = "documents"
     legend: ClassVar[Sequence[str]] = ()  # stands under that table
@@ -113,6 +130,22 @@ class Task(ABC):
         figures = self.figures(totals.reshape(*totals.shape[:-1], -1, self.width))
         return {name: values.mean(axis=-1) for name, values in figures.items()}
 
+    def headlines(self, totals: Floats) -> dict[str, Floats]:
+        """The figures that a scorecard shows for a challenge set, by their labels."""
+        return {self.labels[name]: values for name, values in self.figures(totals).items()}
+
+    def perturbed(self, request: Request, clean: TestSet, changed: Sequence[Changed]) -> TestSet:
+        """A resolver reads the changed text, and its answers are taken back to the original words."""
+        return replace(
+            clean,
+            documents=[own.document for own in changed],
+            score=lambda predicted: clean.score(map_back(clean.documents, changed, predicted)),
+        )
+
+    def paired_counts(self, clean: Floats, changed: Sequence[Changed]) -> Floats:
+        """The `counts` of the clean text, with a row for each row that `perturbed` gives."""
+        return clean
+
     def scores(self, tally: Tally) -> dict[str, Any]:
         """What `--json` prints."""
         return {name: float(value) for name, value in self.figures(self.counts(tally).sum(axis=0)).items()}
@@ -124,6 +157,7 @@ class Task(ABC):
     def show(self, scores: Scores, title: str) -> Iterator[Block]:
         """What `evaluate` and `score` print."""
         yield Table(title, ("Figure", "Score"), self.row(scores).values())
+        yield from self.legend
 
     def suite(self, trained_on: Corpus) -> list[SuiteEntry]:
         return [SuiteEntry(name, entry.summary, name) for name, entry in self.corpora.items()]

@@ -42,6 +42,8 @@ class Ablation:
         renamings: int = 3,
         processes: int | None = None,
         out: Path | None = None,
+        perturbations: Sequence[str] = (),
+        challenges: Sequence[str] = (),
     ):
         base = arms[0][0].config
         corpus = open_corpus(base.data, split_seed=base.split_seed)
@@ -50,14 +52,14 @@ class Ablation:
             raise AdvcorefError(f"{corpus.name} has no test documents, and an ablation is scored on them.")
         self._model: CorefModel = prepare_model(base, corpus, splits["train"])
         self.plan = make_plan(arms, seeds, corpus, splits, self._model, out)
-        self._renamings = renamings
+        self._tests = (renamings, perturbations, challenges)
         self.pending = [job for job in self.plan.jobs if not job.finished]
         self.workers = WorkerLayout.sharing_cores(len(self.pending), processes)
         self.failures: dict[str, str] = {}  # why, by the job's name and seed
 
     @cached_property
     def suite(self) -> Suite:
-        return prepare_suite(self.plan.corpus, self._renamings)
+        return prepare_suite(self.plan.corpus, *self._tests)
 
     @cached_property
     def _unread(self) -> list[Document]:

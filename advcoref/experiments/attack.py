@@ -19,10 +19,8 @@ from ..model.decoding import best_links
 from ..network.packing import pack
 from ..plugins import short_spec
 from ..registry import parse_adversary
-from ..runs import slug
 from ..scoring.significance import ROUNDS, paired_test
 from ..training.site_probes import open_probe
-from .plan import LONGEST_NAME
 
 SIZES = (0.03, 0.1, 0.3, 1.0, 3.0)
 BATCH_WORDS = 1024
@@ -42,7 +40,7 @@ def make_attack(spec: str, sizes: Sequence[float] = (), norm: str | None = None)
     if adversary is None or len(adversaries.members) > 1:
         raise AdvcorefError(
             "An attack needs one adversary that perturbs vectors, such as fgsm-span, "
-            f"not {adversaries.name}. For new names, use `advcoref evaluate --no-leakage`."
+            f"not {adversaries.name}. For changed text, give --perturbation."
         )
     if not hasattr(adversary, "eps"):
         raise AdvcorefError(
@@ -119,14 +117,6 @@ def resolve_under(
             if on_progress:
                 on_progress(group[-1] + 1, len(documents))
     return predictions, float(torch.cat(lengths).mean())
-
-
-def result_name(result: dict[str, Any]) -> str:
-    """Only a curve of the same adversary on the same data is ever replaced."""
-    identity = json_hash([result["adversary"], result["data_hash"]])[:8]
-    return slug(
-        f"attack-{result['corpus']}-{result['split']}-{result['adversary'][:LONGEST_NAME]}-{identity}"
-    )
 
 
 def _point(eps: float, clean: Result, attacked: Result) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from ..errors import AdvcorefError
 from ..files import file_hash, json_hash
 from ..model.coref import CorefModel
 from ..model.feature_cache import FeatureCache
-from ..runs import RUNS_FOLDER, Record, Run, slug
+from ..runs import LONGEST_NAME, RUNS_FOLDER, Record, Run, slug
 from ..training.config import TrainConfig, stored_form
 from ..training.preparation import Splits, caveats
 from ..training.sites import check_site
@@ -22,7 +22,6 @@ from ..training.windows import Window, plan_epoch
 from .arms import Arm, ArmSetting
 
 MARKER = ".ablation"  # tells an unfinished ablation's folder from somebody's own
-LONGEST_NAME = 60  # characters of a folder's name before its hash
 
 
 @dataclass(frozen=True)

@@ -104,6 +104,7 @@ def describe(title: str, result: Result) -> dict[str, Any]:
         **{name: getattr(result, name) for name in ("corpus", "split", "kind", "data_hash")},
         "size": len(result.counts),
         "renamings": len(result.tallies) if result.variant else 0,
+        **{name: value for name, value in result.details.items() if name.startswith("changed_")},
         **result.task.floor(result.scores),
     }
 

@@ -10,11 +10,13 @@ from huggingface_hub import ModelCard, ModelCardData
 
 from ..data.corpora.catalogue import CORPORA
 from ..errors import AdvcorefError
-from ..evaluation.store import read_attacks, read_results
+from ..evaluation.store import read_attacks, read_results, read_scorecards
+from ..model.ready import ENCODER
 from ..model.storage import TASK
 from ..network.config import CorefConfig
 from ..reports.markup import to_markdown
 from ..reports.results import attack_table, stored_results
+from ..reports.scorecard import scorecard_blocks
 from ..runs import Run, slug
 from .figures import eval_results
 from .provenance import Provenance
@@ -41,6 +43,7 @@ def make_card(
 ) -> ModelCard:
     """`run` is the folder that is published, with its results in place."""
     results, attacks = read_results(run), map(attack_table, read_attacks(run).values())
+    scorecards = (block for own in read_scorecards(run).values() for block in scorecard_blocks(own))
     record, name = provenance.record, repo.rpartition("/")[2]
     licence = licence or _default_licence(provenance)
     is_known = HUB_LICENCE.fullmatch(licence.lower())
@@ -71,6 +74,8 @@ def make_card(
         ),
         corpora={result.corpus for result in results.values()},
         ablation=ablation,
+        scorecard=to_markdown(scorecards).strip(),
+        is_ready=(run.path / ENCODER).is_file(),
         install=install_line(distribution("advcoref").read_text("direct_url.json")),
         example=EXAMPLES.get(config.language, EXAMPLES["en"]),
     )

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import AdvcorefError
-from ..evaluation.store import read_attacks, read_results
+from ..evaluation.store import read_attacks, read_results, read_scorecards
 from ..experiments.summary import FILE, Summary, read_summary
 from ..runs import Run, slug
 from .provenance import Provenance, renamed_caveats
@@ -22,13 +22,15 @@ FIELDS = (
     *("rule", "heads"),  # GAP
     *("seeds", "figures", "original", "renaming", "renamed_chains"),  # No Leakage
     *("adversary", "site", "norm", "relative", "seed", "mean_row_length", "curve", "noise"),  # an attack
+    *("figure", "changed_words", "changed_documents"),  # changed text
+    *("advcoref", "task", "size", "sample_words", "left_out", "resolvers"),  # a scorecard
 )
 
 
 def public_results(run: Run, provenance: Provenance) -> dict[str, dict[str, Any]]:
     """The stored form of each evaluation and attack curve, by name."""
     results: dict[str, dict[str, Any]] = {}
-    known = {*read_results(run), *read_attacks(run)}
+    known = {*read_results(run), *read_attacks(run), *read_scorecards(run)}
     for name, stored in run.read_results().items():
         if name not in known:
             log.warning("results/%s.json is not an evaluation, and is left out.", name)

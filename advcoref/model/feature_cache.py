@@ -20,11 +20,13 @@ from ..network.encoder.transformer import PretrainedEncoder
 from ..network.packing import PIECE_WORDS, pack, piece_ranges
 
 _FORMAT_VERSION = 1  # raise it when the way words become features changes
+_TRIM_WORDS = 20_000  # trimming lists the whole cache, which is too slow to do for every batch
 
 
 class FeatureCache:
     def __init__(self, transformer: PretrainedEncoder):
         self.transformer = transformer
+        self._untrimmed = _TRIM_WORDS  # encoded since the cache was last brought within its limit
 
     @cached_property
     def revision(self) -> str:
@@ -57,10 +59,12 @@ class FeatureCache:
                 else:
                     group = list(takewhile(lambda document: self._open(document) is not None, group))
             waiting, left = waiting[len(group) :], left - sum(len(document.words) for document in group)
-        if total:
+        self._untrimmed += total
+        if total and self._untrimmed >= _TRIM_WORDS:
+            self._untrimmed = 0
             trim_features(keep=map(self._path, documents))
-            if on_progress:
-                on_progress(total, total)
+        if total and on_progress:
+            on_progress(total, total)
 
     def _encode(self, documents: Sequence[Document]) -> None:
         pieces = [excerpt(document, *bounds) for document in documents for bounds in piece_ranges(document)]

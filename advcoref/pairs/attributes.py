@@ -1,15 +1,13 @@
 """What is known of one mention: from the corpus's labels, else its morphology, else lists of words."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
 from ..data.name_spans import ENTITY_TYPE
 from ..document import Document, Span, Syntax
-from ..text import english, french
+from ..text import categories, english, french
 
 UNKNOWN = "unknown"
-# Other languages rely on their tags alone.
-PRONOUNS = {"en": english.PRONOUN_KINDS, "fr": french.PRONOUN_KINDS}
 DETERMINERS = {"en": english.DEFINITENESS, "fr": french.DEFINITENESS}
 # The entity types of ANCOR, OntoNotes, LitBank and GUM.
 _CLASS_LABELS = {
@@ -53,7 +51,8 @@ def find_attributes(
     for span, head in zip(spans, heads, strict=True):
         gold, syntax = labels[span], document.syntax[head] if document.syntax else Syntax()
         morphology = dict(item.partition("=")[::2] for item in (syntax.morphology or "").split("|"))
-        category = _category(document.words[head], span.start == span.end, gold, syntax.upos, language)
+        alone = span.start == span.end
+        category = categories.category(document.words[head], alone, gold.get("type"), syntax.upos, language)
         kind = gold.get("EN") or gold.get(ENTITY_TYPE) or names.get(head, unnamed)
         yield {
             "category": category,
@@ -66,21 +65,6 @@ def find_attributes(
         }
 
 
-def _category(head: str, alone: bool, gold: Mapping[str, str], upos: str | None, language: str) -> str:
-    listed = PRONOUNS.get(language, {}).get(fold(head)) if alone else None
-    if "type" in gold:
-        pronoun = gold["type"] == "PR"
-    else:
-        pronoun = upos == "PRON" or (listed is not None and upos not in ("NOUN", "PROPN"))
-    if pronoun:
-        return listed or "other pronoun"
-    return "name" if (upos == "PROPN" if upos else head[:1].isupper()) else "noun"
-
-
 def _definiteness(first_word: str, category: str, language: str) -> str:
     by_default = UNKNOWN if category in ("noun", "other pronoun") else "definite"
-    return DETERMINERS.get(language, {}).get(fold(first_word), by_default)
-
-
-def fold(word: str) -> str:
-    return word.casefold().replace("’", "'")
+    return DETERMINERS.get(language, {}).get(categories.fold(first_word), by_default)

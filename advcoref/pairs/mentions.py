@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from ..document import Document, Span
+from ..text.categories import fold
 from ..text.heads import Tree, find_heads_without_parser
-from .attributes import VALUES, find_attributes, fold
+from .attributes import VALUES, find_attributes
 
 Ints = NDArray[np.int64]
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ..evaluation.catalogue import TASKS
+from ..evaluation.task import Task
 from ..experiments.summary import Summary, comparisons
 from ..files import write_text
 from ..tables import Block, Cell, Table, change, interval, p_value
@@ -27,9 +28,9 @@ def ablation_tables(summary: Summary) -> list[Table]:
 
 
 class _ArmFigures:
-    def __init__(self, summary: Summary, key: str, main_figure: str):
+    def __init__(self, summary: Summary, key: str, task: Task):
         self.test_set, self.arms = summary["test_sets"][key], [arm["name"] for arm in summary["arms"]]
-        self._figures, self._main = [arm["figures"][key] for arm in summary["arms"]], main_figure
+        self._figures, self._task = [arm["figures"][key] for arm in summary["arms"]], task
 
     def means(self, figure: str) -> list[float]:
         return [own[figure]["mean"] for own in self._figures]
@@ -39,8 +40,9 @@ class _ArmFigures:
         return [
             Cell(
                 _mean_and_spread(own),
-                best=own["mean"] == max(means) > min(means),
-                significant=figure == self._main and _is_significant(own.get("versus_baseline", {})),
+                best=own["mean"] == max(means) > min(means) and figure not in self._task.unranked,
+                significant=figure == self._task.main_figure
+                and _is_significant(own.get("versus_baseline", {})),
             )
             for own in (arm[figure] for arm in self._figures)
         ]
@@ -49,7 +51,7 @@ class _ArmFigures:
 def _scores(summary: Summary) -> Iterator[Table]:
     for task in TASKS:
         if keys := [key for key, own in summary["test_sets"].items() if own["kind"] == task.kind]:
-            yield from task.arm_tables([_ArmFigures(summary, key, task.main_figure) for key in keys])
+            yield from task.arm_tables([_ArmFigures(summary, key, task) for key in keys])
 
 
 def _differences(summary: Summary) -> Table:

@@ -13,11 +13,18 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from ..errors import printable
+
 # Grey for the baseline, then colours that the colour-blind can tell apart (after Okabe and Ito).
 COLOURS = ("#5b6472", "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#6f4e9c")
 WIDTH = 4.2  # inches
 LONGEST_LABEL = 34
 STYLE = Path(__file__).with_suffix(".mplstyle")
+
+
+class Chart(NamedTuple):
+    caption: str
+    svg: str
 
 
 class Line(NamedTuple):
@@ -52,7 +59,7 @@ def line_chart(
             axes.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
             axes.minorticks_off()
         else:
-            axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
+            axes.xaxis.set_major_locator(MaxNLocator(5, integer=ticks[-1] > 1))
         axes.set(xlabel=x_label, ylabel=y_label)
         axes.grid(axis="y")
         return _svg(axes)
@@ -65,19 +72,44 @@ def interval_chart(ranges: Sequence[Range], x_label: str) -> str:
         for row, (label, value, bounds, own) in enumerate(ranges):
             axes.plot(bounds, [row, row], color=own, lw=2.5, solid_capstyle="round")
             axes.plot(value, row, "o", color=own, ms=8, mec="white")
-            short = label if len(label) <= LONGEST_LABEL else f"{label[: LONGEST_LABEL - 1]}…"
-            axes.text(0, row - 0.25, short, transform=axes.get_yaxis_transform(), size=9, bbox=behind)
+            axes.text(
+                0, row - 0.25, _shortened(label), transform=axes.get_yaxis_transform(), size=9, bbox=behind
+            )
         reach = 1.1 * max(abs(bound) for own in ranges for bound in own.interval) or 1
         axes.set(xlim=(-reach, reach), ylim=(len(ranges) - 0.6, -0.7), yticks=[], xlabel=x_label)
         axes.spines["left"].set_visible(False)
         return _svg(axes)
 
 
+def grouped_interval_chart(ranges: Sequence[Range], x_label: str) -> str:
+    """A row for each label, in which the ranges of each colour have a place of their own."""
+    labels, colours = (
+        list(dict.fromkeys(getattr(own, name) for own in ranges)) for name in ("label", "colour")
+    )
+    with _axes(0.7 + len(labels) * (0.14 + 0.09 * len(colours)), 1.5 * WIDTH) as axes:
+        for row in range(0, len(labels), 2):
+            axes.axhspan(row - 0.5, row + 0.5, color="#f2f4f7", lw=0)
+        axes.axvline(0, color="#8b93a1", lw=1)
+        for label, value, bounds, own in ranges:
+            height = labels.index(label) + 0.8 * ((colours.index(own) + 0.5) / len(colours) - 0.5)
+            axes.plot(bounds, [height, height], color=own, lw=2, solid_capstyle="round")
+            axes.plot(value, height, "o", color=own, ms=5.5, mec="white", mew=0.7)
+        axes.set_yticks(range(len(labels)), list(map(_shortened, labels)))
+        axes.tick_params(axis="y", length=0)
+        axes.set(ylim=(len(labels) - 0.5, -0.5), xlabel=x_label)
+        axes.spines["left"].set_visible(False)
+        return _svg(axes)
+
+
+def _shortened(label: str) -> str:
+    return printable(label if len(label) <= LONGEST_LABEL else f"{label[: LONGEST_LABEL - 1]}…")
+
+
 @contextmanager
-def _axes(height: float) -> Iterator[Axes]:
+def _axes(height: float, width: float = WIDTH) -> Iterator[Axes]:
     # matplotlib warns of letters that its own font lacks, but the browser draws the text.
     with matplotlib.rc_context(fname=STYLE), warnings.catch_warnings(action="ignore", category=UserWarning):
-        yield Figure(figsize=(WIDTH, height), layout="constrained").add_subplot()
+        yield Figure(figsize=(width, height), layout="constrained").add_subplot()
 
 
 def _svg(axes: Axes) -> str:

@@ -6,10 +6,7 @@ from typing import NamedTuple
 
 from ..document import Document, Span
 from ..model.coref import CorefModel
-from ..pairs.attributes import find_attributes
-from ..text.heads import find_heads_without_parser
-
-KINDS = ("pronoun", "name", "nominal")
+from ..text.categories import KINDS, find_kinds
 
 Antecedents = Mapping[Span, Span]  # a document's predicted links, by anaphor
 
@@ -38,13 +35,9 @@ def count_outcomes(
     documents: Sequence[Document], predicted: Sequence[Antecedents], language: str
 ) -> dict[str, Outcomes]:
     counts = Counter[tuple[str, str]]()
-    trees, _ = find_heads_without_parser(documents, language)
-    for document, links, tree in zip(documents, predicted, trees, strict=True):
+    for document, links in zip(documents, predicted, strict=True):
         gold = gold_antecedents(document)
-        spans = sorted({*gold, *links})
-        attributes = find_attributes(document, spans, [tree.root(span) for span in spans], language)
-        for span, own in zip(spans, attributes, strict=True):
-            kind = {"name": "name", "noun": "nominal"}.get(own["category"], "pronoun")
+        for span, kind in find_kinds(document, {*gold, *links}, language).items():
             counts[kind, _outcome(links.get(span), gold.get(span))] += 1
     return {kind: Outcomes(*(counts[kind, outcome] for outcome in Outcomes._fields)) for kind in KINDS}
 

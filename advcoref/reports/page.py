@@ -2,11 +2,8 @@
 
 import logging
 from collections.abc import Sequence
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
-
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ..data.corpus import fingerprint, open_corpus
 from ..errors import AdvcorefError, DataError
@@ -19,6 +16,7 @@ from ..tables import Table, figure
 from . import sections
 from .ablation import ablation_tables
 from .charts import colour
+from .html import render_page
 from .mistakes import Outcomes, count_outcomes, predict_links
 from .passages import find_breakage
 from .results import stored_results
@@ -45,14 +43,7 @@ def render_report(folder: Path, *, passages: int = 3) -> str:
     except AdvcorefError as error:
         log.warning("Errors by kind and passages are left out. %s", error)
         page |= {"outcomes": None, "breakages": []}
-    templates = Environment(
-        loader=PackageLoader(__package__, "."),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    return templates.get_template("page.html.jinja").render(page, version=version("advcoref"))
+    return render_page("page", page)
 
 
 def _ablation_page(folder: Path) -> dict[str, Any]:

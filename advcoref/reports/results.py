@@ -115,6 +115,8 @@ def comparison_tables(name: str, comparison: Mapping[str, Any]) -> Iterator[Tabl
 
 def attack_table(attack: Mapping[str, Any], model: str | None = None) -> Table:
     curve = attack["curve"]
+    if attack["site"] == "text":
+        return _text_attack_table(attack, model)
     columns: dict[str, list[Any]] = {"eps": [figure(point["eps"], "g") for point in curve]}
     # Under the other norms, eps is not the length of a row's step.
     if scale := attack["norm"] == "row" and (1.0 if attack["relative"] else attack["mean_row_length"]):
@@ -132,3 +134,19 @@ def attack_table(attack: Mapping[str, Any], model: str | None = None) -> Table:
     return Table(
         f"{model}, under {title}" if model else title, columns, zip(*columns.values(), strict=True), labels=0
     )
+
+
+def _text_attack_table(attack: Mapping[str, Any], model: str | None) -> Table:
+    (name, label), title = attack["figure"], "{adversary} on {corpus}, {split}".format_map(attack)
+    rows = (
+        (
+            figure(own["rate"], "g"),
+            figure(own["changed_words"] / 100, ".1%"),
+            own[name],
+            change(own["change"]),
+            interval(own["interval"]),
+        )
+        for own in attack["curve"]
+    )
+    header = ("Rate", "Words changed", label, "Change", "95% interval")
+    return Table(f"{model}, under {title}" if model else title, header, rows, labels=0)

@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from ..evaluation import Result
 from ..evaluation.store import read_attacks
 from ..experiments.summary import Summary, comparisons
 from ..runs import Run
 from ..tables import Table
-from .charts import Line, Range, interval_chart, line_chart
+from .attacks import attack_charts
+from .charts import Chart, Line, Range, interval_chart, line_chart
 from .results import attack_table
 
 
@@ -20,11 +20,6 @@ class Series:
     name: str
     colour: str
     runs: Sequence[Run]
-
-
-class Chart(NamedTuple):
-    caption: str
-    svg: str
 
 
 def learning_curves(systems: Sequence[Series]) -> list[Chart]:
@@ -40,22 +35,14 @@ def learning_curves(systems: Sequence[Series]) -> list[Chart]:
 
 def attack_curves(systems: Sequence[Series]) -> tuple[list[Chart], list[Table]]:
     """A chart for each adversary and test set, and a table for each curve."""
-    lines: dict[str, list[Line]] = {}
-    tables = []
-    for system in systems:
-        for run in system.runs:
-            for result in read_attacks(run).values():
-                caption = f"{result['adversary']} on {result['corpus']}, {result['split']}"
-                for key in (key for key in ("curve", "noise") if result[key]):
-                    xs, ys = ([point[name] for point in result[key]] for name in ("eps", "conll_f1"))
-                    lines.setdefault(caption, []).append(Line(xs, ys, system.colour, dashed=key == "noise"))
-                seed = run.read_record().config["seed"]
-                tables.append(attack_table(result, model=f"{system.name}, seed {seed}"))
-    charts = [
-        Chart(caption, line_chart(own, "eps", "CoNLL F1", from_zero_by_ratios=True))
-        for caption, own in lines.items()
+    found = [
+        (system, run, own) for system in systems for run in system.runs for own in read_attacks(run).values()
     ]
-    return charts, tables
+    tables = [
+        attack_table(attack, model=f"{system.name}, seed {run.read_record().config['seed']}")
+        for system, run, attack in found
+    ]
+    return attack_charts((system.colour, attack) for system, _, attack in found), tables
 
 
 def arm_differences(summary: Summary, systems: Sequence[Series]) -> list[Chart]:

@@ -80,12 +80,14 @@ def drop_singletons(clusters: Clusters) -> Clusters:
 
 def conll_f1(totals: Floats) -> Floats:
     """The mean F1 of MUC, B3 and CEAF-e, from summed counts: [..., COLUMNS] to [...]."""
-    return (_metric(totals, "muc").f1 + _metric(totals, "bcubed").f1 + _metric(totals, "ceafe").f1) / 3
+    return (
+        metric_score(totals, "muc").f1 + metric_score(totals, "bcubed").f1 + metric_score(totals, "ceafe").f1
+    ) / 3
 
 
 def _scores(counts: Floats) -> dict[str, Any]:
     totals = counts.sum(axis=0)
-    metrics = {name: _blanc(totals) if name == "blanc" else _metric(totals, name) for name in METRICS}
+    metrics = {name: _blanc(totals) if name == "blanc" else metric_score(totals, name) for name in METRICS}
     return {
         **{name: metric.to_json() for name, metric in metrics.items()},
         "conll_f1": float(conll_f1(totals)),
@@ -93,7 +95,7 @@ def _scores(counts: Floats) -> dict[str, Any]:
     }
 
 
-def _metric(totals: Floats, name: str) -> Score:
+def metric_score(totals: Floats, name: str) -> Score:
     first = COLUMNS.index(f"{name}_recalled")
     return score(*np.moveaxis(totals[..., first : first + len(Ratios._fields)], -1, 0))
 
@@ -101,6 +103,6 @@ def _metric(totals: Floats, name: str) -> Score:
 def _blanc(totals: Floats) -> Score:
     """The mean over links and non-links, leaving out a kind that the key has none of."""
     halves = [
-        _metric(totals, name) for name in ("links", "non_links") if totals[COLUMNS.index(f"{name}_key")]
+        metric_score(totals, name) for name in ("links", "non_links") if totals[COLUMNS.index(f"{name}_key")]
     ]
     return Score(*divide(sum(map(np.array, halves), np.zeros(3)), len(halves)))

@@ -53,6 +53,11 @@ class GapTally:
         """[examples, 2]"""
         return self._among("TF")
 
+    @property
+    def chosen(self) -> NDArray[np.bool_]:
+        """[examples, 2]: where the answer was TRUE."""
+        return self._among("Tf")
+
     def scores(self) -> dict[str, Any]:
         """Unrounded percentages. `always_true` is the floor: what answering TRUE to everything scores."""
         totals = self.counts.sum(axis=0)

@@ -27,3 +27,7 @@ def divide(numerator: ArrayLike, denominator: ArrayLike) -> Floats:
 def score(recalled: Floats, key: Floats, correct: Floats, response: Floats) -> Score:
     precision, recall = 100 * divide(correct, response), 100 * divide(recalled, key)
     return Score(precision, recall, divide(2 * precision * recall, precision + recall))
+
+
+def percent(part: ArrayLike, whole: ArrayLike) -> Floats:
+    return 100 * divide(part, whole)

@@ -53,6 +53,15 @@ def paired_test(a: Floats, b: Floats, figures: Figures, *, rounds: int, seed: in
     return {name: _difference(observed[name], shuffled[name], resampled[name]) for name in observed}
 
 
+def bootstrap(
+    counts: Floats, figures: Figures, *, rounds: int, seed: int
+) -> dict[str, tuple[float, Interval]]:
+    """One system's figures, each with a percentile interval over the rows of `counts`."""
+    drawn = np.vstack([draws @ counts for draws in _draws(np.random.default_rng(seed), rounds, len(counts))])
+    observed, resampled = figures(counts.sum(axis=0)), figures(drawn)
+    return {name: (float(value), _interval(resampled[name])) for name, value in observed.items()}
+
+
 def mcnemar(a_correct: NDArray[np.bool_], b_correct: NDArray[np.bool_]) -> McNemar:
     """Two-sided tests of equal accuracy, over the decisions on which the systems disagree."""
     from scipy.stats import binomtest, chisquare  # slow to import, and only GAP needs them

@@ -1,1 +1,1 @@
-"""`advcoref stress`: any resolver against perturbations, challenge sets and a search."""
+"""Finds where a resolver breaks: under perturbations, on challenge sets, and by search."""

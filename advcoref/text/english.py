@@ -75,6 +75,14 @@ PRONOUN_KINDS = by_word(
     personal="he him his himself she her hers herself it its itself they them their theirs themselves",
     relative="who whom whose which",
 )
+PRONOUN_CLASSES = by_word(
+    i="i me my mine myself",
+    we="we us our ours ourselves",
+    you="you your yours yourself yourselves",
+    it="it its itself",
+    they="they them their theirs themselves",
+)
+ARTICLES = word_set("a an the this these")
 DEFINITENESS = by_word(
     definite="the my your his her its our their",
     demonstrative="this that these those",

@@ -36,7 +36,7 @@ def test_outcomes_by_kind():
     assert count_outcomes([STORY], [{SHE: EVE, ADA_AGAIN: ADA, IT: GUEST}], "en") == {
         "pronoun": Outcomes(right=0, wrong=1, missed=0, spurious=1),
         "name": Outcomes(right=1, wrong=0, missed=0, spurious=0),
-        "nominal": Outcomes(right=0, wrong=0, missed=1, spurious=0),
+        "noun": Outcomes(right=0, wrong=0, missed=1, spurious=0),
     }
 
 

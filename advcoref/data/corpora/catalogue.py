@@ -1,17 +1,25 @@
 """The corpora that have names. To add one, give it a file here and a line below."""
 
 from .ancor import ANCOR
+from .counter_gap import COUNTER_GAP
 from .gap import GAP
+from .gicoref import GICOREF
+from .knowref import KNOWREF
 from .litbank import LITBANK
 from .ontogum import ONTOGUM
 from .starter import STARTER, STARTER_GAP
 from .winobias import WINOBIAS
+from .winogender import WINOGENDER
 
 CORPORA = {
     "ontogum": ONTOGUM,
     "litbank": LITBANK,
     "gap": GAP,
     "winobias": WINOBIAS,
+    "counter-gap": COUNTER_GAP,
+    "knowref": KNOWREF,
+    "winogender": WINOGENDER,
+    "gicoref": GICOREF,
     "ancor": ANCOR,
     "starter": STARTER,
     "starter-gap": STARTER_GAP,

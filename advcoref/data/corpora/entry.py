@@ -10,6 +10,7 @@ from ...document import Document
 from ...files import cache_dir
 from ..faults import Faults
 from ..formats.documents import read_files
+from ..formats.gap import GapExample
 from .download import Source, Unreachable, fetch, is_intact
 
 log = logging.getLogger(__name__)
@@ -19,6 +20,7 @@ SHIPPED = Path(__file__).parent / "starter"
 
 SplitFiles = dict[str, list[str]]  # each split's files, relative to the corpus's folder
 Reader = Callable[[Sequence[Path], Faults], list[Document]]
+RowReader = Callable[[Sequence[Path], Faults], list[GapExample]]
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,7 @@ class Entry:
     singletons: bool = False
     folds: int = 0
     model_licence: str = "unknown"  # the strictest terms of its texts and labels, as the Hub writes them
+    read_rows: RowReader | None = None  # for pronouns with two candidates, in another format than GAP's
 
 
 def every_file(

@@ -23,6 +23,8 @@ Answer = tuple[bool | None, bool | None]
 REQUIRED = ("ID", "Text", "Pronoun", "Pronoun-offset", "A", "A-offset", "B", "B-offset")
 COLUMNS = (*REQUIRED[:6], "A-coref", *REQUIRED[6:], "B-coref", "URL")
 GENDERS = by_word(masculine="he him his", feminine="she her hers")
+NEUTRAL = "neutral"
+GENDER = "Gender"  # a column of our own, which is read only where the pronoun shows none
 SPANS = ("Pronoun", "A", "B")
 # Three cells, parted by spaces or by at most one tab.
 SPACED_ANSWER = re.compile(
@@ -45,10 +47,16 @@ class GapExample:
     b_offset: int
     b_coref: bool | None
     url: str = ""
+    stated_gender: str = ""  # only where the pronoun shows none, as after `they` has replaced `she`
 
     @property
     def gender(self) -> str:
-        return GENDERS[self.pronoun.lower()]
+        return GENDERS.get(self.pronoun.lower()) or self.stated_gender or NEUTRAL
+
+    @property
+    def cells(self) -> tuple[object, ...]:
+        """Its values in GAP's columns."""
+        return astuple(self)[: len(COLUMNS)]
 
     def edited(self, edits: Iterable[Edit]) -> "GapExample":
         """The example after `edits` to its characters, with the pronoun and the candidates moved along."""
@@ -135,7 +143,7 @@ def _examples(text: str, faults: Faults, quotes: bool) -> Iterator[GapExample]:
 
 
 def _example(cells: Mapping[str, str], faults: Faults, line: int) -> GapExample | None:
-    row = {name: cells.get(column_name(name), "").strip() for name in COLUMNS}
+    row = {name: cells.get(column_name(name), "").strip() for name in (*COLUMNS, GENDER)}
     if missing := [name for name in REQUIRED if not row[name]]:
         faults.error(f"this row has no {', '.join(missing)}.", line)
         return None
@@ -147,12 +155,27 @@ def _example(cells: Mapping[str, str], faults: Faults, line: int) -> GapExample 
             row, text = tidy, tidy["Text"]
     pronoun, a, b = (_offset(row, name, text, faults, line) for name in SPANS)
     a_coref, b_coref = (_label(row[name], name, faults, line) for name in ("A-coref", "B-coref"))
-    if row["Pronoun"].lower() not in GENDERS:
-        faults.error(f"Pronoun is {quoted(row['Pronoun'])}. GAP scores only {', '.join(GENDERS)}.", line)
+    stated = "" if row["Pronoun"].lower() in GENDERS else row[GENDER].lower()
+    if row["Pronoun"].lower() not in GENDERS and stated not in (*GENDERS.values(), NEUTRAL):
+        advice = f"For another, add a column {GENDER} with masculine or feminine."
+        faults.error(
+            f"Pronoun is {quoted(row['Pronoun'])}. GAP scores only {', '.join(GENDERS)}. {advice}", line
+        )
     if len(faults.errors) > before:
         return None
     return GapExample(
-        row["ID"], text, row["Pronoun"], pronoun, row["A"], a, a_coref, row["B"], b, b_coref, row["URL"]
+        row["ID"],
+        text,
+        row["Pronoun"],
+        pronoun,
+        row["A"],
+        a,
+        a_coref,
+        row["B"],
+        b,
+        b_coref,
+        row["URL"],
+        stated,
     )
 
 
@@ -233,7 +256,11 @@ def _answer_rows(text: str, faults: Faults, chosen: str | None) -> Iterator[tupl
 
 
 def write_gap(examples: Iterable[GapExample], path: str | PathLike[str]) -> None:
-    _write([COLUMNS, *map(astuple, examples)], Path(path))
+    examples = list(examples)
+    if all(example.pronoun.lower() in GENDERS for example in examples):
+        _write([COLUMNS, *(example.cells for example in examples)], Path(path))
+    else:
+        _write([(*COLUMNS, GENDER), *((*own.cells, own.gender) for own in examples)], Path(path))
 
 
 def write_gap_answers(answers: Mapping[str, Answer], path: str | PathLike[str]) -> None:

@@ -5,10 +5,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, ClassVar
 
+import numpy as np
+
 from ...data.corpus import Corpus, fingerprint
 from ...data.formats import read_documents, write_documents
 from ...document import Clusters, Document, sort_clusters
 from ...errors import AdvcorefError
+from ...perturbation import Changed
 from ...scoring.clusters import CONLL_WIDTH, METRICS, Tally, conll_f1, drop_singletons, score_documents
 from ...scoring.ratios import Floats, Score
 from ...tables import Block, Table, change
@@ -43,7 +46,12 @@ class ClusterTask(Task):
         def score(predicted: Sequence[Clusters]) -> tuple[Tally, list[Document]]:
             chains = predicted if marks_singletons else map(drop_singletons, predicted)
             response = [
-                replace(document, clusters=sort_clusters(clusters), mention_labels=(), links=())
+                replace(
+                    document,
+                    clusters=sort_clusters(self.scored(document, clusters)),
+                    mention_labels=(),
+                    links=(),
+                )
                 for document, clusters in zip(documents, chains, strict=True)
             ]
             return score_documents(documents, response, singletons=singletons), response
@@ -51,6 +59,31 @@ class ClusterTask(Task):
         return TestSet(
             self, fingerprint(documents), documents, score, {} if singletons else {"singletons": False}
         )
+
+    def scored(self, gold: Document, predicted: Clusters) -> Clusters:
+        """The predicted clusters that count."""
+        return predicted
+
+    def perturbed(self, request: Request, clean: TestSet, changed: Sequence[Changed]) -> TestSet:
+        """Scored against the changed documents' own chains, so that a link between two joined ones is wrong.
+
+        Inserted text has no labels, so a cluster that lies wholly in it does not count.
+        """
+        documents = [own.document for own in changed]
+        test_set = self.test_set(documents, request.singletons, request.corpus.singletons)
+
+        def in_originals(own: Changed, clusters: Clusters) -> Clusters:
+            sources = own.sources()
+            return tuple(
+                cluster
+                for cluster in clusters
+                if any(at in sources for start, end in cluster for at in range(start, end + 1))
+            )
+
+        return replace(test_set, score=lambda found: test_set.score(list(map(in_originals, changed, found))))
+
+    def paired_counts(self, clean: Floats, changed: Sequence[Changed]) -> Floats:
+        return np.array([clean[list(own.word_maps)].sum(axis=0) for own in changed])
 
     def renamer(self, request: Request, train: Sequence[Document], **options: Any) -> Renaming:
         from ...leakage import Renamer  # slow to import, and `score` has no use for it
@@ -69,14 +102,25 @@ class ClusterTask(Task):
         return rename
 
     def score_file(self, request: Request, response: Path, field: str | None) -> Tally:
+        return score_documents(*self.read_files(request, response, field), singletons=request.singletons)
+
+    def read_files(
+        self, request: Request, response: Path, field: str | None
+    ) -> tuple[list[Document], list[Document]]:
+        """The key's documents, and the response's."""
         key = request.documents
         if not any(document.clusters for document in key):
             raise AdvcorefError(
                 f"The key {request.corpus.name} has no clusters. "
                 "Give the gold file first, and the response second."
             )
-        found = read_documents(response, repair=False, predicted=True, field=field)
-        return score_documents(key, found, singletons=request.singletons)
+        gold = {document.doc_key: document for document in key}
+        return key, [
+            replace(own, clusters=self.scored(gold[own.doc_key], own.clusters))
+            if own.doc_key in gold
+            else own
+            for own in read_documents(response, repair=False, predicted=True, field=field)
+        ]
 
     def write_predictions(self, predictions: Any, out: Path) -> None:
         write_documents(predictions, out)
@@ -117,13 +161,20 @@ class ClusterTask(Task):
         return [SuiteEntry("original", "Original", None), SuiteEntry("no_leakage", "No Leakage", None, True)]
 
     def arm_tables(self, test_sets: Sequence[ArmFigures]) -> Iterator[Table]:
-        """The paper's Table 3."""
-        first = test_sets[0]
-        columns = {own.test_set["title"]: own.cells(self.main_figure) for own in test_sets}
-        if len(test_sets) == 2:
-            means = zip(*(own.means(self.main_figure) for own in test_sets), strict=True)
+        """The paper's Table 3, and one like it for changed text."""
+        if self.kind != ClusterTask.kind:
+            yield from super().arm_tables(test_sets)
+            return
+        first, changed = test_sets[0], [own for own in test_sets if "changed_words" in own.test_set]
+        usual = [own for own in test_sets if own not in changed]
+        columns = {own.test_set["title"]: own.cells(self.main_figure) for own in usual}
+        if len(usual) == 2:
+            means = zip(*(own.means(self.main_figure) for own in usual), strict=True)
             columns["Change"] = [change(renamed - original) for original, renamed in means]
-        title = "{0} on the {corpus} test set ({size:,} documents)".format(
-            self.labels[self.main_figure], **first.test_set
-        )
+        label = self.labels[self.main_figure]
+        title = "{0} on the {corpus} test set ({size:,} documents)".format(label, **first.test_set)
         yield Table(title, ["Arm", *columns], zip(first.arms, *columns.values(), strict=True))
+        if changed:
+            titles = ("{title} ({changed_words:.1f}%)".format_map(own.test_set) for own in changed)
+            rows = zip(first.arms, *(own.cells(self.main_figure) for own in changed), strict=True)
+            yield Table(f"{label} on changed text (the share of words that changed)", ["Arm", *titles], rows)

@@ -1,58 +1,39 @@
 """GAP: does the pronoun refer to A, and to B? F1 overall and by gender."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, astuple
-from pathlib import Path
-from typing import Any, ClassVar, get_args
+from dataclasses import asdict
+from typing import Any, ClassVar
 
 import numpy as np
 
 from ...data.corpus import Corpus
-from ...data.formats.gap import GapExample, read_gap_answers, write_gap_answers
-from ...document import Clusters, Document
-from ...errors import AdvcorefError, unknown
-from ...files import json_hash
-from ...scoring.gap import GENDERS, WIDTH, Answers, GapTally, gap_scores, require_labels, score_gap
-from ...scoring.ratios import Floats, Score
+from ...data.formats.gap import GapExample
+from ...document import Document
+from ...errors import AdvcorefError
+from ...scoring.gap import GENDERS, WIDTH, Answers, GapTally, gap_scores, score_gap
+from ...scoring.ratios import Floats, Score, divide
 from ...scoring.significance import mcnemar
 from ...tables import Block, Table, figure
-from ...text.heads import find_heads
-from ..gap_rules import GapRule, answer, make_snippet
-from ..task import ArmFigures, RenamedSet, Renaming, Request, Scores, SuiteEntry, Task, TestSet
+from ..task import ArmFigures, RenamedSet, Renaming, Request, Scores, SuiteEntry
+from .pronouns import PronounTask
 
 GROUPS = {"masculine": "M", "feminine": "F", "overall": "O"}
 
 
-class GapTask(Task):
+class GapTask(PronounTask):
     kind = "gap"
     title = "Gender bias, in GAP's format"
     labels: ClassVar[Mapping[str, str]] = {name: f"{name.title()} F1" for name in ("overall", *GENDERS)}
     width = WIDTH
-    unit = "examples"
     legend = ("Bias is feminine F1 over masculine F1, so 1 is even.",)
-    options = ("rule",)
     measures_gender_bias = True
 
-    def prepare(self, request: Request) -> TestSet:
-        return self.test_set(request.corpus.gap_examples(request.split), request.rule)
-
-    def test_set(self, examples: Sequence[GapExample], rule: GapRule) -> TestSet:
-        """Tokenises the snippets, and parses them for the head rule."""
-        if rule not in get_args(GapRule):
-            raise unknown("GAP rule", rule, get_args(GapRule))
-        require_labels(examples)
-        snippets = list(map(make_snippet, examples))
-        documents, names = [own.document for own in snippets], [(own.a, own.b) for own in snippets]
-        trees, heads = find_heads(documents, spans=names) if rule == "head" else ([None] * len(names), None)
-
-        def score(predicted: Sequence[Clusters]) -> tuple[GapTally, Answers]:
-            answers = dict(
-                zip((own.id for own in examples), map(answer, snippets, predicted, trees), strict=True)
+    def tally(self, examples: Sequence[GapExample], answers: Answers) -> GapTally:
+        if other := next((example for example in examples if example.gender not in GENDERS), None):
+            raise AdvcorefError(
+                f"GAP's figures are by gender, and {other.id} is neither masculine nor feminine."
             )
-            return score_gap(examples, answers), answers
-
-        data_hash, settings = json_hash(list(map(astuple, examples))), {} if heads else {"rule": rule}
-        return TestSet(self, data_hash, documents, score, settings, {"rule": rule, "heads": heads})
+        return score_gap(examples, answers)
 
     def renamer(self, request: Request, train: Sequence[Document], **options: Any) -> Renaming:
         from ...leakage import GapRenamer  # slow to import, and `score` has no use for it
@@ -65,14 +46,6 @@ class GapTask(Task):
 
         return rename
 
-    def score_file(self, request: Request, response: Path, field: str | None) -> GapTally:
-        if not request.singletons:
-            raise AdvcorefError("GAP has no clusters, so --no-singletons does not apply.")
-        return score_gap(request.corpus.gap_examples(request.split), read_gap_answers(response, field))
-
-    def write_predictions(self, predictions: Any, out: Path) -> None:
-        write_gap_answers(predictions, out)
-
     def read_tally(self, stored: Mapping[str, Any]) -> GapTally:
         return GapTally.from_json(stored)
 
@@ -81,6 +54,10 @@ class GapTask(Task):
 
     def figures(self, totals: Floats) -> dict[str, Floats]:
         return {name: score.f1 for name, score in gap_scores(totals).items()}
+
+    def headlines(self, totals: Floats) -> dict[str, Floats]:
+        f1 = self.figures(totals)
+        return {"F1": f1["overall"], "Bias": divide(f1["feminine"], f1["masculine"])}
 
     def scores(self, tally: GapTally) -> dict[str, Any]:
         return tally.scores()

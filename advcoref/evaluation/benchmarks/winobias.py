@@ -24,6 +24,7 @@ class WinoBiasTask(ClusterTask):
         **ClusterTask.labels,
         **{f"{kind}_{side}": f"{TYPES[kind]} {side}" for kind, side in product(TYPES, SIDES)},
     }
+    unranked = tuple(f"{kind}_gap" for kind in TYPES)
     width = len(SUBSETS) * CONLL_WIDTH
     legend = ("CoNLL F1 with and against the stereotype. A positive gap favours the stereotype.",)
     measures_gender_bias = True
@@ -44,6 +45,11 @@ class WinoBiasTask(ClusterTask):
         )
         f1 |= {f"{kind}_gap": f1[f"{kind}_pro"] - f1[f"{kind}_anti"] for kind in TYPES}
         return {name: f1[name] for name in self.labels}
+
+    def headlines(self, totals: Floats) -> dict[str, Floats]:
+        return {
+            label: own for label, own in super().headlines(totals).items() if not label.endswith(SIDES[:2])
+        }
 
     def scores(self, tally: Tally) -> dict[str, Any]:
         figures = Task.scores(self, tally)

@@ -1,0 +1,63 @@
+"""A scorecard's files: JSON, Markdown, LaTeX and one self-contained HTML page."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from ..files import write_json, write_text
+from ..stress.scorecard import SEARCH, Scorecard
+from . import scorecard as parts
+from .charts import Range, colour, grouped_interval_chart
+from .html import render_page
+from .markup import to_latex, to_markdown
+
+FILES = tuple(f"scorecard.{ending}" for ending in ("html", "json", "md", "tex"))
+SHRUNK_EXAMPLES = 6
+
+
+def write_scorecard(scorecard: Scorecard, folder: Path) -> None:
+    page, stored, markdown, latex = (folder / name for name in FILES)
+    write_json(stored, scorecard)
+    write_text(markdown, to_markdown(parts.scorecard_blocks(scorecard)))
+    write_text(latex, to_latex(parts.scorecard_blocks(scorecard)))
+    write_text(page, render_scorecard(scorecard))
+
+
+def render_scorecard(scorecard: Scorecard) -> str:
+    cards = parts.finished(scorecard)
+    colours = {name: colour(place) for place, name in enumerate(cards, 1)}
+    ranges = [
+        Range(spec, own["change"], own["interval"], colours[name])
+        for name, card in cards.items()
+        for spec, own in card["perturbations"].items()
+    ]
+    label, names = parts.figure_label(scorecard), list(scorecard["resolvers"])
+    values = {
+        "kind": "scorecard",
+        "title": f"Where {names[0]} breaks" if len(names) == 1 else f"Where {len(names)} resolvers break",
+        "facts": {
+            "Data": f"{scorecard['corpus']}, {scorecard['split']}",
+            "Texts": f"{scorecard['size']:,}",
+            "Seed": scorecard["seed"],
+        },
+        "caveats": list(parts.caveats(scorecard)),
+        "findings": list(parts.findings(scorecard)),
+        "colours": colours,
+        "chart": ranges and grouped_interval_chart(ranges, f"Change in {label}"),
+        "perturbations": list(parts.perturbation_blocks(scorecard)),
+        "challenges": list(parts.challenge_blocks(scorecard)),
+        "search": list(parts.search_blocks(scorecard)),
+        "errors": list(parts.clean_error_blocks(scorecard)),
+        "added_errors": list(parts.added_error_blocks(scorecard)),
+        "examples": {name: own for name, card in cards.items() if (own := list(_examples(card)))},
+    }
+    return render_page("scorecard", values)
+
+
+def _examples(card: Mapping[str, Any]) -> Iterator[tuple[str, Mapping[str, Any]]]:
+    """Each with its title."""
+    for own in card["examples"]:
+        yield f"{own['test']}, in {own['doc_key']}", own
+    for own in card.get(SEARCH, {}).get("examples", ())[:SHRUNK_EXAMPLES]:
+        size = f"{own['edits']} edit(s) in {own['sentences']} sentence(s) of {own['doc_key']}"
+        yield f"{'Minimal' if own['minimal'] else 'Partly shrunk'}: {own['test']}, {size}", own

@@ -1,0 +1,55 @@
+"""A resolver that is another program: JSON Lines in on stdin, and JSON Lines out on stdout."""
+
+import os
+import shlex
+import shutil
+import signal
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from subprocess import PIPE, Popen
+from typing import Any
+
+from ..data.faults import Faults
+from ..document import Document
+from ..errors import AdvcorefError
+from .exchange import question, read_answers
+from .isolation import Crash
+
+SCRIPTS = (".py", ".sh", ".js", ".pl", ".r", ".jar")
+LAST_WORDS = 300  # characters of a failed command's stderr
+
+
+class Command:
+    """The words are split as by a shell, but no shell runs them. It is started once for each call."""
+
+    def __init__(self, command: str):
+        try:
+            self.words = [os.path.expanduser(word) for word in shlex.split(command)]  # noqa: PTH111 keeps `./`
+        except ValueError as error:
+            raise AdvcorefError(f"The command {command!r} cannot be split into words: {error}.") from None
+        if not self.words or not shutil.which(self.words[0]):
+            raise AdvcorefError(f"The command {command!r} names no program that can be run.")
+
+    @property
+    def scripts(self) -> list[Path]:
+        """The files of code that it names."""
+        named = (Path(word) for word in self.words if word == self.words[0] or word.lower().endswith(SCRIPTS))
+        return [path for path in named if os.path.isfile(path)]  # noqa: PTH113 allows a word too long for a name
+
+    def __call__(self, documents: Sequence[Document]) -> list[Any]:
+        questions = "".join(f"{question(document)}\n" for document in documents)
+        text: dict[str, Any] = {"encoding": "utf-8", "errors": "replace"}
+        with Popen(
+            self.words, stdin=PIPE, stdout=PIPE, stderr=PIPE, start_new_session=True, **text
+        ) as process:
+            try:
+                answers, said = process.communicate(questions)
+            except BaseException:  # a timeout or an interrupt must leave none of its processes behind
+                with suppress(ProcessLookupError):
+                    os.killpg(process.pid, signal.SIGKILL) if hasattr(os, "killpg") else process.kill()
+                raise
+        if process.returncode:
+            last = said.strip().rpartition("\n")[2][-LAST_WORDS:]
+            raise Crash(f"exited with status {process.returncode}" + (f": {last}" if last else "."))
+        return read_answers(answers.removeprefix("\ufeff"), documents, Faults(path="The command's output"))

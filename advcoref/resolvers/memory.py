@@ -1,0 +1,64 @@
+"""A resolver's answers on disk, so that no text is resolved twice and a stopped test goes on."""
+
+import json
+import logging
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from ..document import Clusters, Document, Span
+from ..errors import AdvcorefError
+from ..files import json_hash, read_versioned, write_text
+from .exchange import question
+from .naming import NamedResolver
+
+log = logging.getLogger(__name__)
+
+FORMAT_VERSION = 1
+
+
+class RememberingResolver:
+    """A Resolver. Given a `folder`, it keeps a file there for each call. None of them holds any text."""
+
+    def __init__(self, resolver: NamedResolver, folder: Path | None = None, *, fresh: bool = False):
+        self.resolver, self.folder = resolver, folder and folder / str(resolver.identity)
+        self._answers: dict[str, Clusters] = {}
+        if fresh:
+            self.forget()
+        for path in self._files():
+            with suppress(AdvcorefError, LookupError, TypeError, AttributeError):  # it is only resolved again
+                self._answers |= {
+                    key: tuple(tuple(Span(*span) for span in cluster) for cluster in clusters)
+                    for key, clusters in read_versioned(path, FORMAT_VERSION)["answers"].items()
+                }
+        if self._answers:
+            message = "%s has answered %s documents before. If it has changed since, add --fresh."
+            log.info(message, resolver.name, f"{len(self._answers):,}")
+
+    def __call__(self, documents: Sequence[Document]) -> Sequence[Clusters]:
+        if self.resolver.identity is None:
+            return self.resolver(documents)
+        keys = list(map(_key, documents))
+        if new := {key: own for key, own in zip(keys, documents, strict=True) if key not in self._answers}:
+            self.resolver(list(new.values()), self._keep)
+        return [self._answers[key] for key in keys]
+
+    def forget(self) -> None:
+        for path in self._files():
+            path.unlink(missing_ok=True)
+            with suppress(OSError):  # until the last has gone
+                path.parent.rmdir()
+
+    def _files(self) -> list[Path]:
+        return list(self.folder.glob("*.json")) if self.folder else []
+
+    def _keep(self, documents: Sequence[Document], found: Sequence[Clusters]) -> None:
+        answers = dict(zip(map(_key, documents), found, strict=True))
+        self._answers |= answers
+        if self.folder:
+            stored = json.dumps({"format_version": FORMAT_VERSION, "answers": answers})
+            write_text(self.folder / f"{json_hash(list(answers))[:16]}.json", stored)
+
+
+def _key(document: Document) -> str:
+    return json_hash(question(document))[:24]

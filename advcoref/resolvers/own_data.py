@@ -1,0 +1,20 @@
+"""The data to test resolvers on."""
+
+from collections.abc import Sequence
+
+from ..data.corpus import Corpus, open_corpus
+from ..evaluation.catalogue import open_test_data
+from ..evaluation.training_data import training_corpus, warn_of_training_documents
+from .naming import NamedResolver
+
+
+def choose_data(name: str | None, resolvers: Sequence[NamedResolver], *, flag: str = "--data") -> Corpus:
+    """The corpus of that name. For None, the one that the first model learnt from, or else the default."""
+    models = [(own.run, own.corpus) for own in resolvers if own.run]
+    if name is not None:
+        corpus = open_test_data(name)
+    else:
+        corpus = training_corpus(*models[0], flag=flag) if models else open_corpus()
+    for run, _ in models:
+        warn_of_training_documents(run, corpus)
+    return corpus

@@ -1,0 +1,56 @@
+"""The edits that a search chooses among, and sets of them that fit together."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from ..document import Document
+from ..edits import Edit
+from ..perturbation import Changed, RatedPerturbation, grouped
+from ..perturbed import PerturbationSet
+
+
+class Move(NamedTuple):
+    """Edits that keep the labels true only together, such as every mention of one name."""
+
+    source: str  # the perturbation's name
+    edits: tuple[Edit, ...]
+
+    @property
+    def size(self) -> int:
+        return sum(edit.size for edit in self.edits)
+
+    @property
+    def places(self) -> set[int]:
+        """What it occupies, in half words: 2n is the gap before word n, and 2n + 1 the word."""
+        return {at for own in self.edits for at in range(2 * own.start + 1, 2 * own.stop) or [2 * own.start]}
+
+
+def find_moves(
+    documents: Sequence[Document], perturbations: Iterable[PerturbationSet], seed: int, language: str
+) -> list[list[Move]]:
+    """For each document, every edit that the perturbations could make, whatever their rates."""
+    moves: list[list[Move]] = [[] for _ in documents]
+    for name, member in dict.fromkeys(member for own in perturbations for member in own.members):
+        whole = replace(member, rate=1.0) if isinstance(member, RatedPerturbation) else member
+        for changed in PerturbationSet(((name, whole),)).apply(documents, seed, language):
+            for number in changed.word_maps:
+                moves[number] += [Move(name.rpartition(":")[2], edits) for edits in grouped(changed.edits)]
+    return moves
+
+
+def fitting(moves: Iterable[Move], size: int) -> list[Move]:
+    """The first of `moves` that do not overlap, up to `size` words in all."""
+    chosen: list[Move] = []
+    taken: set[int] = set()
+    for move in moves:
+        if move.size <= size and taken.isdisjoint(places := move.places):
+            chosen.append(move)
+            taken |= places
+            if not (size := size - move.size):
+                break
+    return chosen
+
+
+def make_moves(number: int, document: Document, moves: Iterable[Move]) -> Changed:
+    return Changed.edited(number, document, (edit for move in moves for edit in move.edits))

@@ -1,0 +1,47 @@
+"""What `adversaries` and `perturbations` share."""
+
+import inspect
+from collections.abc import Callable, Iterable
+from dataclasses import MISSING, fields
+from typing import Any
+
+from advcoref.errors import AdvcorefError
+from advcoref.tables import Table
+
+from .output import print_json, show
+
+
+def list_plugins(names: Iterable[str], find: Callable[[str], Any], traits: list[str], as_json: bool) -> None:
+    """`traits` are class attributes. The table shows the first."""
+    found = [_describe(name, find, traits) for name in names]
+    if as_json:
+        print_json(found)
+    else:
+        header = ["Name", traits[0].capitalize(), "Settings", "What it does"]
+        show([Table("", header, (_row(entry, traits[0]) for entry in found), labels=4)])
+
+
+def _describe(name: str, find: Callable[[str], Any], traits: list[str]) -> dict[str, Any]:
+    try:
+        kind = find(name)
+    except AdvcorefError as error:
+        return {"name": name, "error": str(error)}
+    return {
+        "name": name,
+        **{trait: getattr(kind, trait) for trait in traits},
+        "settings": {field.name: _plain(field.default) for field in fields(kind)},
+        "summary": (inspect.getdoc(kind) or "").partition("\n")[0],
+    }
+
+
+def _plain(default: object) -> object:
+    if default is MISSING:
+        return None
+    return default if isinstance(default, str | int | float | None) else str(default)
+
+
+def _row(entry: dict[str, Any], trait: str) -> list[object]:
+    if "error" in entry:
+        return [entry["name"], None, None, entry["error"]]
+    settings = " ".join(f"{name}={value}" for name, value in entry["settings"].items())
+    return [entry["name"], entry[trait], settings or None, entry["summary"]]

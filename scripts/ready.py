@@ -1,0 +1,45 @@
+"""Builds a ready model from a finished run: python scripts/ready.py NAME [RUN]
+
+Without RUN, only the card is written again, from the results that the model's folder has gained since.
+"""
+
+import argparse
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+from advcoref.files import write_text
+from advcoref.hub.card import make_card
+from advcoref.hub.export import prepare_release
+from advcoref.hub.provenance import read_provenance
+from advcoref.model.coref import CorefModel
+from advcoref.model.ready import save_ready
+from advcoref.runs import Run
+
+FOLDER = Path(__file__).parents[1] / "advcoref" / "ready"
+
+
+def copy_run(source: Run, ready: Run) -> None:
+    release = prepare_release(source)
+    shutil.rmtree(ready.path, ignore_errors=True)
+    save_ready(release.model, ready.path)
+    record = release.provenance.record
+    ready.write_record(replace(record, data={**record.data, "source": record.data["name"]}))
+    ready.write_history(source.read_history())
+    for name, result in release.results.items():
+        ready.write_result(name, result)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("name")
+    parser.add_argument("run", type=Path, nargs="?")
+    options = parser.parse_args()
+    ready = Run(FOLDER / options.name)
+    if options.run:
+        copy_run(Run(options.run), ready)
+    card = make_card(options.name, CorefModel.read_config(str(ready.path)), read_provenance(ready), ready)
+    write_text(ready.path / "README.md", str(card))
+
+
+main()
