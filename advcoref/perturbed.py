@@ -150,10 +150,10 @@ def measure_change(originals: Sequence[Document], changed: Sequence[Changed]) ->
 
 def _compose(earlier: Sequence[Changed], later: Changed) -> Changed:
     def through(first: WordMap, second: WordMap) -> WordMap:
+        # A deleted word starts where the next one does, and stops where the one before does.
         starts = [*(image.start for image in second), second[-1].stop if second else 0]
-        return [
-            range(starts[own.start], second[own.stop - 1].stop if own else starts[own.start]) for own in first
-        ]
+        stops = [starts[0], *(image.stop for image in second)]
+        return [range(starts[own.start], stops[own.stop]) for own in first]
 
     word_maps = {
         number: through(first, second)

@@ -38,9 +38,9 @@ class Finished:
 def suite_prepared_once():
     prepare, suites = ablation_module.prepare_suite, {}
 
-    def remembered(corpus, renamings):
-        key = (corpus.source, renamings)
-        return suites.get(key) or suites.setdefault(key, prepare(corpus, renamings))
+    def remembered(corpus, *tests):
+        key = (corpus.source, repr(tests))
+        return suites.get(key) or suites.setdefault(key, prepare(corpus, *tests))
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(ablation_module, "prepare_suite", remembered)

@@ -40,7 +40,8 @@ def make_attack(spec: str, sizes: Sequence[float] = (), norm: str | None = None)
     if adversary is None or len(adversaries.members) > 1:
         raise AdvcorefError(
             "An attack needs one adversary that perturbs vectors, such as fgsm-span, "
-            f"not {adversaries.name}. For changed text, give --perturbation."
+            f"not {adversaries.name}. For changed text give --perturbation, and for new names "
+            "use `advcoref evaluate --no-leakage`."
         )
     if not hasattr(adversary, "eps"):
         raise AdvcorefError(

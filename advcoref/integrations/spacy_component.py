@@ -30,7 +30,7 @@ class Cluster(SpanGroup):
         span = self.doc.char_span(stored.start_char, stored.end_char, stored.label, alignment_mode="expand")
         if span is None or (span.start, span.end) == (stored.start, stored.end):
             return stored
-        self[index] = span
+        self[index] = span  # type: ignore[index]
         return span
 
     def to_bytes(self) -> bytes:

@@ -57,7 +57,8 @@ def load_ready(kind: type[Model], config: CorefConfig, folder: Path, **location:
         raise DataError(
             f"does not fit its config, at {odd[0]}. Install advcoref again.", folder / OWN_WEIGHTS
         )
-    return model.train(False)
+    model.train(False)
+    return model
 
 
 def _hash(encoder: PretrainedEncoder) -> str:

@@ -65,7 +65,7 @@ class StoredModel(SpanRanker):
             folder = locate_model(source, **location)
             config = _read_config(folder, source)
             if (folder / ENCODER).is_file():
-                ready = load_ready(cls, options.get("config") or config, folder, **location).to(dtype)  # type: ignore[arg-type]
+                ready = load_ready(cls, options.get("config") or config, folder, **location).to(dtype)
                 return (ready, {"missing_keys": [], "unexpected_keys": []}) if wants_report else ready
             if not (folder / WEIGHTS).is_file():
                 raise AdvcorefError(f"The model {source} has no {WEIGHTS}, the only weights that are read.")

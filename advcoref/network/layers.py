@@ -39,10 +39,10 @@ class Scorer(nn.Module):
 
     def last_hidden(self, hidden: Tensor) -> Tensor:  # [rows, size], what the output layer reads
         *layers, _ = self.rest
-        hidden = self.dropout(hidden.relu_())
+        active: Tensor = self.dropout(hidden.relu_())
         for layer in layers:
-            hidden = self.dropout(layer(hidden).relu_())
-        return hidden
+            active = self.dropout(layer(active).relu_())
+        return active
 
 
 def at_least_float32(values: Tensor) -> Tensor:

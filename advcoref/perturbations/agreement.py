@@ -56,9 +56,8 @@ def _closing(words: dict[int, str], opening: int) -> int | None:
 
 def _is_inverted(words: dict[int, str], tags: dict[int, str], auxiliary: int, following: int) -> bool:
     """`Was she glad`, but not `The trouble was she left`."""
-    opens_clause = (
-        words.get(auxiliary - 1, ",") in english.BEFORE_INVERSION or not words[auxiliary - 1].isalpha()
-    )
+    before = words.get(auxiliary - 1, "")
+    opens_clause = before in english.BEFORE_INVERSION or not before.isalpha()
     has_own_verb = tags.get(following) in ("VBZ", "MD") or words.get(following) in english.PLURAL_VERBS
     return opens_clause and not has_own_verb
 

@@ -37,7 +37,7 @@ def misspellings(part: PoolSplit) -> dict[str, list[str]]:
     found = defaultdict(list)
     for line in read_lines(misspellings_file()):
         wrong, _, right = line.partition("->")
-        if wrong.isalpha() and right.isalpha() and part_of(wrong) == part:
+        if wrong.isalpha() and right.isalpha() and part_of(wrong.lower()) == part:
             found[right.lower()].append(wrong.lower())
     return dict(found)
 

@@ -68,7 +68,7 @@ def _candidates(document: Document) -> Iterator[Candidate]:
                 head, left = lower[end], start - (start > first and lower[start - 1] == "the")
                 end += end < last and lower[end + 1] in english.POSSESSIVE_MARKS
                 yield Candidate(Span(left, end), "name" if left == start else "thing", head)
-            elif word in english.ARTICLES and start < last and not is_name(start + 1):
+            elif word in english.NOUN_OPENERS and start < last and not is_name(start + 1):
                 head = lower[start + 1]
                 if head.isalpha() and head not in _FUNCTION_WORDS:
                     yield Candidate(Span(start, start + 1), "things" if head.endswith("s") else "thing", head)

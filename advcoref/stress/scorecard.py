@@ -7,7 +7,7 @@ from functools import partial
 from importlib.metadata import version
 from typing import Any
 
-from ..document import Clusters, Document
+from ..document import Clusters, Document, Span
 from ..errors import AdvcorefError
 from ..evaluation import Result
 from ..evaluation.benchmark import PreparedBenchmark, Resolver, resolve
@@ -100,7 +100,7 @@ class _Examiner:
 
     def run(self, search: SearchSettings | None) -> Iterator[None]:
         """Fills `card`, and yields after each test."""
-        battery, card, examples = self.battery, self.card, {}
+        battery, card, examples, shown = self.battery, self.card, {}, set[tuple[int, Span]]()
         with self._noting_failure(CLEAN):
             before, clean = self._score(battery.clean)
             card[CLEAN], card["errors"] = clean.summary(), self._errors(battery.clean.texts, clean)
@@ -118,9 +118,9 @@ class _Examiner:
                 card["perturbations"][spec] = {
                     **test.cost(clean, result),
                     "family": battery.perturbations[spec].family,
-                    "errors": errors and {cause: own["total"] for cause, own in errors.items()},
+                    "errors": {cause: own["total"] for cause, own in (errors or {}).items()},
                 }
-                if example := _clearest_example(test, before, after):
+                if example := _clearest_example(test, before, after, shown):
                     examples[spec] = {"test": spec, **example}
             yield
         costliest = sorted(examples, key=lambda spec: card["perturbations"][spec]["change"])
@@ -164,18 +164,19 @@ class _Examiner:
 
 
 def _clearest_example(
-    test: PerturbedTest, before: Sequence[Clusters], after: Sequence[Clusters]
+    test: PerturbedTest, before: Sequence[Clusters], after: Sequence[Clusters], shown: set[tuple[int, Span]]
 ) -> dict[str, Any] | None:
-    """A short broken link: if there is one, with changed words at its ends, and with a wrong link after."""
+    """A short broken link, which joins `shown`. It is best if it is new, was edited, and went elsewhere."""
     originals = test.clean.texts
 
-    def obscurity(entry: tuple[Break, Changed]) -> tuple[bool, bool, int]:
-        found, changed = entry
+    def obscurity(entry: tuple[Break, Changed]) -> tuple[int, ...]:
+        (number, anaphor, right, wrong), changed = entry
         is_untouched = all(
-            originals[found.number].text(span) == changed.document.text(changed.move(found.number, span))
-            for span in (found.anaphor, found.right)
+            originals[number].text(span) == changed.document.text(changed.move(number, span))
+            for span in (anaphor, right)
         )
-        return is_untouched, found.wrong is None, found.length
+        went_elsewhere = wrong and wrong.start > changed.move(number, right).end
+        return (number, anaphor) in shown, is_untouched, not went_elsewhere, entry[0].length
 
     breaks = (
         (found, changed)
@@ -186,4 +187,5 @@ def _clearest_example(
     if not (clearest := min(breaks, key=obscurity, default=None)):
         return None
     found, changed = clearest
+    shown.add((found.number, found.anaphor))
     return make_passage(found, Changed.edited(found.number, originals[found.number]), changed)._asdict()

@@ -82,7 +82,7 @@ PRONOUN_CLASSES = by_word(
     it="it its itself",
     they="they them their theirs themselves",
 )
-ARTICLES = word_set("a an the this these")
+NOUN_OPENERS = word_set("a an the this these")
 DEFINITENESS = by_word(
     definite="the my your his her its our their",
     demonstrative="this that these those",

@@ -215,3 +215,13 @@ def test_a_test_set_that_cannot_be_had_is_left_out(tmp_path, caplog):
         ["No Leakage", "GAP"],
     )
     assert "GAP is left out" in caplog.text
+
+
+def test_perturbations_and_challenge_sets_add_columns(ablate, corpora):
+    tests = ["--perturbation=upper-case", "--challenge=winogender", "--seeds=1"]
+    summary = (outcome := ablate(*tests, "--json")).json
+    assert "Runs to train: 0" in outcome.stderr
+    assert summary["test_sets"]["perturbation:upper-case"]["changed_words"] > 50
+    assert summary["arms"][1]["figures"]["challenge:winogender"]["gotcha"]["versus_baseline"]
+    tables = (Path(summary["folder"]) / "tables.md").read_text("utf-8")
+    assert all(part in tables for part in ("| Arm | upper-case (", "| Change |", "| Pairs that differ |"))

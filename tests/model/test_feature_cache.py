@@ -1,4 +1,8 @@
+import os
+import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from threading import Barrier
 
 import pytest
 import tiny
@@ -44,3 +48,32 @@ def test_a_truncated_entry_is_made_again(tiny_encoder, cache, keep):
     entry.write_bytes(whole[:keep])
     assert model.link(documents) == expected
     assert entry.read_bytes() == whole
+
+
+def test_the_least_recently_used_go_when_the_limit_is_reached(tiny_encoder, cache, monkeypatch, cli):
+    first, second, third = tiny.documents(3)
+    for age, document in enumerate((first, second)):
+        known = set(cache())
+        cached_model(tiny_encoder).link([document])
+        (entry,) = set(cache()) - known
+        os.utime(entry, (age, age))
+    cached_model(tiny_encoder).link([first])
+    monkeypatch.setenv("ADVCOREF_CACHE_GB", str(2.5 * entry.stat().st_size / 1e9))
+    (model := cached_model(tiny_encoder)).link([third])
+    assert model.feature_cache.missing([first, second, third]) == [second]
+    assert cli("cache", "--clear").status == 0
+    assert not cache()
+
+
+def test_two_runs_that_start_together_encode_once(tiny_encoder, cache):
+    models, encoded, ready = [cached_model(tiny_encoder) for _ in range(2)], [], Barrier(2)
+
+    def fill(model):
+        encode = model.feature_cache._encode
+        model.feature_cache._encode = lambda own: (encoded.extend(own), time.sleep(0.2), encode(own))
+        ready.wait()
+        model.feature_cache.fill(tiny.documents(3))
+
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(fill, models))
+    assert encoded == tiny.documents(3)

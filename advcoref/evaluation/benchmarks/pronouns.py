@@ -93,7 +93,7 @@ class CountedPronounTask(PronounTask):
     def tally(self, examples: Sequence[GapExample], answers: Answers) -> CountTally:
         decisions = score_gap(examples, answers)
         rows = [list(own) for _, own in groupby(range(len(examples)), lambda n: self.item(examples[n]))]
-        chosen, right = decisions.chosen, decisions.correct.all(axis=1)
+        chosen, right = decisions.chosen, np.asarray(decisions.correct.all(axis=1))
         counts = [list(self.count([examples[n] for n in own], chosen[own], right[own])) for own in rows]
         return CountTally(np.array(counts, dtype=float), decisions.problems)
 

@@ -1,0 +1,138 @@
+from dataclasses import dataclass, replace
+from random import Random, random
+
+import pytest
+
+from advcoref import AdvcorefError, Document, Edit, Perturbation, Span
+from advcoref.data.corpus import open_corpus
+from advcoref.document import sort_clusters
+from advcoref.perturbed import PERTURBATIONS, map_back, measure_change, parse_perturbation
+from advcoref.testing import check_perturbation
+
+NEED_LISTS = {"misspellings", "names-by-origin", "gender-swap"}
+WORDS = """Mary John Smith Robert Anna Lee Mr. he she her his him herself they it is has 's sings woman king
+    the a receive because London , . ( ) " - I É 😀 % #""".split()  # noqa: SIM905
+
+
+@pytest.fixture(params=PERTURBATIONS.names())
+def name(request):
+    if request.param in NEED_LISTS:
+        request.getfixturevalue("corpora")
+    return request.param
+
+
+def random_document(draw, key):
+    """Mentions nest, cross, span sentences and consist of punctuation."""
+    sentences = tuple(tuple(draw.choices(WORDS, k=draw.randint(1, 12))) for _ in range(draw.randint(1, 5)))
+    size = sum(map(len, sentences))
+    spans = list(
+        {Span(at, min(at + draw.choice([0, 0, 1, 3]), size - 1)) for at in draw.choices(range(size), k=8)}
+    )
+    speakers = tuple(draw.choice(["A", "Mary", None]) for own in sentences for _ in own)
+    chains = sort_clusters(spans[n::3] for n in range(3))
+    return Document(key, sentences, chains, speakers=draw.choice([speakers, None]))
+
+
+def assert_labels_survive(originals, changed):
+    assert sorted(number for own in changed for number in own.word_maps) == list(range(len(originals)))
+    for own in changed:
+        document, given = own.document, [originals[number] for number in own.word_maps]
+        assert list(map(len, document.clusters)) == [len(chain) for one in given for chain in one.clusters]
+        assert len(document.mentions) == sum(len(one.mentions) for one in given)
+        assert all(0 <= start <= end < len(document.words) for start, end in document.mentions)
+        assert len(document.speakers or document.words) == len(document.words)
+        assert all(document.sentences)
+    restored = map_back(originals, changed, [own.document.clusters for own in changed])
+    assert restored == [original.clusters for original in originals]
+
+
+def test_there_are_eighteen():
+    assert len(PERTURBATIONS.names()) == 18
+
+
+def test_each_keeps_the_contract(name):
+    check_perturbation(name)
+
+
+def test_every_mention_and_chain_survives_alone_and_in_combination(name):
+    draw = Random(name)
+    documents = [random_document(draw, str(number)) for number in range(40)]
+    others = ("transcript", "disfluencies:rate=0.5", "distractor", "concatenate:size=3")
+    for spec in (name, f"{name}+{draw.choice(others)}", f"{draw.choice(others)}+{name}"):
+        assert_labels_survive(documents, parse_perturbation(spec).apply(documents, seed=draw.randrange(9)))
+
+
+def test_a_document_changes_alike_in_any_company_and_otherwise_under_another_seed():
+    documents, typos = open_corpus("starter").documents("dev"), parse_perturbation("typos")
+    together = typos.apply(documents)[3].document
+    assert together == typos.apply(documents[3:4])[0].document != typos.apply(documents, seed=1)[3].document
+
+
+def test_a_higher_rate_only_adds_edits():
+    documents = open_corpus("starter").documents("dev")[:1]
+    none, low, high = (
+        set(parse_perturbation(f"typos:rate={r}").apply(documents)[0].edits) for r in (0, 0.1, 0.3)
+    )
+    assert set() == none < low < high
+
+
+def test_the_extent_counts_replaced_deleted_and_inserted_words():
+    documents = [
+        Document("a", (("Ann", "left", "early", "."),)),
+        Document("b", (("so", "be", "it", "then"),)),
+    ]
+    extent = measure_change(documents, parse_perturbation("transcript").apply(documents))
+    assert extent == {"changed_words": 25, "changed_documents": 50}
+    extent = measure_change(documents, parse_perturbation("disfluencies:rate=1").apply(documents))
+    assert extent == {"changed_words": 100 * 5 / 8, "changed_documents": 100}
+
+
+class DeletesEverything(Perturbation):
+    def edits(self, document, random):
+        return (Edit.replace(n) for n in range(len(document.words)))
+
+
+class Unseeded(Perturbation):
+    def edits(self, document, _):
+        return [Edit.insert(0, str(random()))]
+
+
+class Overlaps(Perturbation):
+    def edits(self, document, random):
+        return [Edit(0, 2, ["a", "b"]), Edit(1, 3, ["c", "d"])]
+
+
+class NeedsAWord(Perturbation):
+    def edits(self, document, random):
+        return [Edit.replace(0, document.words[0] + "!")]
+
+
+@dataclass(frozen=True)
+class ForgetsChains(Perturbation):
+    def apply(self, documents, seed):
+        return super().apply([replace(document, clusters=()) for document in documents], seed)
+
+
+@pytest.mark.parametrize(
+    ("kind", "message"),
+    [
+        (DeletesEverything, "removes a mention"),
+        (ForgetsChains, "removes a mention"),
+        (Unseeded, "its `random` alone"),
+        (Overlaps, "must not overlap"),
+        (NeedsAWord, "IndexError"),
+        (Perturbation, "changed nothing"),
+    ],
+)
+def test_the_check_names_what_is_wrong(kind, message):
+    with pytest.raises(AssertionError, match=message):
+        check_perturbation(kind())
+
+
+@pytest.mark.parametrize(
+    ("spec", "message"),
+    [("typo", "Did you mean 'typos'"), ("typos:rate=2", "rate"), ("typos:size=1", "size")],
+)
+def test_mistakes_in_a_spec(spec, message):
+    with pytest.raises(AdvcorefError, match=message):
+        parse_perturbation(spec)

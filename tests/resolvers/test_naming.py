@@ -1,0 +1,154 @@
+import json
+import shlex
+import sys
+import time
+
+import pytest
+import spacy
+
+from advcoref import AdvcorefError, Document, Span
+from advcoref.data.corpus import open_corpus
+from advcoref.resolvers import open_resolver
+from advcoref.resolvers.exchange import export_test
+
+DOCUMENTS = [Document(key, (("Ann", "left", "."), ("She", key, "."))) for key in ("ran", "sat", "hid", "ate")]
+LINK = ((Span(0, 0), Span(3, 3)),)
+PEER = """
+import json, subprocess, sys, time
+records = [json.loads(line) for line in sys.stdin]
+assert not any("clusters" in record for record in records)
+for record in records:
+    record["clusters"] = [[[0, 0], [3, 3]]]
+    if record["doc_key"] == "hid":
+        {}
+print("\\n".join(map(json.dumps, reversed(records))))
+"""
+
+
+@pytest.fixture
+def command(tmp_path):
+    def name(fault="pass"):
+        (script := tmp_path / "a peer.py").write_text(PEER.format(fault), "utf-8")
+        return f"cmd:{shlex.join([sys.executable, str(script)])}"
+
+    return name
+
+
+@pytest.fixture
+def function(tmp_path):
+    def name(body):
+        (file := tmp_path / "mine.py").write_text(
+            f"import time\ndef resolve(documents):\n    {body}\n", "utf-8"
+        )
+        return f"{file}:resolve"
+
+    return name
+
+
+def test_a_command_s_answers_are_found_by_key(command):
+    assert open_resolver(command("record['clusters'] = []"))(DOCUMENTS) == [LINK, LINK, (), LINK]
+
+
+@pytest.mark.parametrize(
+    ("fault", "message"),
+    [
+        ("sys.exit('no memory')", "On document 'hid' the resolver exited with status 1: no memory"),
+        ("record['clusters'] = [[[0, 9]]]", r"For 'hid' the resolver gave \[0, 9\]"),
+        ("record['clusters'] = None", "the record of 'hid' has no `clusters`"),
+        ("record['doc_key'] = 'other'", "no answer for document 'hid'"),
+        ("record['sentences'][0][0] = 'Bob'", "the words of 'hid' are not those"),
+        ("print('Loading the model')", "output:1: not valid JSON"),
+    ],
+)
+def test_a_command_s_faults_name_the_document(command, fault, message):
+    with pytest.raises(AdvcorefError, match=message):
+        open_resolver(command(fault))(DOCUMENTS)
+
+
+def test_a_timeout_stops_the_command_and_its_children(command):
+    started = time.monotonic()
+    with pytest.raises(AdvcorefError, match=r"'hid' the resolver timed out after 1 s"):
+        open_resolver(command("subprocess.run(['sleep', '600'])"), timeout=1)(DOCUMENTS[2:3])
+    assert time.monotonic() - started < 60
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        (
+            "return [[][: 1 // (d.doc_key != 'hid')] for d in documents]",
+            "'hid' the resolver raised ZeroDivisionError",
+        ),
+        (
+            "return [time.sleep(99) if d.doc_key == 'sat' else [] for d in documents]",
+            "'sat' the resolver timed out",
+        ),
+        ("raise SystemExit(3)", "'ran' the resolver raised SystemExit"),
+        ("return [[]]", "gave 1 answers for 4 documents"),
+    ],
+)
+def test_a_function_s_faults_name_the_document(function, body, message):
+    with pytest.raises(AdvcorefError, match=message):
+        open_resolver(function(body), timeout=0.3)(DOCUMENTS)
+
+
+def test_a_resolver_that_cannot_take_many_is_given_fewer(function, caplog):
+    body = "assert len(documents) < 3; return [[[(0, 0), (3, 3)]]] * len(documents)"
+    assert open_resolver(function(body))(DOCUMENTS) == [LINK] * 4
+    assert "on 4 documents together" in caplog.text
+
+
+def test_a_changed_script_is_another_resolver(command, function):
+    for name in (command, function):
+        first, same, other = (open_resolver(name(body)).identity for body in ("pass", "pass", "pass  # new"))
+        assert first == same != other
+
+
+def test_a_spacy_pipeline_answers_as_its_model_does(trained_run, tmp_path):
+    pipeline = spacy.blank("en")
+    pipeline.to_disk(tmp_path / "blank")
+    pipeline.add_pipe("advcoref", config={"model": str(trained_run)})
+    pipeline.to_disk(tmp_path / "coref")
+    documents = [Document(own.doc_key, own.sentences) for own in open_corpus("starter").documents("dev")[:3]]
+    expected = open_resolver(str(trained_run))(documents)
+    assert any(expected)
+    assert open_resolver(f"spacy:{tmp_path / 'coref'}")(documents) == expected
+    with pytest.raises(AdvcorefError, match="finds no chains"):
+        open_resolver(f"spacy:{tmp_path / 'blank'}")
+
+
+def test_predictions_are_never_scored_unanswered_or_against_other_text(tmp_path):
+    path, resolver = export_test(tmp_path, "clean", DOCUMENTS), open_resolver(f"predictions:{tmp_path}")
+    with pytest.raises(AdvcorefError, match="has no `clusters`"):
+        resolver(DOCUMENTS)
+    answers = [{"predicted_clusters": LINK} for _ in DOCUMENTS]
+    path.with_suffix(".answers.json").write_text(json.dumps(answers, indent=1), "utf-16")
+    assert resolver(DOCUMENTS) == [LINK] * 4
+    with pytest.raises(AdvcorefError, match="Keep the exported files' names"):
+        resolver(DOCUMENTS[::-1])
+
+
+def test_the_rules_link_equal_names_pronouns_and_speakers():
+    sentences = ("Ann Lee has a dog .", "She likes it , and I like Lee 's hat .", "I know my mind .")
+    speakers = ("a",) * 17 + ("b",) * 5
+    document = Document("d", tuple(tuple(own.split()) for own in sentences), speakers=speakers)
+    (clusters,) = open_resolver("rules")([document])
+    texts = [list(map(document.text, cluster)) for cluster in clusters]
+    assert texts == [["Ann Lee", "She", "Lee 's"], ["a dog", "it"], ["I", "my"]]
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("mine.py", "Name the function too"),
+        ("absent.py:resolve", "failed to load"),
+        ("cmd:", "names no program"),
+        ("cmd:no-such-program --flag", "names no program"),
+        ("cmd:echo 'open", "cannot be split"),
+        ("predictions:absent", "is no folder"),
+        ("spacy:absent", "could not load"),
+    ],
+)
+def test_a_wrong_name_is_refused_at_once(name, message):
+    with pytest.raises(AdvcorefError, match=message):
+        open_resolver(name)

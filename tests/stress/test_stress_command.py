@@ -1,0 +1,202 @@
+import json
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from huggingface_hub import ModelCard
+
+from advcoref.data.corpus import open_corpus
+from advcoref.data.formats import read_documents, write_documents
+from advcoref.resolvers.rules import resolve_by_rule
+from advcoref.stress import battery
+
+MINE = """
+from pathlib import Path
+from advcoref.resolvers.rules import resolve_by_rule
+
+def resolve(documents):
+    print("a library's chatter")
+    with open("asked.txt", "a") as log:
+        log.writelines(f"{document.doc_key}\\n" for document in documents)
+    assert not any(document.clusters or document.entities or document.syntax for document in documents)
+    if Path("fragile").exists() and any(document.words[0].islower() for document in documents):
+        raise ValueError("no capitals")
+    return resolve_by_rule(documents)
+"""
+TWO = ["--perturbation=upper-case", "--perturbation=lower-case"]
+
+
+@pytest.fixture
+def stress(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("my.py").write_text(MINE, "utf-8")
+    return lambda *arguments: cli("stress", "--data=starter", "--no-challenges", *arguments)
+
+
+def asked():
+    count = len(Path("asked.txt").read_text("utf-8").splitlines())
+    Path("asked.txt").write_text("", "utf-8")
+    return count
+
+
+def test_the_json_has_evaluate_s_scores_and_paired_changes(stress, cli):
+    cards = stress("my.py:resolve", "rules", "--perturbation=typos:rate=0.20", *TWO, "--json").json[
+        "resolvers"
+    ]
+    assert cards["my.py:resolve"] == cards["rules"]
+    card, clean = cards["rules"], cli("evaluate", "my.py:resolve", "--data=starter", "--json").json
+    assert card["clean"] == clean
+    assert list(card["perturbations"]) == ["typos:rate=0.20", "upper-case", "lower-case"]
+    upper = card["perturbations"]["upper-case"]
+    assert upper["change"] == pytest.approx(upper["conll_f1"] - clean["conll_f1"])
+    assert upper["interval"][0] < upper["change"] < upper["interval"][1] < 0
+
+
+def test_unchanged_documents_are_resolved_once_and_said_to_test_nothing(stress):
+    outcome = stress("my.py:resolve", "--perturbation=typos:rate=0", "--perturbation=upper-case")
+    assert asked() == 20
+    assert "test nothing: typos:rate=0." in outcome.stdout
+    stress("my.py:resolve", "--no-perturbations")
+    assert asked() == 10  # a finished call with no --out leaves no answers
+
+
+@pytest.mark.parametrize("out", [[], ["--out=card"]])
+def test_a_crash_is_named_and_a_second_call_does_only_what_is_left(stress, out):
+    Path("fragile").touch()
+    outcome, first = (
+        stress("my.py:resolve", *TWO, "--json", *out),
+        open_corpus("starter").documents("test")[0],
+    )
+    assert outcome.status == 2
+    assert f"my.py:resolve failed the test lower-case. On document {first.doc_key!r}" in outcome.stderr
+    assert list(json.loads(outcome.stdout)["resolvers"]["my.py:resolve"]["perturbations"]) == ["upper-case"]
+    Path("fragile").unlink(), asked()
+    resumed = stress("my.py:resolve", *TWO, "--json", *out).json
+    assert asked() == 10
+    assert resumed == stress("my.py:resolve", *TWO, "--json", "--fresh", *out).json
+    assert asked() == 30
+
+
+def test_exported_tests_score_as_the_resolver_itself_does(stress, cli):
+    tests = [*TWO, "--perturbation=concatenate+disfluencies"]
+    for file in map(Path, stress("--export=sent", *tests, "--json").json["files"].values()):
+        documents = read_documents(file)
+        assert not any(document.clusters for document in documents)
+        answered = [
+            replace(own, clusters=found)
+            for own, found in zip(documents, resolve_by_rule(documents), strict=True)
+        ]
+        write_documents(answered, Path("back", file.name))
+    cards = stress("predictions:back", "rules", *tests, "--json").json["resolvers"]
+    assert cards["predictions:back"] == cards["rules"]
+    assert cli("evaluate", "predictions:back", "--data=starter", "--json").json == cards["rules"]["clean"]
+
+
+def test_gold_answers_lose_nothing_and_a_link_between_joined_documents_is_wrong():
+    tests = battery.prepare_battery(
+        open_corpus("starter"), perturbations=["distractor+transcript", "concatenate"], challenges=[]
+    )
+    for test in tests.perturbed.values():
+        gold = [own.document.clusters for own in test.changed]
+        assert test.benchmark(lambda _, gold=gold: gold).scores["conll_f1"] == pytest.approx(100)
+    joined = [(first + last, *rest) for first, *rest, last in gold]
+    assert test.benchmark(lambda _: joined).scores["muc"]["precision"] < 100
+
+
+def test_pronoun_sets_are_perturbed_too(cli):
+    tests = ["--perturbation=distractor", "--perturbation=neopronouns", "--no-challenges"]
+    card = cli("stress", "rules", "--data=starter-gap", *tests, "--json").json["resolvers"]["rules"]
+    moved, unknown = card["perturbations"].values()
+    assert moved["changed_words"] > 5
+    assert abs(moved["change"]) < 10
+    assert unknown["overall"] == 0 < card["clean"]["overall"]["f1"]
+
+
+def test_max_drop_sets_the_exit_status(stress):
+    loss = -stress("rules", *TWO, "--json").json["resolvers"]["rules"]["perturbations"]["upper-case"][
+        "change"
+    ]
+    assert stress("rules", TWO[0], f"--max-drop={loss + 0.01}").status == 0
+    outcome = stress("rules", TWO[0], f"--max-drop={loss - 0.01}")
+    assert outcome.status == 1
+    assert f"rules loses {loss:.2f} under upper-case" in outcome.stderr
+
+
+def test_the_files_are_self_contained_and_text_stays_text(stress, cli):
+    marked = [
+        replace(own, doc_key=f"<i>{n}\x1b[31m", sentences=tuple((*s[:-1], "<script>") for s in own.sentences))
+        for n, own in enumerate(open_corpus("starter").documents("test"))
+    ]
+    write_documents(marked, "a_b&c.jsonl")
+    assert cli("stress", "rules", "--data=a_b&c.jsonl", *TWO, "--no-challenges", "--out=card").status == 0
+    page = Path("card/scorecard.html").read_text("utf-8")
+    assert all(part in page for part in ("&lt;script&gt;", "&lt;i&gt;", "<svg", '<mark class="anaphor">'))
+    assert not any(part in page.lower() for part in ("<script", "<i>", "\x1b", "//"))
+    assert r"a\_b\&c" in Path("card/scorecard.tex").read_text("utf-8")
+    assert json.loads(Path("card/scorecard.json").read_bytes())["format_version"] == 1
+
+
+def test_a_run_keeps_its_scorecard_for_the_card_without_any_text(cli, run):
+    for test in TWO:
+        assert cli("stress", run, test, "--no-challenges", "--search", "--budget=10").status == 0
+    assert cli("attack", run, "--adversary=typos", "--rate=0.5").status == 0
+    assert cli("push-to-hub", run, "--dry-run", "--out=export").status == 0
+    card = ModelCard.load("export/README.md").text
+    assert all(
+        part in card for part in ("| upper-case |", "| lower-case |", "Searched edits", "typos on starter")
+    )
+    stored = Path("export/results/scorecard-starter-test.json").read_text("utf-8")
+    assert not any(own.doc_key in stored for own in open_corpus("starter").documents("test"))
+    assert str(run) not in stored
+
+
+def test_a_set_that_cannot_be_had_is_left_out_unless_it_was_asked_for(cli, monkeypatch):
+    monkeypatch.delenv("ADVCOREF_DATA", raising=False)
+    card = cli("stress", "rules", "--data=starter", TWO[0], "--json").json
+    assert card["left_out"] == ["gap", "winobias", "counter-gap", "knowref", "winogender", "gicoref"]
+    assert cli("stress", "rules", "--data=starter", TWO[0], "--challenge=knowref").status == 2
+
+
+def test_a_quick_card_samples_every_challenge_set_in_whole_items(cli, corpora, monkeypatch):
+    monkeypatch.setattr(battery, "QUICK_WORDS", 1000)
+    card = cli("stress", "rules", "--data=starter", "--quick", TWO[0], "--json").json
+    challenges = card["resolvers"]["rules"]["challenges"]
+    assert len(challenges) == 6
+    assert 1 < challenges["counter-gap"]["quadruples"] < 9
+    assert all(own["settings"]["sample_words"] == 1000 and own["headlines"] for own in challenges.values())
+
+
+def test_attack_plots_loss_against_rate(stress, cli):
+    arguments = ["rules", "--data=starter", "--perturbation=upper-case"]
+    (attack,) = cli("attack", *arguments, "--rate=1,0.2", "--out=plot.html", "--json").json["attacks"]
+    clean, some, whole = attack["curve"]
+    assert clean["change"] == 0 > some["change"] > whole["change"]
+    assert (
+        whole["change"]
+        == stress("rules", TWO[0], "--json").json["resolvers"]["rules"]["perturbations"]["upper-case"][
+            "change"
+        ]
+    )
+    assert "Change in CoNLL F1" in Path("plot.html").read_text("utf-8")
+    assert "no rate to vary" in cli("attack", "rules", "--perturbation=no-speakers").stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ([], "Name a resolver"),
+        (["rules", "--budget=50"], "--budget needs --search"),
+        (["rules", "--search", "--budget=2"], "at least 10"),
+        (["rules", "--challenge=gap"], "contradicts --no-challenges"),
+        (["rules", "--perturbation=tpyos"], "Did you mean 'typos'"),
+        (["rules", "--max-drop=nan"], "finite"),
+        (["rules", "--int8"], "own models"),
+        (["rules", "--out=my.py"], "is a file"),
+        (["predictions:.", "--search"], "stored predictions"),
+        (["rules", "--search", "--perturbation=no-speakers"], "no edits to search among"),
+    ],
+)
+def test_mistakes(stress, arguments, message):
+    outcome = stress(*arguments)
+    assert outcome.status == 2
+    assert message in outcome.stderr
