@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar, Literal, Protocol
 
@@ -32,6 +32,25 @@ class Probe(Protocol):
     def gradient(self, delta: Tensor | None = None) -> Tensor:
         """The gradient of the adversary's loss at `values + delta`: [rows, dim]."""
 
+    @property
+    def weights(self) -> Mapping[str, Tensor]:
+        """The weights that score mentions and links, detached, by name."""
+
+    def weight_gradients(self) -> Mapping[str, Tensor]:
+        """The clean loss's gradient for each of `weights`."""
+
+    def loss(
+        self,
+        delta: Tensor | None = None,
+        weights: Mapping[str, Tensor] | None = None,
+        *,
+        frozen: bool = False,
+    ) -> Tensor:
+        """A loss to train on, with `delta` added to the values and `weights` to the weights of those names.
+
+        The scorers' dropout is drawn afresh and spans are pruned again, unless it is `frozen`.
+        """
+
 
 @dataclass(frozen=True)
 class Adversary:
@@ -51,6 +70,10 @@ class Adversary:
     def perturb(self, probe: Probe) -> Tensor:
         """What to add to `probe.values`: [rows, dim]."""
         raise NotImplementedError(f"{type(self).__name__} names a site, so it must define perturb()")
+
+    def adversarial_loss(self, probe: Probe) -> Tensor:
+        """The loss that has the share 1 - alpha. Override this to do more than perturb the values once."""
+        return probe.loss(self.perturb(probe))
 
 
 @dataclass(frozen=True)

@@ -34,14 +34,21 @@ class PerturbationSet:
     def family(self) -> str:
         return "+".join(dict.fromkeys(member.family for _, member in self.members))
 
-    def apply(self, documents: Sequence[Document], seed: int = 0, language: str = "en") -> list[Changed]:
-        """The changed corpus. Every mention and chain is checked to have survived."""
-        changed: list[Changed] = []
-        for place, (name, member) in enumerate(self.members):
+    def check_language(self, language: str) -> None:
+        for name, member in self.members:
             if member.language not in (None, language):
                 raise AdvcorefError(
                     f"{name} is for text in {member.language!r}, and this is in {language!r}."
                 )
+
+    def apply(
+        self, documents: Sequence[Document], seed: int = 0, language: str | None = None
+    ) -> list[Changed]:
+        """The changed corpus. Every mention and chain is checked to have survived."""
+        if language:
+            self.check_language(language)
+        changed: list[Changed] = []
+        for place, (name, member) in enumerate(self.members):
             given = [own.document for own in changed] if place else documents
             try:
                 step = member.apply(given, seed + place * 2**32)  # so that `typos+typos` draws twice

@@ -15,7 +15,8 @@ from .files import file_hash
 from .settings import build, setting_names
 
 _JOINER = re.compile(r"(?<![0-9.][eE])\+|\+(?![0-9])")  # any plus but an exponent's
-_SPEC = re.compile(r"(?P<name>.+\.py:\w+|[^:]*)(?::(?P<settings>.*))?", re.DOTALL)
+WORST_OF = "worst-of:"
+_SPEC = re.compile(rf"(?P<name>.+\.py:\w+|(?:{WORST_OF})?[^:]*)(?::(?P<settings>.*))?", re.DOTALL)
 
 Plugin = TypeVar("Plugin")
 Members = Iterable[tuple[str, Any]]  # plugins, each with its name
@@ -101,7 +102,12 @@ def short_spec(members: Members) -> str:
                 shown = f"{value:.10g}" if isinstance(value, float) else PurePath(str(value)).name
                 yield f"{field.name}={shown}"
 
-    return _write(((name.rpartition(":")[2], plugin) for name, plugin in members), settings)
+    return _write(((short_name(name), plugin) for name, plugin in members), settings)
+
+
+def short_name(name: str) -> str:
+    """A class's name in place of its file's path."""
+    return WORST_OF * name.startswith(WORST_OF) + name.rpartition(":")[2]
 
 
 def _write(members: Members, settings: Callable[[Any], Iterable[str]]) -> str:

@@ -3,14 +3,18 @@
 import inspect
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, get_args
 
 from .adversary import Adversary, Site
+from .augmentation import Augmentation, TextAdversary, as_adversary
 from .document import Document
-from .errors import AdvcorefError
+from .errors import AdvcorefError, unknown
 from .files import file_hash, json_hash
-from .plugins import Registry, configure, full_spec, split_spec
+from .perturbation import Perturbation
+from .perturbed import PERTURBATIONS
+from .plugins import WORST_OF, Registry, configure, full_spec, short_name, split_spec
 
 ADVERSARIES = Registry("advcoref.adversaries", Adversary)
 
@@ -25,10 +29,15 @@ class AdversarySet:
     def perturber(self) -> Adversary | None:
         return next((adversary for _, adversary in self.members if adversary.site), None)
 
+    @cached_property
+    def augmentation(self) -> Augmentation | None:
+        text = [(name, member) for name, member in self.members if isinstance(member, TextAdversary)]
+        return Augmentation(text) if text else None
+
     @property
     def name(self) -> str:
         """The names alone, without settings or folders."""
-        return "+".join(name.rpartition(":")[2] for name, _ in self.members)
+        return "+".join(short_name(name) for name, _ in self.members)
 
     @property
     def spec(self) -> str:
@@ -39,10 +48,12 @@ class AdversarySet:
     def source_hash(self) -> str:
         """Changes when a file that defines a member, or one of its base classes, does."""
         kinds = [kind for _, adversary in self.members for kind in type(adversary).__mro__]
-        files = [inspect.getfile(kind) for kind in kinds if issubclass(kind, Adversary)]
+        files = [inspect.getfile(kind) for kind in kinds if issubclass(kind, Adversary | Perturbation)]
         return json_hash([file_hash(Path(file)) for file in files])
 
     def rewrite(self, train: Sequence[Document], *, seed: int, epoch: int) -> Sequence[Document]:
+        if self.augmentation:
+            train = self.augmentation.rewrite(train, seed=seed, epoch=epoch)
         for _, adversary in self.members:
             train = adversary.rewrite(train, seed=seed, epoch=epoch)
         return train
@@ -55,7 +66,14 @@ def parse_adversary(spec: str, **flags: Any) -> AdversarySet:
     )
     if sum(adversary.site is not None for _, adversary in members) > 1:
         raise AdvcorefError(f"{spec!r} perturbs twice. Combine text adversaries with at most one other.")
-    return AdversarySet(members)
+    adversaries = AdversarySet(members)
+    rewrites = any(type(adversary).rewrite is not Adversary.rewrite for _, adversary in members)
+    if adversaries.augmentation and rewrites:
+        raise AdvcorefError(
+            f"{spec!r} joins a perturbation to an adversary that rewrites the text its own way, so their "
+            "copies would multiply. For new names, join it to `rename`."
+        )
+    return adversaries
 
 
 def adversary_names() -> list[str]:
@@ -63,9 +81,14 @@ def adversary_names() -> list[str]:
 
 
 def find_adversary(name: str) -> type[Adversary]:
-    """An installed adversary, or `path/to/file.py:ClassName`. Only that one plugin is imported."""
+    """An installed adversary or perturbation, or `path/to/file.py:ClassName`. Only that one is imported."""
+    bare = name.removeprefix(WORST_OF)
+    if bare != name or _is_perturbation(name):
+        return as_adversary(PERTURBATIONS.find(bare), worst=bare != name)
     kind = ADVERSARIES.find(name)
-    perturbs = kind.perturb is not Adversary.perturb
+    perturbs = (
+        kind.perturb is not Adversary.perturb or kind.adversarial_loss is not Adversary.adversarial_loss
+    )
     if kind.site not in (None, *get_args(Site)) or perturbs != (kind.site is not None):
         raise AdvcorefError(
             f"Adversary {name!r} needs both a perturb() method and a site "
@@ -74,3 +97,13 @@ def find_adversary(name: str) -> type[Adversary]:
     if kind.loss not in ("gold", "kl"):
         raise AdvcorefError(f"Adversary {name!r} has loss {kind.loss!r}. Use 'gold' or 'kl'.")
     return kind
+
+
+def _is_perturbation(name: str) -> bool:
+    if ".py:" in name:
+        return isinstance(kind := ADVERSARIES.load(name), type) and issubclass(kind, Perturbation)
+    if name.endswith(".py") or name in ADVERSARIES.names():
+        return False
+    if name not in PERTURBATIONS.names():
+        raise unknown("adversary", name, [*ADVERSARIES.names(), *PERTURBATIONS.names()])
+    return True

@@ -49,8 +49,10 @@ def check_adversary(adversary: str | Adversary) -> None:
         documents = _check_rewrite(adversaries, train)[:_DOCUMENTS]
         torch.manual_seed(0)
         model = create_model(_TINY, train)
-        if adversaries.perturber:
-            _check_perturb(adversaries.perturber, model, documents)
+        if perturber := adversaries.perturber:
+            if type(perturber).perturb is not Adversary.perturb:
+                _check_perturb(perturber, model, documents)
+            _check_loss(perturber, model, documents)
         batch = model.make_batch([(document, 0, len(document.words)) for document in documents])
         Objective(model, adversaries.perturber, alpha=0.5, mention_weight=1.0)(batch).total.backward()
     gradients = [weight.grad for weight in model.parameters()]
@@ -75,12 +77,11 @@ def check_perturbation(perturbation: str | Perturbation, documents: Sequence[Doc
     else:
         chosen = PerturbationSet(((type(perturbation).__name__, perturbation),))
     originals = list(documents or open_corpus("starter").documents("train"))
-    language = next((member.language for _, member in chosen.members if member.language), "en")
     given, state = list(originals), random.getstate()
     try:
-        changed = chosen.apply(given, 0, language)
-        chosen.apply([*given, Document("empty", ()), Document("short", (("Hm",),))], 1, language)
-        again = chosen.apply(given, 0, language)
+        changed = chosen.apply(given, 0)
+        chosen.apply([*given, Document("empty", ()), Document("short", (("Hm",),))], 1)
+        again = chosen.apply(given, 0)
     except AdvcorefError as error:
         raise AssertionError(str(error)) from error
     _require(given == originals, "apply() must return a new list, and leave the one it is given alone.")
@@ -146,6 +147,28 @@ def _check_perturb(adversary: Adversary, model: CorefModel, documents: Sequence[
     _require(
         torch.allclose(search(), search(), rtol=_ROUNDING, atol=1e-8),
         "perturb() must give the same answer for the same probe, or a resumed run would differ.",
+    )
+
+
+def _check_loss(adversary: Adversary, model: CorefModel, documents: Sequence[Document]) -> None:
+    batch = model.make_batch([(document, 0, len(document.words)) for document in documents])
+    weights = [weight.detach().clone() for weight in model.parameters()]
+    losses = []
+    for _ in range(2):
+        torch.manual_seed(0)
+        probe = open_probe(model, batch, adversary, generator=torch.Generator().manual_seed(0))
+        losses.append(loss := adversary.adversarial_loss(probe))
+        _require(
+            isinstance(loss, Tensor) and not loss.ndim and loss.requires_grad and loss.isfinite(),
+            "adversarial_loss() must return one finite number that has a gradient, made from probe.loss().",
+        )
+    _require(
+        all(map(torch.equal, weights, model.parameters())),
+        "adversarial_loss() must leave the weights alone. Give changes to probe.loss(weights=...).",
+    )
+    _require(
+        torch.allclose(losses[0], losses[1], rtol=_ROUNDING),
+        "adversarial_loss() must give the same answer for the same probe, or a resumed run would differ.",
     )
 
 

@@ -5,6 +5,8 @@ from .plugin_list import list_plugins
 def command(as_json: JsonFlag = False) -> None:
     """List the installed adversaries, with their settings.
 
+    Each of `advcoref perturbations` is one too.
+
     \b
     Example:
       advcoref adversaries

@@ -5,6 +5,7 @@ whole concatenated input. The speed benchmark also runs it, so it has dropout an
 """
 
 import math
+from copy import deepcopy
 from typing import NamedTuple
 
 import torch
@@ -266,3 +267,29 @@ def total_loss(model, document, site, *, eps, norm, alpha, mention_weight):
         return clean.loss + mention_weight * mention
     adversarial = run(model, document, site, fgsm(model, document, site, eps, norm)).loss
     return alpha * clean.loss + (1 - alpha) * adversarial + mention_weight * mention
+
+
+def awp_gradients(model, document, gamma):
+    """Wu et al.'s loss at w + v, and its gradient there: on a copy of the model whose weights really move."""
+    moved = deepcopy(model)
+    scorers = (moved.mention_scorer, moved.coarse_scorer, moved.antecedent_scorer)
+    matrices = [weight for scorer in scorers for weight in scorer.parameters() if weight.ndim > 1]
+    gradients = torch.autograd.grad(run(moved, document).loss, matrices)
+    with torch.no_grad():
+        for weight, gradient in zip(matrices, gradients, strict=True):
+            weight += gamma * weight.norm() * gradient / gradient.norm()
+    moved.zero_grad()
+    (loss := run(moved, document).loss).backward()
+    return loss, {name: weight.grad for name, weight in moved.named_parameters() if weight.requires_grad}
+
+
+def freelb_loss(model, document, *, eps, steps, step_size):
+    """Zhu et al.'s Algorithm 1 from a start at zero, with the rows' own norms."""
+    delta, total = torch.zeros(site_shape(model, document, "spans"), dtype=torch.float64), 0
+    for _ in range(steps):
+        loss = run(model, document, "spans", delta.requires_grad_()).loss
+        (gradient,) = torch.autograd.grad(loss, delta, retain_graph=True)
+        total = total + loss / steps
+        delta = delta.detach() + step_size * (gradient / gradient.norm(dim=1, keepdim=True)).nan_to_num(0)
+        delta = delta * (eps / delta.norm(dim=1, keepdim=True)).clamp(max=1)
+    return total

@@ -43,6 +43,8 @@ def make_attack(spec: str, sizes: Sequence[float] = (), norm: str | None = None)
             f"not {adversaries.name}. For changed text give --perturbation, and for new names "
             "use `advcoref evaluate --no-leakage`."
         )
+    if type(adversary).perturb is Adversary.perturb:
+        raise AdvcorefError(f"{adversaries.name} has a loss to train on, and no perturb() to attack with.")
     if not hasattr(adversary, "eps"):
         raise AdvcorefError(
             f"{adversaries.name} has no eps to vary. Derive it from advcoref.BoundedAdversary."

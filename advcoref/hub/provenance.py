@@ -13,7 +13,7 @@ from ..model.locating import cached_folder, is_repo_id
 from ..runs import Record, Run
 from ..training.config import PRESETS, TrainConfig, stored_form
 
-_PLUGIN_FOLDER = re.compile(r"^.*[/\\](?=[^/\\]*\.py:\w)", re.DOTALL)
+_PLUGIN_FOLDER = re.compile(r"^(worst-of:)?.*[/\\](?=[^/\\]*\.py:\w)", re.DOTALL)
 _SETTING_FOLDER = re.compile(r"(?<=[=,])[^=,]*[/\\]")
 
 
@@ -113,7 +113,7 @@ def renamed_caveats(caveats: Iterable[str], old: str, new: str) -> list[str]:
 
 def without_folders(spec: str) -> str:
     """An adversary's spec less the folders of its plugin and settings. The plugin is not imported."""
-    return "+".join(_SETTING_FOLDER.sub("", _PLUGIN_FOLDER.sub("", part)) for part in spec.split("+"))
+    return "+".join(_SETTING_FOLDER.sub("", _PLUGIN_FOLDER.sub(r"\1", part)) for part in spec.split("+"))
 
 
 def _departures(config: Mapping[str, Any]) -> Iterator[tuple[str, str]]:

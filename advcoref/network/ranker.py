@@ -96,6 +96,12 @@ class SpanRanker(PreTrainedModel):
         scores = self.antecedent_scorer(vectors, spans, batch, antecedents, coarse)
         return LinkScores(spans, mention_scores, antecedents, scores)
 
+    def link_weights(self) -> dict[str, Tensor]:
+        """The trainable weights that `score_links` reads, by name."""
+        scorers = ("mention_scorer", "coarse_scorer", "antecedent_scorer")
+        named = (own for name in scorers for own in self.get_submodule(name).named_parameters(name))
+        return {name: weight for name, weight in named if weight.requires_grad}
+
     def _init_weights(self, module: nn.Module) -> None:
         """Each part initialises itself, and the default here would overwrite that."""
 

@@ -23,6 +23,7 @@ from .observer import Observer, StepReport
 from .optimiser import make_optimiser, set_learning_rate, trainable
 from .preparation import cache_features
 from .validation import validate
+from .variants import WindowVariants
 from .windows import Window, plan_epoch, window_batch
 
 LOSSES = ("clean_loss", "adversarial_loss", "mention_loss")
@@ -45,6 +46,7 @@ class Trainer:
         )
         self.objective, self.optimiser = accelerator.prepare(objective, make_optimiser(model, self.schedule))
         self.state = TrainingState()
+        self.variants: WindowVariants | None = None
         self.best_weights: dict[str, Tensor] = {}
         self.saved_at = time.monotonic()
 
@@ -56,6 +58,10 @@ class Trainer:
             self._restore()
         elif self.config.init_from:
             self._evaluate(dev)
+
+        if (augmentation := self.adversaries.augmentation) and augmentation.is_by_window:
+            self.variants = WindowVariants(self.model, augmentation, train)
+            cache_features(self.model, self.variants.texts, self.accelerator, self.observer)
 
         state = self.state
         while state.step < total and not self._stalled():
@@ -103,7 +109,9 @@ class Trainer:
         sums = torch.zeros(len(LOSSES), device=accelerator.device)
         for own in passes:
             with nullcontext() if own is passes[-1] else accelerator.no_sync(self.objective):
-                loss, *parts = self.objective(window_batch(self.model, own), own[0].seed, state.step, scale)
+                chosen, pairs = self.variants.choose(own) if self.variants else (own, None)
+                batch = window_batch(self.model, chosen)
+                loss, *parts = self.objective(batch, own[0].seed, state.step, scale, pairs)
                 accelerator.backward(loss / len(passes))
             sums += torch.stack(parts)
 

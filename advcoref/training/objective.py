@@ -1,4 +1,4 @@
-"""The training loss: alpha * clean + (1 - alpha) * adversarial + mention_weight * mention."""
+"""The training loss: alpha * clean + (1 - alpha) * adversarial + mention_weight * mention + consistency."""
 
 from typing import NamedTuple
 
@@ -6,9 +6,11 @@ import torch
 from torch import Tensor, nn
 
 from ..adversary import Adversary
+from ..errors import AdvcorefError
 from ..model.coref import CorefModel
 from ..network.batch import Batch
 from ..network.losses import coreference_loss
+from .consistency import TextPairs, consistency_loss
 from .site_probes import open_probe
 
 
@@ -27,7 +29,14 @@ class Objective(nn.Module):
         self.model, self.adversary = model, adversary
         self.alpha, self.mention_weight = alpha, mention_weight
 
-    def forward(self, batch: Batch, seed: int = 0, step: int = 0, loss_scale: float = 1.0) -> Losses:
+    def forward(
+        self,
+        batch: Batch,
+        seed: int = 0,
+        step: int = 0,
+        loss_scale: float = 1.0,
+        pairs: TextPairs | None = None,
+    ) -> Losses:
         torch.manual_seed(seed)
         train_mentions = self.mention_weight > 0
         if self.adversary is None:
@@ -45,8 +54,16 @@ class Objective(nn.Module):
                 train_mentions=train_mentions,
                 loss_scale=loss_scale,
             )
-            adversarial = probe.adversarial_loss(probe.search())
+            adversarial = self.adversary.adversarial_loss(probe)
+            _check_loss(adversarial, self.adversary)
             clean, mention = probe.clean_loss, probe.mention_loss
             total = self.alpha * clean + (1 - self.alpha) * adversarial
         total = total + self.mention_weight * mention
+        if pairs:
+            total = total + pairs.weight * consistency_loss(self.model, pairs)
         return Losses(total, clean.detach(), adversarial.detach(), mention.detach())
+
+
+def _check_loss(loss: object, adversary: Adversary) -> None:
+    if not isinstance(loss, Tensor) or loss.ndim:
+        raise AdvcorefError(f"{type(adversary).__name__} must make its adversarial loss from probe.loss().")

@@ -1,6 +1,7 @@
 """A batch's clean pass, held open at one site so that an adversary can search it and then perturb it."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from functools import cached_property
 
 import torch
@@ -13,6 +14,7 @@ from ..model.coref import CorefModel
 from ..network.batch import Batch, Spans
 from ..network.losses import LinkScores, coreference_loss, divergence
 from .randomness import SameDropout
+from .shifted_weights import with_shifted_weights
 
 
 class SiteProbe(ABC):
@@ -61,7 +63,30 @@ class SiteProbe(ABC):
         """The adversary's perturbation. No gradient flows through it."""
         return self._checked(self.adversary.perturb(self))
 
-    def loss(self, links: LinkScores) -> Tensor:
+    @property
+    def weights(self) -> dict[str, Tensor]:
+        return {name: weight.detach() for name, weight in self.model.link_weights().items()}
+
+    def weight_gradients(self) -> dict[str, Tensor]:
+        own = self.model.link_weights()
+        gradients = self._clean_weight_gradients(list(own.values()))
+        return {name: gradient.nan_to_num(0, 0, 0) for name, gradient in zip(own, gradients, strict=True)}
+
+    def loss(
+        self,
+        delta: Tensor | None = None,
+        weights: Mapping[str, Tensor] | None = None,
+        *,
+        frozen: bool = False,
+    ) -> Tensor:
+        shift = torch.zeros_like(self.values) if delta is None else self._checked(delta)
+
+        def run() -> Tensor:
+            return self._loss_of(self.frozen(shift)) if frozen else self.adversarial_loss(shift)
+
+        return with_shifted_weights(self.model, self._checked_weights(weights), run) if weights else run()
+
+    def _loss_of(self, links: LinkScores) -> Tensor:
         if self.adversary.loss == "kl":
             return divergence(self.clean, links)
         return coreference_loss(links, self.batch)
@@ -73,8 +98,8 @@ class SiteProbe(ABC):
     def adversarial_loss(self, delta: Tensor) -> Tensor:
         if self.adversary.loss == "kl":  # two distributions must be over the same antecedents
             spans, _, antecedents, _ = self.clean
-            return self.loss(self.model.score_links(self._vectors(delta), spans, self.batch, antecedents))
-        return self.loss(self.perturbed(delta))
+            return self._loss_of(self.model.score_links(self._vectors(delta), spans, self.batch, antecedents))
+        return self._loss_of(self.perturbed(delta))
 
     @abstractmethod
     def perturbed(self, delta: Tensor) -> LinkScores:
@@ -90,10 +115,13 @@ class SiteProbe(ABC):
     def _vectors(self, delta: Tensor) -> Tensor:
         """The vectors of the clean pass's spans, under `delta`."""
 
+    def _clean_weight_gradients(self, weights: list[Tensor]) -> list[Tensor]:
+        return self._differentiate(self.clean_loss, weights)
+
     def _frozen_loss(self, delta: Tensor) -> Tensor:
         device = self.batch.device.type
         if self.adversary.loss == "gold" or not torch.is_autocast_enabled(device):
-            return self.loss(self.frozen(delta))
+            return self._loss_of(self.frozen(delta))
         # The divergence near the clean point is a small difference, which half precision would drown.
         with torch.autocast(device, enabled=False):
             with torch.no_grad():
@@ -108,6 +136,16 @@ class SiteProbe(ABC):
         with torch.autocast(self.batch.device.type, enabled=False):
             gradients = torch.autograd.grad(loss * self.loss_scale, inputs, retain_graph=keep)
         return [gradient / self.loss_scale for gradient in gradients]
+
+    def _checked_weights(self, shifts: Mapping[str, Tensor]) -> Mapping[str, Tensor]:
+        known = self.weights
+        for name, shift in shifts.items():
+            if name not in known or not isinstance(shift, Tensor) or shift.shape != known[name].shape:
+                raise AdvcorefError(
+                    f"{type(self.adversary).__name__} gave a change to {name!r}, which must be a tensor "
+                    "named and shaped as in probe.weights."
+                )
+        return shifts
 
     def _checked(self, delta: object) -> Tensor:
         if not isinstance(delta, Tensor) or delta.shape != self.values.shape:

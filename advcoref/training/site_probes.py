@@ -1,5 +1,6 @@
 """The two kinds of probe: at the span vectors, and at a site before them."""
 
+from functools import cached_property
 from typing import Any
 
 import torch
@@ -33,17 +34,20 @@ class SpanProbe(SiteProbe):
         self._link(self._clean_vectors, self.rows)
         self.values = self._clean_vectors.detach()
         self.mask = torch.ones_like(self.values, dtype=torch.bool)
-        self._known_gradient: Tensor | None = None
+
+    @cached_property
+    def _known_gradients(self) -> list[Tensor]:
+        # This backward pass through the scorers is the one that training needs too, so keep all it finds.
+        inputs = [self._clean_vectors, *self.model.link_weights().values()]
+        gradients = self._differentiate(self.clean_loss, inputs, keep=False)
+        self.clean_loss = KnownGradients.apply(self.clean_loss.detach(), gradients, *inputs)  # type: ignore[no-untyped-call]
+        return gradients
 
     def _clean_gradient(self) -> Tensor:
-        # This backward pass through the scorers is the one that training needs too, so keep all it finds.
-        if self._known_gradient is None:
-            scorers = (self.model.mention_scorer, self.model.coarse_scorer, self.model.antecedent_scorer)
-            inputs = [self._clean_vectors, *(p for s in scorers for p in s.parameters() if p.requires_grad)]
-            gradients = self._differentiate(self.clean_loss, inputs, keep=False)
-            self.clean_loss = KnownGradients.apply(self.clean_loss.detach(), gradients, *inputs)  # type: ignore[no-untyped-call]
-            self._known_gradient = gradients[0]
-        return self._known_gradient
+        return self._known_gradients[0]
+
+    def _clean_weight_gradients(self, weights: list[Tensor]) -> list[Tensor]:
+        return self._known_gradients[1:]
 
     def _vectors(self, delta: Tensor) -> Tensor:
         return self._clean_vectors + delta

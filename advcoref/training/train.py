@@ -43,6 +43,8 @@ def train(config: TrainConfig, run: Run, *, resume: bool = False, observer: Obse
     adversaries = parse_adversary(config.adversary)
     corpus = open_corpus(config.data, split_seed=config.split_seed)
     config, splits = replace(config, data=corpus.source), read_splits(corpus)
+    if adversaries.augmentation:
+        adversaries.augmentation.perturbations.check_language(corpus.language)
     record = make_record(config, corpus, splits, adversaries)
     if resume and run.exists:
         check_same_run(run, stored := run.read_record(), record)

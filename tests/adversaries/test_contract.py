@@ -9,6 +9,7 @@ from advcoref.registry import adversary_names
 from advcoref.testing import check_adversary
 
 VARIANTS = ["noise:site=chars,norm=sign", "pgd-span:norm=global,relative=true", "name-swap+vat:iterations=2"]
+VARIANTS += ["typos:rate=0.3+concatenate+awp", "worst-of:neopronouns+distractor:one_each=true"]
 
 
 @pytest.mark.parametrize("spec", [*adversary_names(), *VARIANTS])
@@ -33,8 +34,21 @@ def rewriting(function):
     return Faulty()
 
 
+def losing(function):
+    class Faulty(Adversary):
+        site = "spans"
+        adversarial_loss = function
+
+    return Faulty()
+
+
 CALLS = count(1)
 FAULTS = {
+    "has a gradient": losing(lambda self, probe: probe.loss().detach()),
+    "leave the weights alone": losing(
+        lambda self, probe: (next(iter(probe.weights.values())).add_(1), probe.loss())[1]
+    ),
+    "loss.. must give the same": losing(lambda self, probe: probe.loss() + next(CALLS)),
     "shaped like": perturbing(lambda self, probe: probe.gradient()[1:]),
     "finite tensor": perturbing(lambda self, probe: probe.gradient() / 0),
     "no larger than eps": perturbing(lambda self, probe: 1.01 * self.resize(probe.gradient(), probe)),

@@ -84,6 +84,27 @@ def test_batched_equals_single(any_model, name, monkeypatch):
     assert_close(tiny.gradients(any_model, together), tiny.gradients(any_model, apart), **EXACT)
 
 
+def test_awp_and_its_gradients(any_model):
+    document = tiny.linkable(any_model, tiny.documents(1)[0])
+    objective = Objective(any_model, parse_adversary("awp:gamma=0.05").perturber, 0.6, 0)
+    found, clean = objective(tiny.whole(any_model, [document])), literal.run(any_model, document).loss
+    loss, moved = literal.awp_gradients(any_model, document, 0.05)
+    assert_close(found.adversarial, loss, **EXACT)
+    expected = {name: 0.6 * own + 0.4 * moved[name] for name, own in tiny.gradients(any_model, clean).items()}
+    assert_close(tiny.gradients(any_model, found.total), expected, **EXACT)
+
+
+def test_freelb_and_its_gradients():
+    """Every span and antecedent is kept here, so that freezing them makes no difference."""
+    model = tiny.model(lstm_layers=1, max_width=1, span_ratio=1.0, antecedents=100)
+    document = tiny.linkable(model, tiny.documents(1)[0])
+    adversary = parse_adversary("freelb:eps=0.3,steps=3,reach=2.4,start=0").perturber
+    found = Objective(model, adversary, 0, 0)(tiny.whole(model, [document])).total
+    expected = literal.freelb_loss(model, document, eps=0.3, steps=3, step_size=0.24)
+    assert_close(found, expected, **EXACT)
+    assert_close(tiny.gradients(model, found), tiny.gradients(model, expected), **EXACT)
+
+
 def test_every_parameter_gets_a_gradient(any_model):
     document = tiny.linkable(any_model, tiny.documents(1)[0])
     gradients = tiny.gradients(any_model, any_model(tiny.whole(any_model, [document])).loss)

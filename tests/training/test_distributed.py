@@ -19,6 +19,8 @@ from advcoref.registry import adversary_names
 from advcoref.runs import Run
 
 CASES = {name: ["--adversary", name] for name in adversary_names()} | {
+    "text": ["--adversary", "typos+fgsm-span"],
+    "worst": ["--adversary", "worst-of:disfluencies:consistency=1"],
     "tuned": ["--adversary", "fgsm-input", "--set", "model.tune_encoder=true"],
     "unused weights": ["--encoder", "XLNET", "--set", "model.tune_encoder=true"],
     "lee2018": ["--adversary", "fgsm-span", "--preset", "lee2018"],

@@ -1,5 +1,7 @@
 """What is known of a pair of spans apart from their vectors: speaker, genre, distance and shared words."""
 
+from typing import cast
+
 import torch
 from torch import Tensor, nn
 
@@ -50,7 +52,7 @@ class PairFeatures(nn.Module):
 
     def forward(self, rows: Tensor) -> Tensor:  # [pairs, features] -> [pairs, size]
         # A product with one-hot rows has a much faster backward pass than a lookup in so small a table.
-        tables = [embedding.get_parameter("weight") for embedding in self.tables.values()]
+        tables = [cast(Tensor, embedding.weight) for embedding in self.tables.values()]
         firsts = rows.new_tensor([0, *map(len, tables)]).cumsum(0)
         one_hot = tables[0].new_zeros(len(rows), sum(map(len, tables))).scatter_(1, rows + firsts[:-1], 1)
         embedded: Tensor = self.dropout(one_hot @ torch.block_diag(*tables))

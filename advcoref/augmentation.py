@@ -1,0 +1,101 @@
+"""Perturbations as adversaries. Training draws on a few fixed copies, whose features are computed once."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields, make_dataclass, replace
+from functools import cache
+from random import Random
+from typing import Any, ClassVar
+
+from .adversary import Adversary
+from .document import Document
+from .errors import AdvcorefError
+from .perturbation import Changed, Perturbation
+from .perturbed import PerturbationSet
+from .settings import Amount, Share, Size
+
+FIRST_SEED = 1000  # of the copies. Tests count theirs from 0
+
+
+@dataclass(frozen=True)
+class TextAdversary(Adversary):
+    """The settings that a perturbation gains in training. All the perturbations of a spec share them."""
+
+    worst: ClassVar[bool] = False  # train on the copy with the highest loss, and not on a random one
+
+    variants: Size = 3  # copies of the training set
+    share: Share = 0.5  # how often changed text takes the clean text's place
+    consistency: Amount = 0.0  # the weight of the loss that ties the two
+    one_each: bool = False  # a copy of a document gets one of the perturbations, and not all
+
+
+@dataclass(frozen=True)
+class _Worst(TextAdversary):
+    worst = True
+
+
+@cache
+def as_adversary(kind: type[Perturbation], worst: bool = False) -> type[TextAdversary]:
+    """A class with the settings of both. Its words come from the part of each list that tests never use."""
+    own: list[Any] = [
+        (one.name, one.type, field(default="training")) for one in fields(kind) if one.name == "part"
+    ]
+    if taken := {one.name for one in fields(kind)} & {one.name for one in fields(TextAdversary)}:
+        raise AdvcorefError(
+            f"{kind.__name__} cannot be an adversary while it has a setting named {min(taken)}."
+        )
+    bases, described = (_Worst if worst else TextAdversary, kind), {"__doc__": kind.__doc__}
+    made: Any = make_dataclass(kind.__name__, own, bases=bases, namespace=described, frozen=True)
+    made.__module__ = __name__
+    return made  # type: ignore[no-any-return]
+
+
+class Augmentation:
+    """The perturbations of one spec, as one adversary."""
+
+    def __init__(self, members: Sequence[tuple[str, Any]]):
+        self.perturbations = PerturbationSet(tuple(members))
+        chosen = {}
+        for own in fields(TextAdversary):
+            values = {getattr(member, own.name) for _, member in members} - {own.default}
+            if len(values) > 1:
+                raise AdvcorefError(f"The perturbations of one adversary share {own.name}. Give it once.")
+            chosen[own.name] = values.pop() if values else own.default
+        self.settings = (_Worst if any(member.worst for _, member in members) else TextAdversary)(**chosen)
+        self._made: tuple[Sequence[Document], list[list[Changed]]] = ((), [])
+
+    @property
+    def is_by_window(self) -> bool:
+        """Whether the trainer chooses for each window, with its clean text at hand."""
+        return self.settings.worst or self.settings.consistency > 0
+
+    def variants(self, train: Sequence[Document]) -> list[list[Changed]]:
+        """They do not depend on a run's seed, so all runs share their features."""
+        if self._made[0] != tuple(train):
+            self._made = (
+                tuple(train),
+                [self._copy(train, FIRST_SEED + n) for n in range(self.settings.variants)],
+            )
+        return self._made[1]
+
+    def rewrite(self, train: Sequence[Document], *, seed: int, epoch: int) -> Sequence[Document]:
+        if self.is_by_window:
+            return train
+        random, documents = Random(f"{seed} {epoch}"), list[Document]()
+        for own in self.variants(train)[(seed + epoch) % self.settings.variants]:
+            is_changed = random.random() < self.settings.share
+            documents += [own.document] if is_changed else (train[number] for number in own.word_maps)
+        return documents
+
+    def _copy(self, train: Sequence[Document], seed: int) -> list[Changed]:
+        if not self.settings.one_each:
+            return self.perturbations.apply(train, seed)
+        members, changed = self.perturbations.members, list[Changed]()
+        # A document's copies take the perturbations in turn, from a first of its own.
+        turns = [(Random(own.doc_key).randrange(len(members)) + seed) % len(members) for own in train]
+        for turn, member in enumerate(members):
+            numbers = [number for number, own in enumerate(turns) if own == turn]
+            for own in PerturbationSet((member,)).apply([train[n] for n in numbers], seed) if numbers else ():
+                changed.append(
+                    replace(own, word_maps={numbers[n]: moved for n, moved in own.word_maps.items()})
+                )
+        return sorted(changed, key=lambda own: min(own.word_maps))

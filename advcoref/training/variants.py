@@ -1,0 +1,62 @@
+"""Chooses among a window's changed copies, for `worst-of` and for the consistency loss."""
+
+from collections.abc import Sequence
+from random import Random
+
+from ..augmentation import Augmentation
+from ..document import Document
+from ..model.coref import CorefModel
+from ..perturbation import WordMap
+from .consistency import TextPairs, as_at_test_time
+from .windows import Window, window_batch
+
+
+class WindowVariants:
+    def __init__(self, model: CorefModel, augmentation: Augmentation, train: Sequence[Document]):
+        self.model, self.settings = model, augmentation.settings
+        self._copies: dict[str, list[tuple[Document, WordMap]]] = {own.doc_key: [] for own in train}
+        for changed in (own for variant in augmentation.variants(train) for own in variant):
+            for number, word_map in changed.word_maps.items():
+                self._copies[train[number].doc_key].append((changed.document, word_map))
+
+    @property
+    def texts(self) -> list[Document]:
+        return [document for copies in self._copies.values() for document, _ in copies]
+
+    def choose(self, windows: Sequence[Window]) -> tuple[list[Window], TextPairs | None]:
+        """The windows to train on, and those of them that changed beside their originals."""
+        chosen, pairs, images, offset = list(windows), [], list[range](), 0
+        for place, window in enumerate(windows):
+            random = Random(window.seed)
+            if random.random() >= self.settings.share or not (copies := self._of(window)):
+                continue
+            new, word_map = (
+                max(copies, key=lambda own: self._loss(own[0]))
+                if self.settings.worst
+                else random.choice(copies)
+            )
+            chosen[place] = new
+            pairs.append((window, new))
+            shift, offset = offset - new.start, offset + new.stop - new.start
+            images += (
+                range(own.start + shift, own.stop + shift) for own in word_map[window.start : window.stop]
+            )
+        if not (pairs and self.settings.consistency):
+            return chosen, None
+        clean, changed = (window_batch(self.model, side) for side in zip(*pairs, strict=True))
+        return chosen, TextPairs(clean, changed, images, self.settings.consistency)
+
+    def _of(self, window: Window) -> list[tuple[Window, WordMap]]:
+        """The same stretch of each copy, unless nothing is left of it."""
+        moved = (
+            (
+                window._replace(document=copy, start=own[window.start].start, stop=own[window.stop - 1].stop),
+                own,
+            )
+            for copy, own in self._copies[window.document.doc_key]
+        )
+        return [(new, own) for new, own in moved if new.start < new.stop]
+
+    def _loss(self, window: Window) -> float:
+        with as_at_test_time(self.model):
+            return float(self.model(window_batch(self.model, [window])).loss)

@@ -1,0 +1,24 @@
+from dataclasses import dataclass
+
+from torch import Tensor
+
+from advcoref.adversary import Adversary, Probe
+from advcoref.settings import Amount
+
+
+@dataclass(frozen=True)
+class Awp(Adversary):
+    """A gradient step on each matrix of the scorers, of gamma times its norm (Wu et al., 2020)."""
+
+    site = "spans"
+
+    gamma: Amount = 0.01
+
+    def adversarial_loss(self, probe: Probe) -> Tensor:
+        gradients = probe.weight_gradients()
+        shifts = {
+            name: self.gamma * weight.norm() * gradients[name] / gradients[name].norm()
+            for name, weight in probe.weights.items()
+            if weight.ndim > 1 and gradients[name].norm() > 0
+        }
+        return probe.loss(weights=shifts)

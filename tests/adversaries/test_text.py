@@ -1,0 +1,127 @@
+import pytest
+import tiny
+import torch
+from safetensors.torch import load_file
+
+from advcoref import AdvcorefError
+from advcoref.data.corpus import open_corpus
+from advcoref.hub.provenance import without_folders
+from advcoref.registry import parse_adversary
+from advcoref.training.consistency import consistency_loss
+from advcoref.training.variants import WindowVariants
+from advcoref.training.windows import Window, window_batch
+
+SHOUT = """
+import advcoref
+
+class Shout(advcoref.Perturbation):
+    def edits(self, document, random):
+        return [advcoref.Edit.replace(0, document.words[0].upper() + "!")]
+"""
+
+
+@pytest.fixture(scope="module")
+def train():
+    return open_corpus("starter").documents("train")
+
+
+def test_all_seeds_and_epochs_share_a_few_copies(train):
+    adversaries = parse_adversary("typos+disfluencies:variants=2,share=0.25")
+    epochs = [adversaries.rewrite(train, seed=seed, epoch=epoch) for seed in range(3) for epoch in range(20)]
+    assert len({document.sentences for epoch in epochs for document in epoch}) == 3 * len(train)
+    changed = sum(new != old for epoch in epochs for new, old in zip(epoch, train, strict=True))
+    assert 0.22 < changed / (60 * len(train)) < 0.28
+
+
+def test_training_draws_on_words_that_tests_never_use(train):
+    adversaries = parse_adversary("neopronouns:share=1")
+    words = {
+        word.lower() for document in adversaries.rewrite(train, seed=0, epoch=0) for word in document.words
+    }
+    assert {"ey", "fae", "ve"} <= words
+    assert not {"xe", "ze", "he", "she"} & words
+
+
+def test_with_one_each_a_document_s_copies_take_the_perturbations_in_turn(train):
+    copies = parse_adversary("upper-case+lower-case:one_each=true,variants=2").augmentation.variants(train)
+    for first, second in zip(*copies, strict=True):
+        texts = {" ".join(own.document.words) for own in (first, second)}
+        assert texts == {min(texts).upper(), min(texts).lower()}
+
+
+def test_a_perturbation_in_a_file_is_an_adversary_with_no_more_code(tmp_path, train):
+    (tmp_path / "shout.py").write_text(SHOUT, "utf-8")
+    adversaries = parse_adversary(f"{tmp_path}/shout.py:Shout:share=1+fgsm-span")
+    assert all(own.words[0].endswith("!") for own in adversaries.rewrite(train, seed=0, epoch=0))
+    worst = parse_adversary(f"worst-of:{tmp_path}/shout.py:Shout")
+    assert worst.name == "worst-of:Shout"
+    assert without_folders(worst.spec).startswith("worst-of:shout.py:Shout:variants=3")
+    before = worst.source_hash
+    (tmp_path / "shout.py").write_text(SHOUT + "# changed", "utf-8")
+    assert parse_adversary(worst.spec).source_hash != before
+
+
+def windows_of(model, spec):
+    documents = [tiny.linkable(model, document) for document in tiny.documents(3)]
+    variants = WindowVariants(model, parse_adversary(spec).augmentation, documents)
+    return variants, [Window(own, 5, len(own.words) - 3, False, False, n) for n, own in enumerate(documents)]
+
+
+def test_worst_of_takes_the_copy_with_the_highest_loss():
+    model = tiny.model()
+    variants, windows = windows_of(model, "worst-of:typos:rate=0.5,share=1,variants=4")
+    for window, chosen in zip(windows, variants.choose(windows)[0], strict=True):
+        copies = [
+            window._replace(document=own) for own in variants.texts if own.doc_key == window.document.doc_key
+        ]
+        losses = [model(window_batch(model, [copy])).loss.item() for copy in copies]
+        assert len(set(losses)) == 4
+        assert chosen == copies[losses.index(max(losses))]
+
+
+def test_consistency_compares_the_same_mentions_on_both_sides():
+    model = tiny.model()
+    variants, windows = windows_of(model, "disfluencies:rate=0.5,share=1,consistency=2+transcript")
+    _, pairs = variants.choose(windows)
+    kept = [
+        (word, pairs.changed.words[own.start])
+        for word, own in zip(pairs.clean.words, pairs.images, strict=True)
+        if own
+    ]
+    assert len(kept) > 100
+    assert all(old.lower() == new for old, new in kept)
+    assert consistency_loss(model, pairs) > 1e-3
+    variants, windows = windows_of(model, "typos:rate=0,share=1,consistency=2")
+    assert consistency_loss(model, variants.choose(windows)[1]).item() == pytest.approx(0, abs=1e-9)
+
+
+def test_each_way_trains_other_weights_and_a_share_of_zero_trains_the_baseline_s(cli, tiny_encoder, tmp_path):
+    def weights(spec):
+        out = tmp_path / str(len(list(tmp_path.iterdir())))
+        assert (
+            cli("train", *tiny.flags(tiny_encoder), "--max-steps=4", "--adversary", spec, "--out", out).status
+            == 0
+        )
+        return tuple(
+            torch.cat([own.flatten() for own in load_file(out / "model.safetensors").values()]).tolist()
+        )
+
+    specs = ("none", "typos:share=1", "worst-of:typos:share=1", "worst-of:typos:share=1,consistency=1")
+    trained = list(map(weights, specs))
+    assert len(set(trained)) == len(specs)
+    assert weights("worst-of:typos:share=0") == trained[0]
+
+
+@pytest.mark.parametrize(
+    ("spec", "message"),
+    [
+        ("typos:share=0.1+ocr:share=0.2", "Give it once"),
+        ("typos+name-swap", "join it to `rename`"),
+        ("worst-of:fgsm-span", "Unknown perturbation"),
+        ("typoss", "Did you mean 'typos'"),
+        ("typos:variants=0", "variants"),
+    ],
+)
+def test_mistakes(spec, message):
+    with pytest.raises(AdvcorefError, match=message):
+        parse_adversary(spec)
