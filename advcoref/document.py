@@ -62,6 +62,36 @@ Cluster = tuple[Span, ...]
 Clusters = tuple[Cluster, ...]
 
 
+Node = tuple[int, int]  # a word is (its index, 0). An empty node is (a word beside it, its steps from there)
+
+
+class TreeMention(NamedTuple):
+    """A mention as CorefUD has it. It may have gaps and empty nodes, which a Span cannot show."""
+
+    nodes: tuple[Node, ...]
+    head: Node
+    parents: frozenset[tuple[str, str]] = (
+        frozenset()
+    )  # of a head that is an empty node, each with its relation
+
+
+class ConlluSource(NamedTuple):
+    """A document's own lines of CoNLL-U, so that it can be written again with only its chains changed."""
+
+    text: str
+    entity_fields: str | None  # its `global.Entity`, which may stand in an earlier document
+    empty_nodes: tuple[Node, ...]
+    chains: tuple[tuple[TreeMention, ...], ...] | None  # None once others have taken their place
+    read_as: "Document | None" = None  # shows whether the document has changed since
+
+
+class RawText(NamedTuple):
+    """The text that a document's words were cut from."""
+
+    text: str
+    offsets: tuple[tuple[int, int], ...]  # `text[start:end]` is the word
+
+
 def sort_clusters(clusters: Iterable[Iterable[tuple[int, int]]]) -> Clusters:
     """Mentions in text order, and clusters in the order of their first mentions. Empty clusters go."""
     ordered = (tuple(sorted(Span(*mention) for mention in cluster)) for cluster in clusters)
@@ -86,6 +116,9 @@ class Document:
     conll_header: str | None = field(default=None, compare=False)
     # Further supervision from another layer of the corpus. It is never scored, hashed or written.
     markables: tuple[Markable, ...] | None = field(default=None, compare=False)
+    # Read these two through `conllu` and `raw_text`, which know when the document has outgrown them.
+    conllu_source: ConlluSource | None = field(default=None, compare=False, repr=False)
+    raw_source: RawText | None = field(default=None, compare=False, repr=False)
 
     @cached_property
     def words(self) -> tuple[str, ...]:
@@ -99,6 +132,24 @@ class Document:
     @property
     def mentions(self) -> list[Span]:
         return sorted({mention for cluster in self.clusters for mention in cluster})
+
+    @cached_property
+    def conllu(self) -> ConlluSource | None:
+        """Its own CoNLL-U, if all but the chains are as they were read. It has chains if those are too."""
+        source = self.conllu_source
+        if not (source and (read := source.read_as)) or any(
+            getattr(self, name) != getattr(read, name)
+            for name in ("doc_key", "sentences", "genre", "speakers", "syntax")
+        ):
+            return None
+        is_same = sort_clusters(self.clusters) == sort_clusters(read.clusters)
+        return source if is_same else source._replace(chains=None)
+
+    @cached_property
+    def raw_text(self) -> RawText | None:
+        """The text that it was cut from, if its words are still those."""
+        source = self.raw_source
+        return source if source and tuple(source.text[a:b] for a, b in source.offsets) == self.words else None
 
     def text(self, span: tuple[int, int]) -> str:
         return " ".join(self.words[span[0] : span[1] + 1])

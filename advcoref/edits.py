@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import accumulate, chain, pairwise
 from typing import Any, NamedTuple, Self, TypeVar
 
-from .document import Document, Entity, Markable, MentionLabel, Span, TypedLink
+from .document import Clusters, Document, Entity, Markable, MentionLabel, Span, TypedLink
 
 Labelled = TypeVar("Labelled", Span, Entity, Markable, MentionLabel)
 
@@ -185,3 +185,9 @@ def unlabelled(document: Document) -> Document:
     """What a system may see: words, sentences, speakers, turns and genre."""
     seen = {name: getattr(document, name) for name in ("genre", "speakers", "turns")}
     return Document(document.doc_key, document.sentences, **seen)
+
+
+def with_prediction(document: Document, clusters: Clusters) -> Document:
+    """The document with a system's clusters, and nothing left of its own chains."""
+    source = document.conllu_source and document.conllu_source._replace(chains=None)
+    return replace(document, clusters=clusters, mention_labels=(), links=(), conllu_source=source)

@@ -10,6 +10,7 @@ from datasets import Dataset, DatasetDict, Features, List, Value
 from .data.corpus import Corpus, open_corpus
 from .data.formats.gap import COLUMNS, GapExample
 from .data.formats.jsonlines import to_record
+from .data.formats.ontonotes_rows import is_row, read_row
 from .document import Document, Entity, MentionLabel, Span, Syntax, TypedLink
 from .errors import unknown
 from .leakage import rename_documents, rename_gap
@@ -83,8 +84,8 @@ def _training_text(corpus: Corpus, train_data: str | PathLike[str] | None) -> li
 
 
 def to_documents(dataset: Iterable[Mapping[str, Any]]) -> list[Document]:
-    """The documents of one split of `load_corpus`, after any `map` or `filter`."""
-    return [_document(row) for row in dataset]
+    """The documents of a split of `load_corpus`, after any `map` or `filter`, or of the Hub's OntoNotes."""
+    return [own for row in dataset for own in (read_row(row) if is_row(row) else [_document(row)])]
 
 
 def _dataset(rows: Sequence[Mapping[str, Any]], features: Features) -> Dataset:

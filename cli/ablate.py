@@ -21,6 +21,7 @@ def command(
         Option(metavar="A", help="An arm to train beside none and fgsm-span. May be repeated."),
     ] = None,
     data: shared.Data = None,
+    language: shared.Language = None,
     seeds: Annotated[int, Option(min=1, max=100, help="How many paired runs each arm gets.")] = 3,
     seed: Annotated[int | None, Option(help="The first of the seeds.  [default: 0]")] = None,
     eps: Annotated[

@@ -90,8 +90,14 @@ def _show(report: "Report") -> None:
 @command.command("convert")
 def convert(
     data: Annotated[str, Argument(help="A corpus name, a folder or a file.", show_default=False)],
-    out: Annotated[Path, Argument(help="A new .jsonl, .conll or .conllu file; for GAP, .tsv or .csv.")],
+    out: Annotated[
+        Path,
+        Argument(
+            help="New, and ends in .jsonl, .conll, .conllu, .brat, .webanno or .ls.json; for GAP, in .tsv."
+        ),
+    ],
     split: Annotated[str | None, Option(help="Which split, if the data has several.")] = None,
+    language: Annotated[str | None, Option(metavar="CODE", help="The tokeniser's, for raw text.")] = None,
 ) -> None:
     """Write some data in the format that OUT's extension names. Add .gz to compress it.
 
@@ -101,12 +107,12 @@ def convert(
     """
     from advcoref.data.corpus import open_corpus
     from advcoref.data.formats import write_documents
-    from advcoref.data.formats.documents import check_writable
     from advcoref.data.formats.gap import write_gap
+    from advcoref.data.formats.writing import check_writable
 
     if out.exists():
         raise AdvcorefError(f"{out} exists. Remove it, or choose another name.")
-    corpus = open_corpus(data)
+    corpus = open_corpus(data, language=language)
     if split is None and len(corpus.parts) > 1:
         raise AdvcorefError(f"{corpus.name} has several splits. Give --split: {', '.join(corpus.splits)}.")
     split = split or corpus.splits[0]

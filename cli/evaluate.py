@@ -7,16 +7,16 @@ from typer import Argument, Context, Option
 from advcoref.errors import AdvcorefError
 
 from .checks import refuse
-from .model_options import RESOLVERS, Device, Int8, Timeout
+from .model_options import RESOLVERS, Device, Int8, Language, Timeout
 from .output import JsonFlag, print_json, say, show
 from .renaming_options import GenderMargin, Geonames, Pool, Scope, TrainData
-from .scoring_options import Singletons
+from .scoring_options import Match, Singletons
 
 if TYPE_CHECKING:
     from advcoref.data.corpus import Corpus
     from advcoref.resolvers import NamedResolver
 
-TASK_OPTIONS = {"singletons": "singletons", "rule": "gap_rule"}
+TASK_OPTIONS = {"singletons": "singletons", "rule": "gap_rule", "match": "match"}
 RENAMING_OPTIONS = ("train_data", "seeds", "seed", "pool", "scope", "geonames", "gender_margin")
 
 
@@ -32,6 +32,8 @@ def command(
         Option(metavar="FILE", help="Write the predictions, or for GAP the answers (.tsv)."),
     ] = None,
     singletons: Singletons = True,
+    match: Match = None,
+    language: Language = None,
     gap_rule: Annotated[
         Literal["head", "containment"],
         Option(help="How clusters become GAP answers. The paper's is head."),
@@ -74,6 +76,8 @@ def command(
 
     if not no_leakage:
         refuse(context, RENAMING_OPTIONS, "needs --no-leakage")
+    else:
+        refuse(context, ["match"], "does not go with --no-leakage")
     if threshold is not None and not math.isfinite(threshold):
         raise AdvcorefError(f"--threshold must be a finite number, not {threshold}.")
     # Loading a model is slow, so a mistyped corpus is refused first.
@@ -82,7 +86,7 @@ def command(
     resolver = open_resolver(model, timeout=timeout, threshold=threshold, int8=int8, device=device)
     if not (run := resolver.run):
         refuse(context, ("threshold", "int8", "device"), "is for advcoref's own models")
-    corpus = choose_data(data, [resolver])
+    corpus = choose_data(data, [resolver], language)
     unused = [flag for option, flag in TASK_OPTIONS.items() if option not in task_for(corpus, split).options]
     refuse(context, unused, f"does not apply to {corpus.name}")
     if out:
@@ -101,7 +105,7 @@ def command(
             gender_margin=gender_margin,
         )
     else:
-        benchmark = prepare_corpus(corpus, split, singletons=singletons, rule=gap_rule)
+        benchmark = prepare_corpus(corpus, split, singletons=singletons, rule=gap_rule, match=match)
     result = benchmark(resolver)
     result = result.with_settings(threshold=threshold, int8=int8 or None, train_data=train and train.name)
     stored = run and store_result(run, result)

@@ -1,22 +1,24 @@
+import logging
 import sys
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 from advcoref.errors import AdvcorefError, DataError, printable
 from advcoref.heartbeat import Heartbeat
+from advcoref.tables import Table
 
-from .model_options import Device, Int8, Model
-from .output import console, print_json, say
+from .model_options import Device, Int8, Language, Model
+from .output import console, print_json, say, show
 
 if TYPE_CHECKING:
     from advcoref.model.coref import CorefModel
-    from advcoref.model.input_files import Input
+    from advcoref.model.input_files import Input, OnError
     from advcoref.model.prediction import Prediction
+
+log = logging.getLogger("advcoref")
 
 TEXTS_AT_ONCE = 256
 
@@ -25,17 +27,28 @@ def command(
     model: Model,
     files: Annotated[
         list[Path] | None,
-        Argument(metavar="[FILE]...", help="Raw text, JSON Lines or CoNLL. With none, or -, reads stdin."),
+        Argument(
+            metavar="[FILE]...",
+            help="Raw text, JSON Lines, a corpus or a folder. With none, or -, reads stdin.",
+        ),
     ] = None,
     threshold: Annotated[
         float | None, Option(help="Higher gives fewer and surer links.  [default: the model's own]")
     ] = None,
     int8: Int8 = False,
     device: Device = None,
+    language: Language = None,
     resolved: Annotated[bool, Option("--resolved", help="Replace pronouns by what they refer to.")] = False,
+    entities: Annotated[
+        bool, Option("--entities", help="A row for each entity, with its best name.")
+    ] = False,
     out: Annotated[
-        Path | None, Option(metavar="FILE", help="Write words and clusters: .jsonl, .conll or .conllu.")
+        Path | None,
+        Option(metavar="FILE", help="Write .html, .jsonl, .conll, .conllu, .brat, .webanno or .ls.json."),
     ] = None,
+    skip_errors: Annotated[
+        bool, Option("--skip-errors", help="Name a bad record or file, and carry on.")
+    ] = False,
     as_json: Annotated[
         bool, Option("--json", help="Print a line of JSON for each document, with character offsets.")
     ] = False,
@@ -45,79 +58,92 @@ def command(
     \b
     Example:
       echo "Ann lost her keys. She found them." | advcoref predict en-base
-      advcoref predict en-base story.txt --json
+      advcoref predict en-base story.txt --out story.html
     """
-    from advcoref.data.formats import write_documents
+    from advcoref.model.placement import load_model
+    from advcoref.reports.predictions import check_out, write_predictions
+    from advcoref.text.tokens import checked_language
 
-    inputs = _read(files or [Path("-")])
+    skipped: list[DataError] = []
+
+    def on_error(error: DataError) -> None:
+        if not skip_errors:
+            raise error
+        log.warning("skipped %s", error)
+        skipped.append(error)
+
+    # Loading is slow, so a mistyped file is refused first.
+    for path in (path for path in files or () if str(path) != "-" and not path.exists()):
+        raise DataError("cannot be read: there is no such file or folder.", path)
+    loaded, found, count = load_model(model, int8=int8, device=device, cache_features=False), [], 0
+    loaded.config.language = checked_language(language) if language else loaded.config.language
+    inputs = list(_read(files or [Path("-")], loaded.config.language, on_error))
     if out:
-        _check_destination(out, inputs)
-
-    from advcoref.model.placement import load_model  # slow to import, so a mistyped file is refused first
-
-    loaded, documents = load_model(model, int8=int8, device=device, cache_features=False), []
-    for given, prediction in _predictions(loaded, inputs, threshold):
+        check_out(out, inputs, files or ())
+    for given, prediction in _predictions(loaded, inputs, threshold, on_error):
+        count += 1
         if out:
-            documents.append(replace(prediction.document, doc_key=given.doc_key))
+            found.append((given, prediction))
         if as_json:
-            extra = {"resolved_text": prediction.resolved_text()} if resolved else {}
-            print_json({"file": given.file, "doc_key": given.doc_key, **prediction.to_json(), **extra})
-        elif resolved or not out:
-            _show(prediction, given.doc_key if len(inputs) > 1 else None, resolved)
+            print_json(_record(given, prediction, resolved, entities))
+        elif resolved or entities or not out:
+            _show(prediction, given.doc_key if len(inputs) > 1 else None, resolved, entities)
+    if skipped and not count:
+        raise AdvcorefError("Every input was skipped.")
+    if skipped:
+        log.warning("Skipped %s of the inputs, and read %s.", f"{len(skipped):,}", f"{count:,}")
     if out:
-        write_documents(documents, out)
-        console(stderr=True).print(f"Wrote {len(documents):,} document(s) to {out}.", soft_wrap=True)
+        write_predictions(found, out, model)
+        console(stderr=True).print(f"Wrote {count:,} document(s) to {out}.", soft_wrap=True)
 
 
-def _read(files: Sequence[Path]) -> list["Input"]:
+def _read(files: Sequence[Path], language: str, on_error: "OnError") -> Iterator["Input"]:
     from advcoref.model.input_files import read_file, read_stdin
 
-    inputs = []
     for path in files:
         if str(path) != "-":
-            inputs += read_file(path)
+            yield from read_file(path, language, on_error)
             continue
         if sys.stdin.isatty():
             console(stderr=True).print("Type or paste a text, and end it with Ctrl-D.")
-        inputs += read_stdin(sys.stdin.buffer.read())
-    return inputs
-
-
-def _check_destination(out: Path, inputs: Sequence["Input"]) -> None:
-    from advcoref.data.formats.documents import check_writable
-
-    check_writable(out)
-    for file in {given.file for given in inputs}:
-        if out.resolve().is_relative_to(Path(file).resolve()):
-            raise AdvcorefError(f"--out {out} would change the input {file}. Choose another.")
-    for key, count in Counter(given.doc_key for given in inputs).most_common(1):
-        if count > 1:
-            raise AdvcorefError(f"{count} inputs are named {key!r}, and one file's must differ. Rename them.")
+        yield from read_stdin(sys.stdin.buffer.read(), language, on_error)
 
 
 def _predictions(
-    model: "CorefModel", inputs: Sequence["Input"], threshold: float | None
+    model: "CorefModel", inputs: Sequence["Input"], threshold: float | None, on_error: "OnError"
 ) -> Iterator[tuple["Input", "Prediction"]]:
     from advcoref.model.inputs import UnreadableText
 
     heartbeat = Heartbeat("Texts")
     for start in range(0, len(inputs), TEXTS_AT_ONCE):
         heartbeat(start, len(inputs))
-        batch = inputs[start : start + TEXTS_AT_ONCE]
-        try:
-            predictions = model.predict(
-                [own.content for own in batch],
-                speakers=[own.speakers for own in batch],
-                mentions=[own.mentions for own in batch],
-                threshold=threshold,
-            )
-        except UnreadableText as error:
-            given = batch[error.position]
-            raise DataError(f"in {given.doc_key!r}: {error.__cause__}", given.file) from error
-        yield from zip(batch, predictions, strict=True)
+        batch = list(inputs[start : start + TEXTS_AT_ONCE])
+        while batch:
+            try:
+                predictions = model.predict(
+                    [own.content for own in batch],
+                    speakers=[own.speakers for own in batch],
+                    mentions=[own.mentions for own in batch],
+                    threshold=threshold,
+                )
+            except UnreadableText as error:
+                given = batch.pop(error.position)
+                on_error(DataError(f"in {given.doc_key!r}: {error.__cause__}", given.file, given.line))
+            else:
+                yield from zip(batch, predictions, strict=True)
+                break
 
 
-def _show(prediction: "Prediction", title: str | None, resolved: bool) -> None:
+def _record(given: "Input", prediction: "Prediction", resolved: bool, entities: bool) -> dict[str, Any]:
+    record = {**given.others, "file": given.file, "doc_key": given.doc_key, **prediction.to_json()}
+    if resolved:
+        record["resolved_text"] = prediction.resolved_text()
+    if entities:
+        record["entities"] = [own._asdict() for own in prediction.entities()]
+    return record
+
+
+def _show(prediction: "Prediction", title: str | None, resolved: bool, entities: bool) -> None:
     from advcoref.reports.terminal import draw_prediction
 
     if title:
@@ -125,7 +151,10 @@ def _show(prediction: "Prediction", title: str | None, resolved: bool) -> None:
     if resolved:
         text = prediction.resolved_text()
         print(printable(text) if sys.stdout.isatty() else text, end="" if text.endswith("\n") else "\n")
-    else:
+    if entities:
+        rows = sorted(prediction.entities(), key=lambda own: -own.mentions)
+        show([Table("", ("Entity", "Mentions", "Names", "Nouns", "Pronouns"), rows)])
+    if not (resolved or entities):
         console().print(draw_prediction(prediction), soft_wrap=True, end="")
     if title:
         say()

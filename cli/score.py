@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Argument
 
 from .output import JsonFlag, print_json, show
-from .scoring_options import KeySplit, ResponseFields, Singletons
+from .scoring_options import KeySplit, Match, ResponseFields, Singletons
 
 
 def command(
@@ -12,22 +12,26 @@ def command(
     response: Annotated[Path, Argument(metavar="RESPONSE", help="A system's clusters or GAP answers.")],
     split: KeySplit = None,
     singletons: Singletons = True,
+    match: Match = None,
     fields: ResponseFields = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Score any system's output, as the official scorers do.
 
-    Clusters may be CoNLL-2012, CoNLL-U or JSON Lines, and get MUC, B3, CEAF, BLANC, LEA and CoNLL F1.
+    Clusters may be in any format that advcoref reads, and get MUC, B3, CEAF, BLANC, LEA and CoNLL F1.
     GAP answers are rows of ID, A and B.
 
     \b
     Example:
       advcoref score test.v4_gold_conll predictions.jsonl
+      advcoref score gold.conllu system.conllu --match head --no-singletons
       advcoref score gap answers.tsv --split validation
     """
     from advcoref.evaluation.responses import score_responses
 
-    task, (tally,) = score_responses(key, split, [response], singletons=singletons, fields=fields or ())
+    task, (tally,) = score_responses(
+        key, split, [response], singletons=singletons, fields=fields or (), match=match
+    )
     if as_json:
         print_json(task.scores(tally))
     else:

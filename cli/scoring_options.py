@@ -1,6 +1,6 @@
 """The options that `score`, `evaluate` and `compare` share."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Option
 
@@ -25,5 +25,12 @@ ResponseFields = Annotated[
         metavar="NAME",
         help="Where a response has its answers, if that is in doubt: a field of JSON Lines, or for GAP two "
         "columns as A,B. `compare` takes one for each response.",
+    ),
+]
+
+Match = Annotated[
+    Literal["exact", "head"] | None,
+    Option(
+        help="Pair mentions as the CorefUD scorer does, with gaps and zeros: by all their words, or by heads."
     ),
 ]

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 def command(
     context: Context,
     data: shared.Data = None,
+    language: shared.Language = None,
     preset: shared.Preset = None,
     encoder: shared.Encoder = None,
     adversary: Annotated[str | None, Option(help="See `advcoref adversaries`.  [default: none]")] = None,

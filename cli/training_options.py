@@ -10,6 +10,10 @@ from typer import Option
 from advcoref.errors import AdvcorefError
 
 Data = Annotated[str | None, Option(help="A corpus name, a folder or a file.  [default: ontogum]")]
+Language = Annotated[
+    str | None,
+    Option(metavar="CODE", help="Of your own files, as in es. The model remembers it.  [default: en]"),
+]
 Preset = Annotated[
     str | None, Option(help="base, accurate, base-v1, large, lee2018 or lee2017.  [default: base]")
 ]
@@ -40,7 +44,7 @@ def setting_layers(options: Mapping[str, Any], *own: str) -> list[dict[str, Any]
     def given(*names: str) -> dict[str, Any]:
         return {name: options[name] for name in names if options[name] not in (None, ())}
 
-    flags = given("data", "preset", "norm", "seed", "word_vectors", "init_from", "trackers", *own)
+    flags = given("data", "language", "preset", "norm", "seed", "word_vectors", "init_from", "trackers", *own)
     flags |= {"model": given("encoder"), "schedule": given("epochs", "max_steps")}
     from_file = read_config(Path(options["config_file"])) if options["config_file"] else {}
     return [from_file, *map(_assignment, options["assignments"] or []), flags]

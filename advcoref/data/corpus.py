@@ -4,15 +4,17 @@ import hashlib
 import json
 import logging
 import random
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from ..document import Document
 from ..errors import AdvcorefError, unknown
+from ..text.tokens import checked_language
 from .corpora.catalogue import CORPORA
 from .corpora.download import Unreachable
 from .corpora.entry import SPLITS, Entry, Reader, RowReader, locate
@@ -120,12 +122,14 @@ def open_corpus(
     *,
     split_seed: int | None = None,
     catalogue: Mapping[str, Entry] = CORPORA,
+    language: str | None = None,
 ) -> Corpus:
     """Open a named corpus or the user's files. Documents are read when a split is first asked for.
 
     Args:
         name_or_path: a name in `catalogue`, a file or a folder. None is the default corpus.
         split_seed: parts data that is not split 80/10/10 by document. Without it, all serves as every split.
+        language: the code of the user's files. `PATH:es` says the same. Named corpora know their own.
     """
     if name_or_path is None:
         try:
@@ -134,8 +138,11 @@ def open_corpus(
             log.warning("USING THE STARTER CORPUS, whose scores only show that things work. %s", error)
             return open_corpus("starter")
     if isinstance(name_or_path, str) and name_or_path.partition(":")[0].lower() in catalogue:
-        return _named(name_or_path.lower(), catalogue)
-    return _on_path(str(name_or_path), split_seed)
+        corpus = _named(name_or_path.lower(), catalogue)
+        if language not in (None, corpus.language):
+            raise AdvcorefError(f"{corpus.name} is in {corpus.language!r}, and not in {language!r}.")
+        return corpus
+    return _on_path(str(name_or_path), split_seed, language and checked_language(language))
 
 
 def _named(source: str, catalogue: Mapping[str, Entry]) -> Corpus:
@@ -152,10 +159,12 @@ def _named(source: str, catalogue: Mapping[str, Entry]) -> Corpus:
     return Corpus(source, source, parts, *described, marks_singletons=entry.singletons, **readers)
 
 
-def _on_path(given: str, split_seed: int | None) -> Corpus:
+def _on_path(given: str, split_seed: int | None, asked: str | None) -> Corpus:
     place, _, language = given.rpartition(":")
-    if language not in LANGUAGES:
-        place, language = given, ""
+    if language not in LANGUAGES and not (
+        re.fullmatch("[a-z]{2,3}", language) and place and not Path(given).exists()
+    ):
+        place, language = given, asked or ""
     path = Path(place).expanduser()
     if not place or not path.exists():
         if path.suffix or len(path.parts) > 1:
@@ -171,6 +180,7 @@ def _on_path(given: str, split_seed: int | None) -> Corpus:
         "gap" if is_gap(first) else "clusters",
         "fr" if format_of(first) == "tei" else code,
         split_seed=split_seed,
+        read=partial(read_files, language=code),
     )
 
 

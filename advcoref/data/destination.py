@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..errors import DataError
 from .corpus import Corpus
-from .formats.documents import check_writable
+from .formats.writing import check_writable
 from .textfile import extension
 
 

@@ -2,7 +2,7 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -36,6 +36,7 @@ class Faults:
     errors: list[DataError] = field(default_factory=list)
     notices: list[Notice] = field(default_factory=list)
     path: Path | str | None = None  # the file being read
+    on_error: Callable[[DataError], None] | None = None  # takes each error, which is then not kept
     _errors_before: int = 0
 
     @contextmanager
@@ -45,12 +46,12 @@ class Faults:
         try:
             yield
         except DataError as error:
-            self.errors.append(error)
+            self.errors.append(error if error.path else DataError(error.message, path, error.line))
 
     def error(self, message: str, line: int | None = None) -> None:
         if len(self.errors) - self._errors_before >= MOST_ERRORS:
             raise DataError(f"reading stopped here, after {MOST_ERRORS} errors.", self.path, line)
-        self.errors.append(DataError(message, self.path, line))
+        (self.on_error or self.errors.append)(DataError(message, self.path, line))
 
     def notice(self, message: str, line: int | None = None, detail: str = "") -> None:
         self.notices.append(Notice(message, self.path, line, detail))

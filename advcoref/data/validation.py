@@ -55,7 +55,9 @@ def validated(document: Document, faults: Faults, line: int | None, *, repair: b
         clusters = _without_repeats(document, faults, line)
     else:
         clusters = tuple(tuple(sorted(cluster)) for cluster in document.clusters if cluster)
-    return replace(document, sentences=tuple(filter(None, document.sentences)), clusters=clusters)
+    checked = replace(document, sentences=tuple(filter(None, document.sentences)), clusters=clusters)
+    source = document.conllu_source
+    return replace(checked, conllu_source=source._replace(read_as=checked)) if source else checked
 
 
 def _problems(document: Document) -> Iterator[str]:

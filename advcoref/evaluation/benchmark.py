@@ -11,6 +11,7 @@ from ..data.formats.gap import GapExample
 from ..document import Clusters, Document, Span
 from ..edits import unlabelled
 from ..errors import AdvcorefError
+from ..scoring.corefud import Match
 from .catalogue import GAP, task_for, task_for_documents
 from .gap_rules import GapRule
 from .result import Result, ResultKey
@@ -53,15 +54,21 @@ class PreparedBenchmark:
 
 
 def prepare_corpus(
-    corpus: Corpus, split: str = "test", *, singletons: bool = True, rule: GapRule = "head"
+    corpus: Corpus,
+    split: str = "test",
+    *,
+    singletons: bool = True,
+    rule: GapRule = "head",
+    match: Match | None = None,
 ) -> PreparedBenchmark:
     """Read a split once, and return a function that scores any number of resolvers on it.
 
     Args:
         singletons: False drops clusters of one mention from both sides.
         rule: how clusters become GAP's answers.
+        match: `exact` or `head` pairs mentions as the CorefUD scorer does.
     """
-    return prepare(Request(corpus, split, singletons, rule))
+    return prepare(Request(corpus, split, singletons, rule, match=match))
 
 
 def prepare(request: Request) -> PreparedBenchmark:
@@ -91,7 +98,8 @@ def evaluate_documents(
     resolver: Resolver, documents: Sequence[Document], *, singletons: bool = True
 ) -> Result:
     """Score a resolver against the documents' own clusters."""
-    return PreparedBenchmark(task_for_documents(documents).test_set(documents, singletons, True))(resolver)
+    request = Request(Corpus("", "", {}, marks_singletons=True), singletons=singletons)
+    return PreparedBenchmark(task_for_documents(documents).test_set(documents, request))(resolver)
 
 
 def evaluate_gap(resolver: Resolver, examples: Sequence[GapExample], *, rule: GapRule = "head") -> Result:

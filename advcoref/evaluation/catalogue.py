@@ -63,5 +63,9 @@ def check_challenges(names: Iterable[str]) -> None:
             raise unknown("challenge set", name, challenge_names())
 
 
-def open_test_data(name_or_path: str) -> Corpus:
-    return open_corpus(name_or_path, catalogue=named_corpora())
+def open_test_data(name_or_path: str, language: str | None = None, *, usual: str | None = None) -> Corpus:
+    """`usual` is the language of files that do not show theirs, unless `language` says."""
+    corpus = open_corpus(name_or_path, catalogue=named_corpora(), language=language)
+    if language or not usual or corpus.credit or corpus.language != "en" or usual == "en":
+        return corpus
+    return open_corpus(name_or_path, language=usual)

@@ -14,13 +14,19 @@ from ..scoring.alignment import align
 from ..scoring.causes import Errors, count_errors
 from ..scoring.clusters import Tally as ClusterTally
 from ..scoring.clusters import count_clusters
+from ..scoring.corefud import Match
 from .benchmarks.clusters import ClusterTask
 from .catalogue import CLUSTERS, GAP, open_test_data, task_for
 from .task import Request, Tally, Task
 
 
 def score_responses(
-    key: str, split: str | None, responses: Sequence[Path], singletons: bool, fields: Sequence[str] = ()
+    key: str,
+    split: str | None,
+    responses: Sequence[Path],
+    singletons: bool,
+    fields: Sequence[str] = (),
+    match: Match | None = None,
 ) -> tuple[Task, list[Tally]]:
     """The key's task, and a tally for each response.
 
@@ -28,7 +34,10 @@ def score_responses(
     with a `split`, gives what `evaluate` scores against. `fields` has one name for all, or one for each.
     """
     request, task = _open_key(key, split, singletons, len(fields) - len(responses))
-    return task, [task.score_file(request, *own) for own in zip(responses, cycle(fields or [None]))]
+    return task, [
+        task.score_file(request._replace(match=match), *own)
+        for own in zip(responses, cycle(fields or [None]))
+    ]
 
 
 def sort_errors(

@@ -17,6 +17,7 @@ from ..document import Clusters, Document
 from ..errors import AdvcorefError
 from ..perturbation import Changed
 from ..perturbed import map_back
+from ..scoring.corefud import Match
 from ..scoring.ratios import Floats
 from ..tables import Block, Cell, Table
 from .gap_rules import GapRule
@@ -34,6 +35,7 @@ class Request(NamedTuple):
     singletons: bool = True  # False drops clusters of one mention from both sides
     rule: GapRule = "head"
     sample_words: int = 0  # if not 0, only a fixed sample of about this many words is scored
+    match: Match | None = None  # pairs mentions as the CorefUD scorer does
 
     @property
     def documents(self) -> list[Document]:

@@ -46,7 +46,7 @@ class Ablation:
         challenges: Sequence[str] = (),
     ):
         base = arms[0][0].config
-        corpus = open_corpus(base.data, split_seed=base.split_seed)
+        corpus = open_corpus(base.data, split_seed=base.split_seed, language=base.language)
         splits = read_splits(corpus)
         if not splits.get("test"):
             raise AdvcorefError(f"{corpus.name} has no test documents, and an ablation is scored on them.")

@@ -55,6 +55,7 @@ class Provenance:
         options = [
             ("--preset", config["preset"]),
             ("--data", "YOUR_DATA" if self.in_house else self.corpus),
+            ("--language", config.get("language")),
             ("--adversary", config["adversary"]),
             ("--alpha", config["alpha"]),
             ("--seed", config["seed"]),
@@ -86,6 +87,7 @@ def read_provenance(run: Run, dataset_name: str | None = None) -> Provenance:
         config={
             **{key: config[key] for key in ("preset", "split_seed", "alpha", "seed", "schedule")},
             "data": shown,
+            **({"language": config["language"]} if config.get("language") else {}),
             "adversary": adversary,
             "word_vectors": _last_part(config["word_vectors"]),
             "init_from": parent if hub_parent else _last_part(parent),

@@ -4,7 +4,9 @@ spaCy imports this module whenever it makes any pipeline, so torch is imported o
 """
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import accumulate, groupby
 from typing import TYPE_CHECKING
 
@@ -13,7 +15,7 @@ from spacy.pipeline import Sentencizer
 from spacy.tokens import Doc, Span, SpanGroup, Token
 from spacy.util import minibatch
 
-from ..document import Document
+from ..document import Document, sort_clusters
 
 if TYPE_CHECKING:
     from ..model.coref import CorefModel
@@ -39,10 +41,15 @@ class Cluster(SpanGroup):
 
 
 class CorefComponent:
-    """Fills `doc.spans["coref_clusters_1"]` and onwards, and changes nothing else."""
+    """Fills `doc.spans["coref_clusters_1"]` and onwards. `doc._.resolved_text` follows from those."""
 
     def __init__(self, model: "CorefModel", threshold: float | None = None):
         self.model, self.threshold = model, threshold
+        if not Doc.has_extension("resolved_text"):
+            Doc.set_extension("resolved_text", getter=resolved_text)
+
+    def __reduce__(self) -> tuple[type["CorefComponent"], tuple["CorefModel", float | None]]:
+        return type(self), (self.model, self.threshold)  # a new process needs the extension too
 
     def __call__(self, doc: Doc) -> Doc:
         return next(self.pipe([doc]))
@@ -65,6 +72,23 @@ def make_component(nlp: Language, name: str, model: str | None, threshold: float
     from ..model.placement import load_model
 
     return CorefComponent(load_model(model or DEFAULT_MODEL, cache_features=False), threshold)
+
+
+def resolved_text(doc: Doc) -> str:
+    """The text with each linked third-person pronoun replaced by what it refers to. English only."""
+    from ..text.resolved import replace_pronouns
+
+    words = [token for token in doc if not token.is_space]
+    places = [word.i for word in words]
+    groups = (group for key, group in doc.spans.items() if re.fullmatch(rf"{PREFIX}\d+", key))
+    spans = (
+        [(bisect_left(places, own.start), bisect_left(places, own.end) - 1) for own in group]
+        for group in groups
+    )
+    document = replace(_document(doc, words), clusters=sort_clusters(spans))
+    return replace_pronouns(
+        doc.text, document, [(word.idx, word.idx + len(word)) for word in words], doc.lang_
+    )
 
 
 def _document(doc: Doc, words: list[Token]) -> Document:

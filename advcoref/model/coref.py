@@ -9,11 +9,12 @@ import torch
 
 from ..document import Clusters, Document
 from ..edits import excerpt
+from ..errors import AdvcorefError
 from ..network.batch import Batch
 from .decoding import Link, chain_links
 from .feature_cache import FeatureCache
 from .inference import Mentions, link_documents
-from .inputs import Text, Words, checked_threshold, read_inputs
+from .inputs import Text, Words, checked_threshold, join_turns, read_inputs
 from .prediction import make_prediction
 from .storage import StoredModel
 
@@ -32,6 +33,7 @@ class CorefModel(StoredModel):
         text: Text | Iterable[Text] | None = None,
         *,
         words: Words | None = None,
+        turns: Sequence[Any] | None = None,
         speakers: Sequence[Any] | None = None,
         mentions: Sequence[Any] | None = None,
         threshold: float | None = None,
@@ -41,12 +43,17 @@ class CorefModel(StoredModel):
         Args:
             text: a string or a Document, or a list of those.
             words: in place of `text`, words that are already split: flat, or a list for each sentence.
+            turns: in place of `text`, a dialogue: {"speaker": name, "text": text} or (name, text) for each.
             speakers: (start, end, name) by character for a string, and otherwise a name for each word.
             mentions: the only spans to link: (start, end) by character, or else (first word, last word).
                 One that links to nothing is a cluster by itself.
             threshold: how far a link must outscore "no antecedent". By default, the model's own.
         """
         threshold = self.config.link_threshold if threshold is None else checked_threshold(threshold)
+        if turns is not None:
+            if not (text is words is speakers is None):
+                raise AdvcorefError("Turns have their own text and speakers. Give no others beside them.")
+            text, speakers = join_turns(turns)
         inputs, is_list = read_inputs(text, words, speakers, mentions, self.config.language)
         free, fixed = ([one for one in inputs if (one.given is None) is own] for own in (True, False))
         found = iter(self.link([one.document for one in free]))

@@ -3,20 +3,22 @@
 import math
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate, islice
+from itertools import accumulate
 from operator import index
 from typing import Any
 
-from ..data import limits
 from ..data.faults import quoted
+from ..data.offsets import tokenize_within_limit, with_speakers, words_at
 from ..data.validation import size_fault
-from ..document import Document, Span
+from ..document import Document, RawText, Span
 from ..errors import AdvcorefError
-from ..text.tokens import RUN, Tokenized, tokenize
+from ..text.tokens import RUN
 
 Text = str | Document
 Words = Sequence[str] | Sequence[Sequence[str]]
 Characters = tuple[int, int]  # as in `text[start:end]`
+
+BETWEEN_TURNS = "\n\n"  # which also ends a sentence
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,23 @@ def read_inputs(
     return inputs, True
 
 
+def join_turns(turns: Any) -> tuple[str, list[tuple[int, int, Any]]]:
+    """A dialogue as one text, with a blank line between turns, and its speakers by character."""
+    if isinstance(turns, str | Mapping) or not isinstance(turns, Iterable):
+        raise AdvcorefError(f"Give turns as a list, not {quoted(turns)}.")
+    texts, speakers, start = [], [], 0
+    for turn in turns:
+        pair = (turn.get("speaker"), turn.get("text")) if isinstance(turn, Mapping) else turn
+        if not (isinstance(pair, list | tuple) and len(pair) == 2 and isinstance(pair[1], str)):
+            raise AdvcorefError(f'Give each turn as {{"speaker": ..., "text": ...}}, not {quoted(turn)}.')
+        if isinstance(turn, Mapping) and "speaker" not in turn:
+            raise AdvcorefError(f"The turn {quoted(turn)} has no `speaker`. Write null for nobody.")
+        speakers += [(start, start + len(pair[1]), pair[0])] * bool(RUN.search(pair[1]))
+        texts.append(pair[1])
+        start += len(pair[1]) + len(BETWEEN_TURNS)
+    return BETWEEN_TURNS.join(texts), speakers
+
+
 def checked_threshold(threshold: float) -> float:
     if not math.isfinite(threshold):
         raise AdvcorefError(f"The threshold must be a finite number, not {threshold}.")
@@ -82,19 +101,13 @@ def _read(source: object, language: str, speakers: Any, mentions: Any) -> Locate
 
 def from_text(text: str, language: str, speakers: Any, mentions: Any) -> LocatedText:
     """`mentions` are (start, end) and `speakers` are (start, end, name), by character."""
-    if next(islice(RUN.finditer(text), limits.DOCUMENT_WORDS, None), None):  # tokenising it takes minutes
-        raise AdvcorefError(f"The text has over {limits.DOCUMENT_WORDS:,} words, the limit. Split it.")
-    tokens = tokenize(text, language=language)
-    document = tokens.document
+    tokens = tokenize_within_limit(text, "text", language)
+    document = replace(tokens.document, raw_source=RawText(text, tokens.offsets))
     if speakers is not None:
-        by_word: list[str | None] = [None] * len(document.words)
-        for start, end, name in _rows(speakers, "speakers", ("start", "end", "name")):
-            first, last = _words_at(tokens, text, start, end)
-            by_word[first : last + 1] = [name] * (last + 1 - first)
-        document = replace(document, speakers=tuple(by_word))
+        document = with_speakers(document, speakers)
     given: dict[Span, Characters] = {}
     for start, end in _rows(mentions, "mentions", ("start", "end")):
-        if (other := given.setdefault(_words_at(tokens, text, start, end), (start, end))) != (start, end):
+        if (other := given.setdefault(words_at(tokens, text, start, end), (start, end))) != (start, end):
             raise AdvcorefError(f"The mentions {other} and {(start, end)} lie in the same words. Give one.")
     return LocatedText(text, _checked(document), tokens.offsets, None if mentions is None else given)
 
@@ -107,7 +120,8 @@ def from_document(document: Document, speakers: Any, mentions: Any) -> LocatedTe
     if document.speakers is not None and len(document.speakers) != len(words):
         raise AdvcorefError(f"Got {len(document.speakers)} speakers for {len(words)} words. Give one a word.")
     starts = accumulate((len(word) + 1 for word in words), initial=0)
-    offsets = tuple((start, start + len(word)) for start, word in zip(starts, words, strict=False))
+    spaced = tuple((start, start + len(word)) for start, word in zip(starts, words, strict=False))
+    text, offsets = document.raw_text or (" ".join(words), spaced)
     given = {}
     for first, last in _rows(mentions, "mentions", ("first word", "last word")):
         if not 0 <= first <= last < len(words):
@@ -115,7 +129,7 @@ def from_document(document: Document, speakers: Any, mentions: Any) -> LocatedTe
                 f"({first}, {last}) is no span of {len(words)} words. Count from 0, and include the end."
             )
         given[Span(first, last)] = (offsets[first][0], offsets[last][1])
-    return LocatedText(" ".join(words), document, offsets, None if mentions is None else given)
+    return LocatedText(text, document, offsets, None if mentions is None else given)
 
 
 def split_document(words: Words) -> Document:
@@ -146,12 +160,6 @@ def _rows(rows: Any, name: str, columns: tuple[str, ...]) -> list[tuple[Any, ...
     except (TypeError, ValueError):
         pass
     raise AdvcorefError(f"Give {name} as a list of ({', '.join(columns)}), not {quoted(rows)}.")
-
-
-def _words_at(tokens: Tokenized, text: str, start: int, end: int) -> Span:
-    if not 0 <= start < end <= len(text):
-        raise AdvcorefError(f"({start}, {end}) is no span of a text of {len(text):,} characters.")
-    return tokens.span_at(start, end)
 
 
 def _checked(document: Document) -> Document:

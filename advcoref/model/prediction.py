@@ -1,15 +1,19 @@
 """What `predict` returns: clusters of mentions, located by character in the text that was given."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 from ..document import Cluster, Document, Span
+from ..edits import with_prediction
 from ..network.config import CorefConfig
 from ..text.resolved import replace_pronouns
 from .decoding import Link, chain_links
+from .entities import EntitySummary, summarise_entities
+from .highlighting import STYLE, highlight
 from .inputs import LocatedText
+from .marking import Piece, cut_at_mentions
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,19 @@ class Prediction:
         """The text with each linked third-person pronoun replaced by what it refers to. English only."""
         return replace_pronouns(self.text, self.document, self.offsets, self.language)
 
+    def entities(self) -> list[EntitySummary]:
+        """For each cluster: its best `name`, and counts of `mentions`, `names`, `nouns` and `pronouns`."""
+        return summarise_entities(self.text, self.document, self.offsets, self.language)
+
+    def pieces(self) -> Iterator[Piece]:
+        """The text in order, with a mark wherever a mention opens or closes."""
+        return cut_at_mentions(
+            self.text, [[(own.start, own.end) for own in cluster] for cluster in self.clusters]
+        )
+
+    def _repr_html_(self) -> str:
+        return STYLE + highlight(self.pieces(), self.entities(), self.language)
+
     def to_json(self) -> dict[str, Any]:
         clusters = [[mention.to_json() for mention in cluster] for cluster in self.clusters]
         return {"text": self.text, "clusters": clusters}
@@ -58,7 +75,7 @@ def make_prediction(
     chains = chain_links(links, threshold, singletons=config.singletons or located.given is not None)
     by_mention = {link.mention: link for link in links}
     clusters = tuple(_mentions(located, chain, by_mention) for chain in chains)
-    document = replace(located.document, clusters=chains, mention_labels=(), links=())
+    document = with_prediction(located.document, chains)
     return Prediction(located.text, clusters, document, located.offsets, config.language)
 
 

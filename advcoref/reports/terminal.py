@@ -37,23 +37,13 @@ def draw_prediction(prediction: "Prediction") -> Segments:
 
 def _pieces(prediction: "Prediction") -> Iterator[tuple[str, int]]:
     """Runs of text, each with the number of its innermost cluster, or 0."""
-    numbered = [(m, number) for number, cluster in enumerate(prediction.clusters, 1) for m in cluster]
-    # At one place, mentions close before others open, the inner closing first and the outer opening first.
-    marks = [(m.start, True, -m.end, n) for m, n in numbered] + [
-        (m.end, False, -m.start, n) for m, n in numbered
-    ]
-    inside, done = [0], 0
-    for place, opens, _, number in sorted(marks):
-        yield prediction.text[done:place], inside[-1]
-        yield "[" if opens else f"]{number}", number
-        if opens:
-            inside.append(number)
-        else:
-            inside.pop()
-        done = place
-    yield prediction.text[done:].rstrip() + "\n\n", 0
+    *pieces, last = prediction.pieces()
+    yield from (
+        ({"open": "[", "close": f"]{number}"}.get(kind, text), number) for kind, text, number in pieces
+    )
+    yield last.text.rstrip() + "\n\n", 0
     for number, strings in enumerate(prediction.strings, 1):
         yield f"{number:>3}", number
         yield f"  {' | '.join(' '.join(text.split()) for text in strings)}\n", 0
-    if not numbered:
+    if not prediction.clusters:
         yield "No clusters.\n", 0

@@ -33,6 +33,7 @@ class NamedResolver:
     timeout: float | None = None  # seconds for one call
     run: Run | None = None  # the rest is for our own models alone
     corpus: str | None = None  # the one that it was trained on
+    language: str | None = None
 
     def __call__(
         self,
@@ -107,7 +108,9 @@ def _open_model(
     files = [folder / "config.json", *sorted(folder.glob("*.safetensors"))]
     identity = _identity([threshold, int8, *map(file_hash, files)])
     function = partial(model.resolve, threshold=threshold)
-    return NamedResolver(name, function, identity, timeout, Run(Path(name)), model.config.corpus)
+    return NamedResolver(
+        name, function, identity, timeout, Run(Path(name)), model.config.corpus, model.config.language
+    )
 
 
 def _identity(sources: object) -> str:

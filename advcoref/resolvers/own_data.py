@@ -8,13 +8,18 @@ from ..evaluation.training_data import training_corpus, warn_of_training_documen
 from .naming import NamedResolver
 
 
-def choose_data(name: str | None, resolvers: Sequence[NamedResolver], *, flag: str = "--data") -> Corpus:
-    """The corpus of that name. For None, the one that the first model learnt from, or else the default."""
+def choose_data(name: str | None, resolvers: Sequence[NamedResolver], language: str | None = None) -> Corpus:
+    """The corpus of that name. For None, the one that the first model learnt from, or else the default.
+
+    The user's files are in `language`, or else in the first model's.
+    """
     models = [(own.run, own.corpus) for own in resolvers if own.run]
     if name is not None:
-        corpus = open_test_data(name)
+        corpus = open_test_data(
+            name, language, usual=next((own.language for own in resolvers if own.language), None)
+        )
     else:
-        corpus = training_corpus(*models[0], flag=flag) if models else open_corpus()
+        corpus = training_corpus(*models[0], flag="--data") if models else open_corpus()
     for run, _ in models:
         warn_of_training_documents(run, corpus)
     return corpus

@@ -27,6 +27,14 @@ SHIFTS = {  # what to add to a response's starts and ends, and why it would be n
 
 def align(key: Sequence[Document], response: Sequence[Document]) -> tuple[list[Clusters], dict[str, int]]:
     """The response's clusters for each key document, and the number of faults of each kind."""
+    partners, problems = pair_documents(key, response)
+    return [partner.clusters if partner else () for partner in partners], problems
+
+
+def pair_documents(
+    key: Sequence[Document], response: Sequence[Document]
+) -> tuple[list[Document | None], dict[str, int]]:
+    """As `align`, with the response's whole documents. None stands for one that it lacks."""
     partners, extra = _partners(key, response)
     pairs = [(gold, partner) for gold, partner in zip(key, partners, strict=True) if partner]
     _refuse_other_lengths(pairs)
@@ -37,8 +45,7 @@ def align(key: Sequence[Document], response: Sequence[Document]) -> tuple[list[C
         "repeated_key_mentions": [place for gold in key for place in _repeats(gold)],
         "repeated_response_mentions": [place for _, found in pairs for place in _repeats(found)],
     }
-    problems = report(faults, NOTICES) | _diagnose(pairs)
-    return [partner.clusters if partner else () for partner in partners], problems
+    return partners, report(faults, NOTICES) | _diagnose(pairs)
 
 
 def report(faults: dict[str, list[str]], notices: dict[str, str]) -> dict[str, int]:

@@ -7,8 +7,9 @@ from typing import Any, Self
 import numpy as np
 
 from ..document import Clusters, Document
-from .alignment import align
-from .overlap import Counts, Ratios, count
+from .alignment import pair_documents
+from .corefud import Match, matched
+from .overlap import Counts, Ratios, count, count_as_corefud
 from .ratios import Floats, Score, divide, score
 
 METRICS = {
@@ -31,13 +32,14 @@ class Tally:
     counts: Floats  # [documents, COLUMNS]
     genres: tuple[str | None, ...]
     problems: Mapping[str, int] = field(default_factory=dict)
+    as_corefud: bool = False  # its scorer has a BLANC of its own
 
     def scores(self) -> dict[str, Any]:
         """Unrounded percentages, overall and by genre."""
         genres = np.array(self.genres, dtype=object)
         named = sorted({genre for genre in self.genres if genre})
-        by_genre = {genre: _scores(self.counts[genres == genre]) for genre in named}
-        return {**_scores(self.counts), "genres": by_genre, "problems": dict(self.problems)}
+        by_genre = {genre: _scores(self.counts[genres == genre], self.as_corefud) for genre in named}
+        return {**_scores(self.counts, self.as_corefud), "genres": by_genre, "problems": dict(self.problems)}
 
     def to_json(self) -> dict[str, Any]:
         """A string of numbers for each column, so that indented JSON stays small."""
@@ -55,15 +57,28 @@ class Tally:
 
 
 def score_documents(
-    key: Sequence[Document], response: Sequence[Document], *, singletons: bool = True
+    key: Sequence[Document],
+    response: Sequence[Document],
+    *,
+    singletons: bool = True,
+    match: Match | None = None,
+    language: str = "en",
 ) -> Tally:
     """Score the documents of `response` against those of `key` that have the same `doc_key`.
 
-    With `singletons=False`, clusters of one mention are first dropped from both sides.
+    With `singletons=False`, clusters of one mention are first dropped from both sides. With a `match`,
+    mentions are paired as by the CorefUD scorer, and `language` is for the heads of a key with no trees.
     """
-    clusters, problems = align(key, response)
-    counts = count_clusters([document.clusters for document in key], clusters, singletons=singletons)
-    return Tally(counts, tuple(document.genre for document in key), problems)
+    partners, problems = pair_documents(key, response)
+    genres = tuple(document.genre for document in key)
+    if match:
+        pairs = zip(key, partners, strict=True)
+        rows = [count_as_corefud(*matched(gold, found, match, singletons, language)) for gold, found in pairs]
+        return Tally(np.array(rows, dtype=float).reshape(len(rows), len(COLUMNS)), genres, problems, True)
+    clusters = [found.clusters if found else () for found in partners]
+    return Tally(
+        count_clusters([own.clusters for own in key], clusters, singletons=singletons), genres, problems
+    )
 
 
 def count_clusters(key: Sequence[Clusters], response: Sequence[Clusters], *, singletons: bool) -> Floats:
@@ -85,9 +100,12 @@ def conll_f1(totals: Floats) -> Floats:
     ) / 3
 
 
-def _scores(counts: Floats) -> dict[str, Any]:
+def _scores(counts: Floats, as_corefud: bool) -> dict[str, Any]:
     totals = counts.sum(axis=0)
-    metrics = {name: _blanc(totals) if name == "blanc" else metric_score(totals, name) for name in METRICS}
+    metrics = {
+        name: _blanc(totals, as_corefud) if name == "blanc" else metric_score(totals, name)
+        for name in METRICS
+    }
     return {
         **{name: metric.to_json() for name, metric in metrics.items()},
         "conll_f1": float(conll_f1(totals)),
@@ -100,9 +118,12 @@ def metric_score(totals: Floats, name: str) -> Score:
     return score(*np.moveaxis(totals[..., first : first + len(Ratios._fields)], -1, 0))
 
 
-def _blanc(totals: Floats) -> Score:
-    """The mean over links and non-links, leaving out a kind that the key has none of."""
+def _blanc(totals: Floats, as_corefud: bool) -> Score:
+    """The mean over links and non-links, less a kind that the key lacks. For CorefUD, both sides must."""
+    sides = ("key", "response") if as_corefud else ("key",)
     halves = [
-        metric_score(totals, name) for name in ("links", "non_links") if totals[COLUMNS.index(f"{name}_key")]
+        metric_score(totals, name)
+        for name in ("links", "non_links")
+        if any(totals[COLUMNS.index(f"{name}_{side}")] for side in sides)
     ]
     return Score(*divide(sum(map(np.array, halves), np.zeros(3)), len(halves)))

@@ -4,7 +4,7 @@ Repeated mentions are treated as the CoNLL reference scorer (v8.01) treats them.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from math import comb, fsum
 from typing import NamedTuple
 
@@ -65,6 +65,39 @@ def count(key: Clusters, response: Clusters) -> Counts:
         _lea(owned, *sizes),
         Ratios(found, len(key_memberships), found, len(response_memberships)),
         *_blanc(cells, Counter(key_memberships.values()), Counter(response_memberships.values())),
+    )
+
+
+def count_as_corefud(key: Clusters, response: Clusters) -> Counts:
+    """The CorefUD scorer counts every copy of a repeated mention, and pairs the other side with the last."""
+    in_key, in_response = _memberships(key), _memberships(response)
+    shared = [(within, in_response[mention]) for mention, within in in_key.items() if mention in in_response]
+    recalled = Counter((row, columns[-1]) for rows, columns in shared for row in rows)
+    correct = Counter((rows[-1], column) for rows, columns in shared for column in columns)
+    listed = Counter((row, column) for rows, columns in shared for row in rows for column in columns)
+    sizes = list(map(len, key)), list(map(len, response))
+
+    def each_way(metric: Callable[[Table], Ratios]) -> Ratios:
+        return Ratios(*metric(recalled)[:2], *metric(correct)[2:])
+
+    def pairs(groups: Iterable[int]) -> int:
+        return sum(comb(size, 2) for size in groups)
+
+    margins = [Counter[int]() for _ in sizes]
+    for cell, number in recalled.items():
+        for margin, place in zip(margins, cell, strict=True):
+            margin[place] += number
+    links = pairs(recalled.values())
+    non_links = pairs([recalled.total()]) - sum(pairs(own.values()) for own in margins) + links
+    key_apart, response_apart = (pairs([sum(own)]) - pairs(own) for own in sizes)
+    return Counts(
+        each_way(lambda table: _muc(table, *sizes)),
+        each_way(lambda table: _bcubed(table, table, *sizes)),
+        *_ceaf(listed, *sizes),
+        each_way(lambda table: _lea(table, *sizes)),
+        Ratios(len(shared), len(in_key), len(shared), len(in_response)),
+        Ratios(links, pairs(sizes[0]), links, pairs(sizes[1])),
+        Ratios(non_links, key_apart, non_links, response_apart),
     )
 
 

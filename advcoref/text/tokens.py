@@ -64,6 +64,11 @@ def tokenize(text: str, doc_key: str = "text", language: str = "en") -> Tokenize
     return Tokenized(Document(doc_key, sentences), tuple(offsets))
 
 
+def checked_language(code: str) -> str:
+    _pipeline(code)
+    return code
+
+
 def _with_openers(text: str, offsets: list[tuple[int, int]], position: int) -> int:
     """The index of the word at `position`, or of the quotes and brackets that are attached before it."""
     index = len(offsets)
@@ -77,6 +82,8 @@ def _with_openers(text: str, offsets: list[tuple[int, int]], position: int) -> i
 def _pipeline(language: str) -> "Language":
     import spacy
 
+    if not re.fullmatch("[a-z]{2,3}", language):
+        raise AdvcorefError(f"Give a language as its ISO code, such as es, and not {language!r}.")
     try:
         pipeline = spacy.blank(language)
     except ImportError as error:

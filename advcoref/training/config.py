@@ -50,6 +50,7 @@ class Schedule:
 class TrainConfig:
     preset: str = "base"
     data: str | None = None
+    language: str | None = None  # of the user's own files
     split_seed: Count = 0  # for data in one file
     adversary: str = "none"
     alpha: Share = 0.6

@@ -41,7 +41,7 @@ def train(config: TrainConfig, run: Run, *, resume: bool = False, observer: Obse
     if not (resume and run.exists) and accelerator.is_main_process:
         run.check_free()
     adversaries = parse_adversary(config.adversary)
-    corpus = open_corpus(config.data, split_seed=config.split_seed)
+    corpus = open_corpus(config.data, split_seed=config.split_seed, language=config.language)
     config, splits = replace(config, data=corpus.source), read_splits(corpus)
     if adversaries.augmentation:
         adversaries.augmentation.perturbations.check_language(corpus.language)

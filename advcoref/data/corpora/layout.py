@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ...errors import DataError, unknown
 from ..formats.conll import SKELETON_ADVICE
-from ..formats.documents import document_files, files_under, format_of
+from ..formats.documents import document_files, files_under, format_of, holds_documents
 from ..formats.gap import is_gap
 from ..textfile import extension
 from .entry import SPLITS
@@ -21,6 +21,7 @@ SPLIT_NAMES = {
     **dict.fromkeys(("test", "testing"), "test"),
 }
 LANGUAGES = {"english": "en", "chinese": "zh", "arabic": "ar"}
+BY_E2E_COREF = re.compile(rf"(train|dev|test)\.({'|'.join(LANGUAGES)})(\.\d+)?\..+")  # 128 marks subwords
 TREE = re.compile(r"(.*)/(train|development|test|conll-2012-test)/data/([a-z]+)/annotations/")
 RAW_RELEASE_ADVICE = (
     "is the LDC's raw OntoNotes release, which has no CoNLL columns or splits. Download the CoNLL-2012 "
@@ -31,14 +32,15 @@ RAW_RELEASE_ADVICE = (
 
 def find_splits(path: Path, language: str | None = None) -> tuple[dict[str, list[Path]], str]:
     """Each split's files, and their language. Data that is not split comes under the key `all`."""
+    code = LANGUAGES.get(language or "", language)
     if not path.is_dir():
-        return {"all": [path]}, "en"
+        return {"all": [path]}, code or _language_in_name(path) or "en"
     files = files_under(path)
     if tree := _conll_tree(
         [file for file in files if file.name.removesuffix(".gz").endswith("gold_conll")], language
     ):
         return tree
-    if not any(format_of(file) for file in files):
+    if not any(map(holds_documents, files)):
         if any(file.name.endswith("_skel") for file in files):
             raise DataError(SKELETON_ADVICE, path)
         if any(file.suffix in (".onf", ".coref") for file in files):
@@ -46,7 +48,31 @@ def find_splits(path: Path, language: str | None = None) -> tuple[dict[str, list
         tables = [file for file in files if extension(file) in (".tsv", ".csv") and is_gap(file)]
         if tables:
             return _by_name(tables, path, keep_names=True), "en"
-    return _by_name(document_files(path), path), "en"
+    files, code = _one_language(document_files(path), code, path)
+    return _by_name(files, path), code
+
+
+def _language_in_name(file: Path) -> str | None:
+    match = BY_E2E_COREF.fullmatch(file.name)
+    return LANGUAGES[match[2]] if match else None
+
+
+def _one_language(files: Sequence[Path], code: str | None, folder: Path) -> tuple[list[Path], str]:
+    """e2e-coref leaves each split in several languages and forms. This takes one, best of whole words."""
+    named = {file: match for file in files if (match := BY_E2E_COREF.fullmatch(file.name))}
+    if not named:
+        return list(files), code or "en"
+    present = {LANGUAGES[match[2]] for match in named.values()}
+    code = code or ("en" if "en" in present else min(present))
+    if code not in present:
+        raise unknown("language", code, present)
+    best: dict[tuple[Path, str], Path] = {}
+    for file in sorted(named, key=lambda own: (bool(named[own][3]), format_of(own) != "jsonl")):
+        if LANGUAGES[named[file][2]] == code:
+            best.setdefault((file.parent, named[file][1]), file)
+    if len(best) < len(files):
+        log.info("%s: reading %s.", folder, ", ".join(sorted(file.name for file in best.values())))
+    return sorted(best.values()), code
 
 
 def _conll_tree(files: Sequence[Path], language: str | None) -> tuple[dict[str, list[Path]], str] | None:
@@ -56,6 +82,7 @@ def _conll_tree(files: Sequence[Path], language: str | None) -> tuple[dict[str, 
             releases[place[3]][place[1], place[2]].append(file)
     if not releases:
         return None
+    language = next((name for name, code in LANGUAGES.items() if code == language), language)
     language = language or ("english" if "english" in releases else min(releases))
     if language not in releases:
         raise unknown("language", language, releases)

@@ -1,9 +1,9 @@
-"""Spans as brackets on words, the notation that CoNLL-2012 and CoNLL-U share."""
+"""Spans as brackets on words, as in CoNLL-2012."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from ...document import Document, Span
+from ...document import Clusters, Document, Span
 from ..faults import Faults, quoted
 from ..validation import describe
 
@@ -34,15 +34,21 @@ class Brackets:
                 )
 
 
-def mention_brackets(document: Document, faults: Faults, first_chain: int = 0) -> dict[int, list[str]]:
-    """The brackets on each word that has any: closing ones first, so that they read without a separator."""
-    mentions = []
-    for chain, cluster in enumerate(document.clusters, first_chain):
-        lost = set(crossing(cluster))  # two mentions of one chain that cross would be read back as two others
-        mentions += [(span, chain) for span in cluster if span not in lost]
+def without_crossing(document: Document, faults: Faults) -> Clusters:
+    """Two mentions of one chain that cross would be read back as two others, so the later goes."""
+    kept = []
+    for cluster in document.clusters:
+        lost = set(crossing(cluster))
+        kept.append(tuple(span for span in cluster if span not in lost))
         for span in sorted(lost):
             message = "dropped a mention that crosses another of its chain, which only JSON Lines can hold:"
             faults.notice(message, detail=describe(document, span))
+    return tuple(kept)
+
+
+def mention_brackets(document: Document, faults: Faults) -> dict[int, list[str]]:
+    """The brackets on each word that has any: closing ones first, so that they read without a separator."""
+    mentions = [(span, chain) for chain, own in enumerate(without_crossing(document, faults)) for span in own]
     mentions.sort(key=lambda mention: _outermost_first(mention[0]))
     cells: dict[int, list[str]] = defaultdict(list)
     for (start, end), chain in reversed(mentions):

@@ -1,42 +1,50 @@
-"""CoNLL-U with coreference in MISC as `Entity=`, the way GUM and CorefUD write it."""
+"""Reads CoNLL-U with coreference in MISC as `Entity=`, the way GUM and CorefUD write it."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 
-from ...document import Document, Markable, MentionLabel, Span, Syntax
+from ...document import ConlluSource, Document, Markable, MentionLabel, Node, Span, Syntax, TreeMention
 from ..faults import Faults, quoted
 from ..name_spans import ENTITY_TYPE, head_of, names_in_tree
 from ..textfile import split_lines
 from ..validation import Located, default_key, genre_of
-from .brackets import Brackets, mention_brackets
 from .columns import cells
+from .corefud import Cell, Found, read_mentions
 
 COMMENT = re.compile(
     r"#\s*(newdoc(?:\s+id)?|global\.Entity|meta::genre|meta::conll_header|speaker)\s*(?:=(.*))?"
 )
-ROW_ID = re.compile(r"[0-9]{1,9}(?:([-.])[0-9]+)?")
+ROW_ID = re.compile(r"([0-9]{1,9})(?:([-.])([0-9]{1,9}))?")
 ENTITY = re.compile(r"(?:^|\|)Entity=([^|]*)")
-BRACKET = re.compile(r"\(([^()]++)(\))?|([^()]++)\)")
-BRACKETS = re.compile(rf"[-_]?|(?:{BRACKET.pattern})+")
-PIECE = re.compile(r"(.+)\[(\d+)/(\d+)\]")  # e5[1/2] is the first of a discontinuous mention's two pieces
+BEFORE_FIRST_WORD = -(10**9)  # an empty node 0.k lies this many steps, plus k, from its sentence's first word
+
+
+def node_of(row_id: re.Match[str], words_before: int) -> Node | None:
+    """None for a multiword token, which is no node."""
+    if row_id[2] != ".":
+        return None if row_id[2] else (words_before, 0)
+    steps = int(row_id[3])
+    return (words_before - 1, steps) if int(row_id[1]) else (words_before, BEFORE_FIRST_WORD + steps)
 
 
 def parse(text: str, name: str, faults: Faults) -> Iterator[Located]:
-    draft, position = _Draft(None, 1, [], faults), 0
+    draft, position = _Draft(None, 1, None, faults), 0
     for number, line in enumerate(split_lines(text), 1):
         line = line.strip(" ")
         if not line.startswith("#"):
             draft.add_row(line, number)
-        elif comment := COMMENT.fullmatch(line.rstrip()):
-            field, value = comment[1], (comment[2] or "").strip()
-            if not field.startswith("newdoc"):
-                draft.add_comment(field, value)
-                continue
+            continue
+        comment = COMMENT.fullmatch(line.rstrip())
+        field, value = (comment[1], (comment[2] or "").strip()) if comment else ("", "")
+        if field.startswith("newdoc"):
+            opening = draft.take_last_comments()
             if draft.key or draft.syntax:
                 yield draft.line, draft.finish(default_key(name, position))
                 position += 1
             draft = _Draft(value or None, number, draft.fields, faults)
+            draft.lines += opening
+        draft.add_comment(line, field, value)
     if draft.key or draft.syntax:
         yield draft.line, draft.finish(default_key(name, position))
 
@@ -44,7 +52,7 @@ def parse(text: str, name: str, faults: Faults) -> Iterator[Located]:
 class _Draft:
     """A document as far as it has been read."""
 
-    def __init__(self, key: str | None, line: int, fields: list[str], faults: Faults) -> None:
+    def __init__(self, key: str | None, line: int, fields: str | None, faults: Faults) -> None:
         self.key, self.line, self.faults = key, line, faults
         self.fields = fields  # what an opening bracket holds, by `global.Entity`
         self.genre: str | None = None
@@ -56,21 +64,28 @@ class _Draft:
         self.speakers: list[str | None] = []
         self.syntax: list[Syntax] = []
         self.tags: dict[str, str | None] = {"_": None, "": None}  # one copy of each, to save memory
-        self.brackets = Brackets(faults)
-        self.chains: dict[str, list[Span]] = {}
-        self.types: dict[str, str] = {}
-        self.statuses: dict[tuple[str, int], str] = {}  # by a mention's chain and first word
-        self.pieces: dict[str, int] = {}  # the first word of each unfinished discontinuous mention
+        self.lines: list[str] = []
+        self.cells: list[Cell] = []
+        self.empty_nodes: dict[Node, frozenset[tuple[str, str]]] = {}  # with their parents
 
-    def add_comment(self, field: str, value: str) -> None:
+    def add_comment(self, line: str, field: str, value: str) -> None:
+        self.lines.append(line)
         if field == "speaker":
             self.speaker = value or None
         elif field == "meta::genre":
             self.genre = value or None
         elif field == "meta::conll_header":
             self.conll_header = value or None
-        else:
-            self.fields = value.split("-")
+        elif field == "global.Entity":
+            self.fields = value or None
+
+    def take_last_comments(self) -> list[str]:
+        """Those that stand just before the next `newdoc` are the next document's."""
+        keep = len(self.lines)
+        while keep and self.lines[keep - 1].startswith("#") and "newdoc" not in self.lines[keep - 1]:
+            keep -= 1
+        self.lines, taken = self.lines[:keep], self.lines[keep:]
+        return taken
 
     def add_row(self, line: str, number: int) -> None:
         row = line.split("\t")
@@ -83,11 +98,20 @@ class _Draft:
             self.faults.error(message, number)
             self._add_word(["0", "_", *[""] * 8], number)
         else:
-            word = len(self.syntax)
-            if not row_id[1]:
+            node = node_of(row_id, len(self.syntax))
+            if not row_id[2]:
                 self._add_word(row, number)
-            if "Entity=" in row[9] and (entity := ENTITY.search(row[9])):
-                self._add_brackets(entity[1].strip(), word, len(self.syntax) - 1, number)
+            elif node:
+                parents = (own.partition(":") for own in row[8].split("|") if ":" in own)
+                self.empty_nodes[node] = frozenset(
+                    (f"{len(self.sentences)} {at}", kind) for at, _, kind in parents
+                )
+            self.lines.append("\t".join(cell or "_" for cell in row) if "" in row else "\t".join(row))
+            brackets = entity[1].strip() if "Entity=" in row[9] and (entity := ENTITY.search(row[9])) else ""
+            if node:
+                self.cells.append(Cell(node, number, "" if brackets in ("-", "_") else brackets))
+            elif brackets:
+                self.faults.error("a multiword token has Entity=. Put its brackets on its words.", number)
 
     def _add_word(self, row: list[str], number: int) -> None:
         if row[0] == "1" and self.sentence:
@@ -118,97 +142,60 @@ class _Draft:
             if head > len(self.sentence):
                 self.faults.error(f"HEAD is {head}, but the sentence has {len(self.sentence)} words.", number)
         self.sentences.append(self.sentence)
+        self.lines.append("")
         self.sentence, self.heads, self.speaker = [], [], None
 
-    def _add_brackets(self, cell: str, first: int, last: int, number: int) -> None:
-        """On an empty node `first` is the next word and `last` the previous one; on a word both are it."""
-        if not BRACKETS.fullmatch(cell):
-            self.faults.error(f"Entity={quoted(cell)} is not brackets such as `(3` or `3)(5)`.", number)
-            return
-        for opening, closed, closing in BRACKET.findall(cell):
-            fields = (opening or closing).split("-")
-            piece = PIECE.fullmatch(fields[0])
-            chain = piece[1] if piece else fields[0]
-            if opening:
-                self.brackets.open(fields[0], first, number)
-                self.chains.setdefault(chain, [])
-                named = dict(zip(self.fields[1:], fields[1:], strict=False))
-                if kind := named.get("etype") or named.get("entity"):
-                    self.types.setdefault(chain, kind)
-                if status := named.get("infstat"):
-                    self.statuses[chain, first] = status
-            if (closed or closing) and (span := self.brackets.close(fields[0], last, number)):
-                self._add_mention(chain, span, piece, number)
-
-    def _add_mention(self, chain: str, span: Span, piece: re.Match[str] | None, number: int) -> None:
-        if piece:
-            span = Span(self.pieces.setdefault(chain, span.start), span.end)
-            if piece[2] != piece[3]:
-                return
-            del self.pieces[chain]
-            self.faults.notice("a discontinuous mention now runs from its first word to its last.", number)
-        if span.start > span.end:
-            self.faults.notice("dropped a zero mention, which has no word.", number)
-        else:
-            self.chains[chain].append(span)
-
-    def _markables(self) -> Iterator[Markable]:
-        """The mentions that have a type and an information status, as all of GUM's do."""
-        for chain, kind in self.types.items():
-            for start, end in self.chains[chain]:
-                if status := self.statuses.get((chain, start)):
-                    head = head_of(self.syntax, Span(start, end))
-                    yield Markable(start, end, head - start, kind, status)
+    def _span(self, found: Found) -> Span | None:
+        words = [word for word, steps in found.mention.nodes if not steps]
+        kept = "`--match` scores it as it is, and CoNLL-U keeps it."
+        if not words:
+            self.faults.notice(f"dropped a zero mention, which has no word to predict. {kept}", found.line)
+        elif words[-1] - words[0] >= len(words):
+            self.faults.notice(
+                f"a discontinuous mention now runs from its first word to its last. {kept}", found.line
+            )
+        return Span(words[0], words[-1]) if words else None
 
     def finish(self, default: str) -> Document:
         self._end_sentence()
-        self.brackets.finish()
-        for chain in self.pieces:
-            self.faults.error(f"a discontinuous mention of {quoted(chain)} lacks its last piece.", self.line)
-        key = self.key or default
-        labels = {
-            MentionLabel(*span, ENTITY_TYPE, kind)
-            for chain, kind in self.types.items()
-            for span in self.chains[chain]
-        }
+        exact: dict[str, list[TreeMention]] = {}
+        chains: dict[str, list[Span]] = {}
+        types: dict[str, str] = {}
+        statuses: dict[tuple[str, int], str] = {}  # by a mention's chain and first word
+        for found in read_mentions(self.cells, self.fields, self.faults):
+            parents = self.empty_nodes.get(found.mention.head, frozenset())
+            exact.setdefault(found.chain, []).append(found.mention._replace(parents=parents))
+            if found.type:
+                types.setdefault(found.chain, found.type)
+            if span := self._span(found):
+                chains.setdefault(found.chain, []).append(span)
+                statuses[found.chain, span.start] = found.status or statuses.get(
+                    (found.chain, span.start), ""
+                )
+        typed = [
+            (span, kind, statuses[chain, span.start])
+            for chain, kind in types.items()
+            for span in chains.get(chain, ())
+        ]
+        # The mentions that have a type and an information status, as all of GUM's do.
+        markables = (
+            Markable(*span, head_of(self.syntax, span) - span.start, kind, status)
+            for span, kind, status in typed
+            if status
+        )
+        key, text = self.key or default, "\n".join(self.lines)
         document = Document(
             key,
             tuple(map(tuple, self.sentences)),
-            tuple(tuple(mentions) for mentions in self.chains.values() if mentions),
+            tuple(map(tuple, chains.values())),
             self.genre or genre_of(key),
             speakers=tuple(self.speakers) if any(self.speakers) else None,
             syntax=tuple(self.syntax) if any(word != Syntax() for word in self.syntax) else None,
-            mention_labels=tuple(sorted(labels)),
+            mention_labels=tuple(sorted({MentionLabel(*span, ENTITY_TYPE, kind) for span, kind, _ in typed})),
             conll_header=self.conll_header,
-            markables=tuple(sorted(self._markables())) or None,
+            markables=tuple(sorted(markables)) or None,
+            conllu_source=ConlluSource(
+                text, self.fields, tuple(sorted(self.empty_nodes)), tuple(map(tuple, exact.values()))
+            ),
         )
         return replace(document, entities=names_in_tree(document))
-
-
-def render(documents: Iterable[Document], faults: Faults) -> Iterator[str]:
-    for document in documents:
-        yield f"# newdoc id = {document.doc_key}"
-        yield "# global.Entity = GRP"
-        if document.genre:
-            yield f"# meta::genre = {document.genre}"
-        if document.conll_header and document.conll_header.isprintable():
-            yield f"# meta::conll_header = {document.conll_header}"
-        mentions = mention_brackets(document, faults, first_chain=1)
-        for number, (start, end) in enumerate(document.sentence_spans, 1):
-            yield f"# sent_id = {'_'.join(document.doc_key.split())}-{number}"
-            speakers = document.speakers[start : end + 1] if document.speakers else ()
-            if len(set(speakers)) > 1:
-                faults.notice("a sentence with several speakers was given its first, as CoNLL-U has one.")
-            if speakers and speakers[0]:
-                yield f"# speaker = {speakers[0]}"
-            yield f"# text = {document.text((start, end))}"
-            for word in range(start, end + 1):
-                yield _row(document, word, start, "".join(mentions.get(word, ())))
-            yield ""
-
-
-def _row(document: Document, word: int, start: int, brackets: str) -> str:
-    lemma, upos, xpos, morphology, head, relation = document.syntax[word] if document.syntax else Syntax()
-    parent = None if head is None else str(0 if head < 0 else head - start + 1)
-    row = (str(word - start + 1), document.words[word], lemma, upos, xpos, morphology, parent, relation, None)
-    return "\t".join(cell or "_" for cell in (*row, brackets and f"Entity={brackets}"))

@@ -3,14 +3,17 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
 from ...document import Document, Entity, MentionLabel, Span, Syntax, TypedLink
-from ...errors import DataError
+from ...errors import AdvcorefError, DataError
 from ...files import check_version
 from ..faults import Faults, quoted
 from ..validation import Located, default_key, genre_of, known
+from . import label_studio, ontonotes_rows
 from .cluster_fields import key_field, response_field
+from .text_records import read_text_record
 
 FORMAT_VERSION = 1  # what a record without `format_version` is
 KEY_NAMES = ("doc_key", "doc_id", "document_id", "id")
@@ -21,7 +24,13 @@ SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 
 
 def parse(
-    text: str, name: str, faults: Faults, *, predicted: bool = False, field: str | None = None
+    text: str,
+    name: str,
+    faults: Faults,
+    *,
+    predicted: bool = False,
+    field: str | None = None,
+    language: str = "en",
 ) -> Iterator[Located]:
     """With `predicted` the file is a system's output, whose chains are under `field` if that is given."""
     objects = []
@@ -30,15 +39,19 @@ def parse(
             objects.append((line, record))
         else:
             faults.error(f"expected an object with `sentences`, but found {quoted(record)}.", line)
-    field = response_field(objects, faults, field) if predicted else key_field(objects, faults)
+    plain = [
+        (line, own) for line, own in objects if not (label_studio.is_task(own) or ontonotes_rows.is_row(own))
+    ]
+    field = response_field(plain, faults, field) if predicted else key_field(plain, faults)
     for position, (line, record) in enumerate(objects):
         try:
             check_version(
                 _typed(record.get("format_version", 1), int, "format_version"), FORMAT_VERSION, name
             )
-            yield line, _document(record, default_key(name, position), field)
-        except DataError as error:
-            faults.error(error.message, line)
+            for document in read_record(record, default_key(name, position), field, line, faults, language):
+                yield line, document
+        except AdvcorefError as error:
+            faults.error(error.message if isinstance(error, DataError) else str(error), line)
         record.clear()  # so that a large file is not held twice
 
 
@@ -78,18 +91,53 @@ def _syntax_error(error: Exception, text: str, start: int, stop: int, line: int)
     return f"not valid JSON at column {error.colno}: {cause}.", line + text.count("\n", start, error.pos)
 
 
-def _document(record: dict[str, Any], default: str, field: str) -> Document:
-    key = next((record[name] for name in KEY_NAMES if record.get(name) not in (None, "")), default)
-    key = _label(key, "doc_key")
-    genre = record.get("genre", genre_of(key))
-    entities, syntax, turns = (record.get(name) for name in ("entities", "syntax", "turns"))
+def read_record(
+    record: dict[str, Any], default: str, field: str, line: int, faults: Faults, language: str
+) -> list[Document]:
+    """One JSON object, in whichever tool's form. `default` is its key if it has none."""
+    if label_studio.is_task(record):
+        return [label_studio.read_task(record, default, line, faults, language)]
+    if ontonotes_rows.is_row(record):
+        return ontonotes_rows.read_row(record)
+    key = _label(record_key(record, default), "doc_key")
+    given = record.get("genre", genre_of(key))
+    genre = None if given in (None, "") else _label(given, "genre")
+    if "text" not in record or has_words(record):
+        return [_document(record, key, genre, field)]
+    if field not in record and {"label", "annotation_id"} <= record.keys():
+        raise DataError("this is Label Studio's JSON-MIN, which has no relations. Export it as JSON.")
+    _refuse_other_field(record, field)
+    return [replace(read_text_record(record, key, field, line, faults, language), genre=genre)]
+
+
+def record_key(record: dict[str, Any], default: str) -> Any:
+    return next((record[name] for name in KEY_NAMES if record.get(name) not in (None, "")), default)
+
+
+def has_words(record: dict[str, Any]) -> bool:
+    return any(record.get(name) is not None for name in WORDS_NAMES)
+
+
+def _names(record: dict[str, Any]) -> Any:
+    """e2e-coref calls them `ner`, and some of its forks have a list for each sentence."""
+    names = record.get("ner")
+    if record.get("entities") is not None or not isinstance(names, list):
+        return record.get("entities")
+    if all(isinstance(own, list) and all(isinstance(row, list) for row in own) for own in names):
+        names = [row for own in names for row in own]
+    is_spans = all(isinstance(own, list) and list(map(type, own)) == [int, int, str] for own in names)
+    return names if is_spans else None
+
+
+def _document(record: dict[str, Any], key: str, genre: str | None, field: str) -> Document:
+    entities, syntax, turns = _names(record), record.get("syntax"), record.get("turns")
     labels = _rows(record.get("mention_labels") or [], (int, int, str, str), "mention_labels")
     links = _rows(record.get("links") or [], (list, list, str), "links")
     return Document(
         key,
         _sentences(record),
         _clusters(record, field),
-        None if genre in (None, "") else _label(genre, "genre"),
+        genre,
         speakers=_speakers(record),
         entities=None
         if entities is None
@@ -107,7 +155,9 @@ def _document(record: dict[str, Any], default: str, field: str) -> Document:
 def _sentences(record: dict[str, Any]) -> tuple[tuple[str, ...], ...]:
     name = next((name for name in WORDS_NAMES if record.get(name) is not None), None)
     if name is None:
-        raise DataError(f"this object has no `sentences` or `tokens`, only {quoted(list(record))}.")
+        raise DataError(
+            f"this object has no `sentences` or `tokens`, and no `text`, only {quoted(list(record))}."
+        )
     sentences = _typed(record[name], list, name)
     if sentences and all(isinstance(word, str) for word in sentences):
         if name == "sentences":
@@ -126,12 +176,17 @@ def _sentences(record: dict[str, Any]) -> tuple[tuple[str, ...], ...]:
     return words
 
 
-def _clusters(record: dict[str, Any], field: str) -> tuple[tuple[Span, ...], ...]:
+def _refuse_other_field(record: dict[str, Any], field: str) -> None:
     if field not in record and (other := next(filter(CHAINS_BY_ANOTHER_NAME.search, record), None)):
         raise DataError(
             f"this object has {quoted(other)} but no `{field}`. "
-            f"Give `{field}` as lists of [start, end], counted across the document with the end included."
+            f"Give `{field}` as lists of [start, end], counted across the document "
+            + ("with the end included." if has_words(record) else "by character, with the end left out.")
         )
+
+
+def _clusters(record: dict[str, Any], field: str) -> tuple[tuple[Span, ...], ...]:
+    _refuse_other_field(record, field)
     chains = () if record.get(field) is None else _typed(record[field], list, field)
     return tuple(_spans(chain, field) for chain in chains)
 

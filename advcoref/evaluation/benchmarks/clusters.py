@@ -9,7 +9,9 @@ import numpy as np
 
 from ...data.corpus import Corpus, fingerprint
 from ...data.formats import read_documents, write_documents
+from ...data.offsets import on_common_words
 from ...document import Clusters, Document, sort_clusters
+from ...edits import with_prediction
 from ...errors import AdvcorefError
 from ...perturbation import Changed
 from ...scoring.clusters import CONLL_WIDTH, METRICS, Tally, conll_f1, drop_singletons, score_documents
@@ -25,7 +27,7 @@ class ClusterTask(Task):
     title = "Coreference"
     labels: ClassVar[Mapping[str, str]] = {"conll_f1": "CoNLL F1"}
     width = CONLL_WIDTH
-    options = ("singletons",)
+    options = ("singletons", "match")
 
     def recognises(self, documents: Sequence[Document]) -> bool:
         """A subclass may claim any documents of its shape, so that a converted copy is scored alike."""
@@ -38,26 +40,26 @@ class ClusterTask(Task):
                 f"{request.corpus.name} has no gold clusters to score. "
                 "`advcoref predict` takes unlabelled text."
             )
-        return self.test_set(documents, request.singletons, request.corpus.singletons)
+        return self.test_set(documents, request)
 
-    def test_set(self, documents: Sequence[Document], singletons: bool, marks_singletons: bool) -> TestSet:
+    def test_set(self, documents: Sequence[Document], request: Request) -> TestSet:
         """Where the corpus marks no singletons, a predicted one could only be wrong, and is left out."""
 
         def score(predicted: Sequence[Clusters]) -> tuple[Tally, list[Document]]:
-            chains = predicted if marks_singletons else map(drop_singletons, predicted)
+            chains = predicted if request.corpus.singletons else map(drop_singletons, predicted)
             response = [
-                replace(
-                    document,
-                    clusters=sort_clusters(self.scored(document, clusters)),
-                    mention_labels=(),
-                    links=(),
-                )
+                with_prediction(document, sort_clusters(self.scored(document, clusters)))
                 for document, clusters in zip(documents, chains, strict=True)
             ]
-            return score_documents(documents, response, singletons=singletons), response
+            return _score(documents, response, request), response
 
+        settings: dict[str, Any] = {} if request.singletons else {"singletons": False}
         return TestSet(
-            self, fingerprint(documents), documents, score, {} if singletons else {"singletons": False}
+            self,
+            fingerprint(documents),
+            documents,
+            score,
+            settings | {"match": request.match} if request.match else settings,
         )
 
     def scored(self, gold: Document, predicted: Clusters) -> Clusters:
@@ -70,7 +72,7 @@ class ClusterTask(Task):
         Inserted text has no labels, so a cluster that lies wholly in it does not count.
         """
         documents = [own.document for own in changed]
-        test_set = self.test_set(documents, request.singletons, request.corpus.singletons)
+        test_set = self.test_set(documents, request)
 
         def in_originals(own: Changed, clusters: Clusters) -> Clusters:
             sources = own.sources()
@@ -96,13 +98,13 @@ class ClusterTask(Task):
                 tuple(document.clusters[index] for index in indices)
                 for document, indices in zip(copy.documents, copy.chains, strict=True)
             ]
-            test_set = self.test_set(copy.documents, request.singletons, request.corpus.singletons)
+            test_set = self.test_set(copy.documents, request)
             return RenamedSet(test_set, copy.report, chains)
 
         return rename
 
     def score_file(self, request: Request, response: Path, field: str | None) -> Tally:
-        return score_documents(*self.read_files(request, response, field), singletons=request.singletons)
+        return _score(*self.read_files(request, response, field), request)
 
     def read_files(
         self, request: Request, response: Path, field: str | None
@@ -114,12 +116,16 @@ class ClusterTask(Task):
                 f"The key {request.corpus.name} has no clusters. "
                 "Give the gold file first, and the response second."
             )
+        found = read_documents(
+            response, repair=False, predicted=True, field=field, language=request.corpus.language
+        )
+        key, found = on_common_words(key, found)
         gold = {document.doc_key: document for document in key}
         return key, [
             replace(own, clusters=self.scored(gold[own.doc_key], own.clusters))
             if own.doc_key in gold
             else own
-            for own in read_documents(response, repair=False, predicted=True, field=field)
+            for own in found
         ]
 
     def write_predictions(self, predictions: Any, out: Path) -> None:
@@ -178,3 +184,8 @@ class ClusterTask(Task):
             titles = ("{title} ({changed_words:.1f}%)".format_map(own.test_set) for own in changed)
             rows = zip(first.arms, *(own.cells(self.main_figure) for own in changed), strict=True)
             yield Table(f"{label} on changed text (the share of words that changed)", ["Arm", *titles], rows)
+
+
+def _score(key: Sequence[Document], response: Sequence[Document], request: Request) -> Tally:
+    options: dict[str, Any] = {"match": request.match, "language": request.corpus.language}
+    return score_documents(key, response, singletons=request.singletons, **options)

@@ -57,8 +57,10 @@ class PronounTask(Task):
         return TestSet(self, data_hash, documents, score, settings, {"rule": rule, "heads": heads})
 
     def score_file(self, request: Request, response: Path, field: str | None) -> Tally:
-        if not request.singletons:
-            raise AdvcorefError("GAP has no clusters, so --no-singletons does not apply.")
+        if not request.singletons or request.match:
+            raise AdvcorefError(
+                f"GAP has no clusters, so --{'match' if request.match else 'no-singletons'} does not apply."
+            )
         return self.tally(request.corpus.gap_examples(request.split), read_gap_answers(response, field))
 
     def write_predictions(self, predictions: Any, out: Path) -> None:

@@ -1,0 +1,90 @@
+"""Writes CoNLL-U. A document that was read from it keeps its lines, and only their coreference changes."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from ...document import Document, Node, Syntax
+from ...text.tree_mentions import tree_mentions
+from ..faults import Faults
+from .brackets import without_crossing
+from .conllu import COMMENT, ROW_ID, node_of
+from .corefud import FIELDS, write_mentions
+
+COREFERENCE = re.compile(r"(?:Entity|Bridge|SplitAnte|Split)=")  # in MISC
+
+
+def render(documents: Iterable[Document], faults: Faults) -> Iterator[str]:
+    documents, declared, chains = list(documents), None, 0
+    for document in documents:
+        source = document.conllu
+        lines = source.text.split("\n") if source else list(_new_lines(document, faults))
+        if source and source.chains is not None:
+            fields = source.entity_fields
+        else:
+            mentions = tree_mentions(document, without_crossing(document, faults))
+            named = (
+                (f"e{number}", own) for number, chain in enumerate(mentions, chains + 1) for own in chain
+            )
+            lines, fields, chains = (
+                list(_with_brackets(lines, write_mentions(named))),
+                FIELDS,
+                chains + len(mentions),
+            )
+        key = document.doc_key if len(documents) > 1 else None
+        yield from _with_header(lines, key, fields, fields != declared)
+        declared = fields
+
+
+def _with_header(lines: Sequence[str], key: str | None, fields: str | None, is_new: bool) -> Iterator[str]:
+    """`key` is for a document that names none. `fields` are declared where they were, or if `is_new`."""
+    kinds = [own[1] if line[:1] == "#" and (own := COMMENT.fullmatch(line)) else "" for line in lines]
+    declaration = [f"# global.Entity = {fields}"] * bool(fields)
+    missing = declaration * (is_new and "global.Entity" not in kinds)
+    if not any(kind.startswith("newdoc") for kind in kinds):
+        yield from [*[f"# newdoc id = {key}"] * bool(key), *missing]
+    for line, kind in zip(lines, kinds, strict=True):
+        if kind.startswith("newdoc"):
+            yield from [f"# newdoc id = {key}" if key and "=" not in line else line, *missing]
+        else:
+            yield from declaration if kind == "global.Entity" else [line]
+
+
+def _with_brackets(lines: Iterable[str], brackets: Mapping[Node, str]) -> Iterator[str]:
+    words = 0
+    for line in lines:
+        rest, _, misc = line.rpartition("\t")
+        if not (row_id := ROW_ID.fullmatch(line.partition("\t")[0])):
+            yield line
+            continue
+        items = [item for item in misc.split("|") if item != "_" and not COREFERENCE.match(item)]
+        if (node := node_of(row_id, words)) in brackets:
+            place = sum(item.lower() < "entity=" for item in items)  # CorefUD has them in order
+            items.insert(place, f"Entity={brackets[node]}")
+        words += not row_id[2]
+        yield f"{rest}\t{'|'.join(items) or '_'}"
+
+
+def _new_lines(document: Document, faults: Faults) -> Iterator[str]:
+    yield f"# newdoc id = {document.doc_key}"
+    yield f"# global.Entity = {FIELDS}"
+    if document.genre:
+        yield f"# meta::genre = {document.genre}"
+    if document.conll_header and document.conll_header.isprintable():
+        yield f"# meta::conll_header = {document.conll_header}"
+    for number, (start, end) in enumerate(document.sentence_spans, 1):
+        yield f"# sent_id = {'_'.join(document.doc_key.split())}-{number}"
+        speakers = document.speakers[start : end + 1] if document.speakers else ()
+        if len(set(speakers)) > 1:
+            faults.notice("a sentence with several speakers was given its first, as CoNLL-U has one.")
+        if speakers and speakers[0]:
+            yield f"# speaker = {speakers[0]}"
+        yield f"# text = {document.text((start, end))}"
+        yield from (_row(document, word, start) for word in range(start, end + 1))
+        yield ""
+
+
+def _row(document: Document, word: int, start: int) -> str:
+    lemma, upos, xpos, morphology, head, relation = document.syntax[word] if document.syntax else Syntax()
+    parent = None if head is None else str(0 if head < 0 else head - start + 1)
+    row = (str(word - start + 1), document.words[word], lemma, upos, xpos, morphology, parent, relation)
+    return "\t".join(cell or "_" for cell in (*row, None, None))

@@ -1,0 +1,220 @@
+"""Documents from chains of character offsets, as annotation tools give them, and back."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import accumulate, islice, pairwise
+from operator import index
+from typing import Any, NamedTuple
+
+from ..document import Document, RawText, Span
+from ..edits import Edit, apply_edits, join_sentences
+from ..errors import DataError
+from ..text.tokens import RUN, Tokenized, tokenize
+from . import limits
+from .faults import Faults, quoted
+
+NOT_COREFERENCE = re.compile("bridg|assoc|part|split|member|subset", re.IGNORECASE)
+COREFERENCE = re.compile(
+    "co-?_?ref|equiv|alias|anaph|^ana$|cata|appos|ident|same|refer|anteced", re.IGNORECASE
+)
+
+
+class Marked(NamedTuple):
+    """A mention as `text[start:end]`."""
+
+    start: int
+    end: int
+    line: int | None = None
+    quote: str | None = None  # its text, if the file repeats it
+
+
+def from_offsets(
+    key: str,
+    text: str,
+    chains: Sequence[Sequence[Marked]],
+    faults: Faults,
+    language: str,
+    tokens: Tokenized | None = None,
+) -> Document:
+    """The text is cut into words, unless `tokens` has them. A mention's ends are always the ends of words."""
+    for start, end, line, _ in (own for chain in chains for own in chain):
+        if not 0 <= start < end <= len(text):
+            advice = "Count characters from 0, and leave the end out."
+            raise DataError(
+                f"[{start}, {end}] is no span of a text of {len(text):,} characters. {advice}",
+                faults.path,
+                line,
+            )
+    tokens = _cut(
+        tokens or tokenize_within_limit(text, key, language),
+        [own for chain in chains for own in chain],
+        text,
+        faults,
+    )
+    starts, ends = ([own[side] for own in tokens.offsets] for side in (0, 1))
+
+    def words(mention: Marked) -> Span:
+        span = Span(bisect_left(starts, mention.start), bisect_right(ends, mention.end) - 1)
+        if span.start > span.end:
+            raise DataError(f"the mention {list(mention[:2])} holds no word.", faults.path, mention.line)
+        if (starts[span.start], ends[span.end]) != mention[:2]:
+            faults.notice(
+                "trimmed the space from a mention:", mention.line, quoted(text[mention.start : mention.end])
+            )
+        return span
+
+    clusters = tuple(tuple(map(words, chain)) for chain in chains)
+    # "Acme Inc. Holdings" is one mention, so no sentence ends inside it.
+    openings = [span.start for span in tokens.document.sentence_spans]
+    inside = {
+        at
+        for own in clusters
+        for a, b in own
+        for at in openings[bisect_right(openings, a) : bisect_right(openings, b)]
+    }
+    return replace(
+        join_sentences(tokens.document, inside), clusters=clusters, raw_source=RawText(text, tokens.offsets)
+    )
+
+
+def tokenize_within_limit(text: str, key: str, language: str) -> Tokenized:
+    if next(islice(RUN.finditer(text), limits.DOCUMENT_WORDS, None), None):  # tokenising it takes minutes
+        raise DataError(f"The text has over {limits.DOCUMENT_WORDS:,} words, the limit. Split it.")
+    return tokenize(text, key, language)
+
+
+def _cut(tokens: Tokenized, mentions: Iterable[Marked], text: str, faults: Faults) -> Tokenized:
+    cuts: dict[int, set[int]] = {}
+    starts = [start for start, _ in tokens.offsets]
+    for mention in mentions:
+        for at in mention[:2]:
+            word = bisect_left(starts, at) - 1
+            if word >= 0 and at < tokens.offsets[word][1]:
+                cuts.setdefault(word, set()).add(at)
+                detail = (
+                    f"{quoted(text[mention.start : mention.end])}, in {quoted(tokens.document.words[word])}."
+                )
+                faults.notice("split a word where a mention begins or ends inside it:", mention.line, detail)
+    pieces = {word: list(pairwise(sorted({*tokens.offsets[word], *own}))) for word, own in cuts.items()}
+    edits = (Edit.replace(word, *(text[a:b] for a, b in own)) for word, own in pieces.items())
+    offsets = (piece for word, own in enumerate(tokens.offsets) for piece in pieces.get(word, [own]))
+    return Tokenized(apply_edits(tokens.document, edits), tuple(offsets)) if cuts else tokens
+
+
+def with_speakers(document: Document, speakers: Any) -> Document:
+    """`speakers` are (start, end, name), by character of the document's raw text."""
+    text, offsets = text_of(document)
+    tokens, by_word = Tokenized(document, offsets), list[str | None]([None] * len(offsets))
+    try:
+        rows = [(index(start), index(end), name) for start, end, name in speakers]
+    except (TypeError, ValueError):
+        raise DataError(f"Give speakers as a list of (start, end, name), not {quoted(speakers)}.") from None
+    for start, end, name in rows:
+        first, last = words_at(tokens, text, start, end)
+        by_word[first : last + 1] = [name] * (last + 1 - first)
+    if not all(isinstance(name, Hashable) for name in by_word):
+        raise DataError("Give each speaker as a name, or None.")
+    return replace(document, speakers=tuple(by_word))
+
+
+def words_at(tokens: Tokenized, text: str, start: int, end: int) -> Span:
+    if not 0 <= start < end <= len(text):
+        raise DataError(f"({start}, {end}) is no span of a text of {len(text):,} characters.")
+    return tokens.span_at(start, end)
+
+
+def as_code_points(text: str, mentions: Sequence[Marked], faults: Faults) -> list[Marked]:
+    """Tools count characters in several ways. The mentions' quoted texts show which way this one did."""
+    wide, breaks = r"[\U00010000-\U0010ffff]", r"\r(?=\n)"
+    ways: dict[str, Callable[[int], int]] = {
+        "": lambda offset: offset,
+        "UTF-16 units": recount(text, wide, 2),
+        "CRLF as one character": recount(text, breaks, 0),
+        "a byte-order mark": lambda offset: offset - 1,
+    }
+    misfits = {}
+    for name, place in ways.items():
+        moved = [own._replace(start=place(own.start), end=place(own.end)) for own in mentions]
+        misfits[name] = [
+            own
+            for own in moved
+            if own.quote is not None and text[max(own.start, 0) : own.end].split() != own.quote.split()
+        ]
+        if not misfits[name]:
+            if name:
+                faults.notice(f"the offsets count {name}, and were converted.", mentions[0].line)
+            return moved
+    start, end, line, quote = min(misfits.values(), key=len)[0]
+    message = f"the offsets of {quoted(quote)} point at {quoted(text[start:end])}. Has the text changed?"
+    raise DataError(message, faults.path, line)
+
+
+def recount(text: str, pattern: str, width: int) -> Callable[[int], int]:
+    """To an index of `text`, from an offset that counted each character that matches as `width`."""
+    theirs = [found.start() + n * (width - 1) for n, found in enumerate(re.finditer(pattern, text))]
+    return lambda offset: offset - bisect_left(theirs, offset) * (width - 1)
+
+
+def is_coreference(relation: str) -> bool:
+    return bool(COREFERENCE.search(relation)) and not NOT_COREFERENCE.search(relation)
+
+
+def linked_groups(names: Iterable[Hashable], links: Iterable[Sequence[Hashable]]) -> list[list[Hashable]]:
+    """Each name in one group, with all that it is linked to."""
+    from scipy.cluster.hierarchy import DisjointSet  # slow to import, and few formats need it
+
+    groups = DisjointSet(names)
+    for first, *others in links:
+        for other in others:
+            groups.merge(first, other)
+    by_root: dict[Hashable, list[Hashable]] = {}
+    for name in groups:
+        by_root.setdefault(groups[name], []).append(name)
+    return list(by_root.values())
+
+
+def text_of(document: Document) -> RawText:
+    """Its own text, or else its words with spaces between them and a line for each sentence."""
+    if document.raw_text:
+        return document.raw_text
+    starts = accumulate((len(word) + 1 for word in document.words), initial=0)
+    offsets = tuple((start, start + len(word)) for start, word in zip(starts, document.words, strict=False))
+    return RawText("".join(" ".join(own) + "\n" for own in document.sentences if own), offsets)
+
+
+def character_chains(document: Document) -> Iterator[list[tuple[int, int]]]:
+    """Each chain's mentions in `text_of` the document."""
+    offsets = text_of(document).offsets
+    return ([(offsets[start][0], offsets[end][1]) for start, end in chain] for chain in document.clusters)
+
+
+def on_common_words(
+    key: Sequence[Document], response: Sequence[Document]
+) -> tuple[list[Document], list[Document]]:
+    """Where raw text was cut into words in two ways, both sides get every cut, so that spans compare."""
+    ours, theirs, places = list(key), list(response), {own.doc_key: n for n, own in enumerate(key)}
+    for number, found in enumerate(response):
+        place = places.get(found.doc_key, 0 if len(key) == len(response) == 1 else None)
+        if (
+            place is None
+            or (gold := key[place]).words == found.words
+            or not (gold.raw_text or found.raw_text)
+        ):
+            continue
+        if "".join(gold.words) == "".join(found.words):
+            cuts = {at for own in (gold, found) for at in accumulate(map(len, own.words))}
+            ours[place], theirs[number] = _cut_at(gold, cuts), _cut_at(found, cuts)
+    return ours, theirs
+
+
+def _cut_at(document: Document, cuts: set[int]) -> Document:
+    """`cuts` count the letters of its words, without spaces."""
+    edits = []
+    for place, (word, start) in enumerate(
+        zip(document.words, accumulate(map(len, document.words), initial=0), strict=False)
+    ):
+        if inner := [at for at in range(1, len(word)) if start + at in cuts]:
+            edits.append(Edit.replace(place, *(word[a:b] for a, b in pairwise([0, *inner, len(word)]))))
+    return apply_edits(document, edits)

@@ -1,0 +1,86 @@
+"""Pairs mentions as the CorefUD scorer does: by their nodes or their heads, and zeros by their parents."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence, Set
+from typing import Literal
+
+import numpy as np
+
+from ..document import Clusters, Document, Span, TreeMention
+from ..text.tree_mentions import tree_mentions
+
+Match = Literal["exact", "head"]
+Chains = Sequence[Sequence[TreeMention]]
+RELATION_WEIGHT = 10  # a zero's parent with the right relation counts this many times a parent alone
+
+
+def matched(
+    key: Document, response: Document | None, match: Match, singletons: bool, language: str = "en"
+) -> tuple[Clusters, Clusters]:
+    """Both sides' chains, in which mentions that pair are the same Span. The Spans mean nothing else."""
+
+    def identity(mention: TreeMention) -> Hashable:
+        return mention.nodes, match == "head" and mention.head
+
+    def chains_of(document: Document | None) -> Chains:
+        given = document.conllu.chains if document and document.conllu else None
+        chains = (
+            tree_mentions(key, document.clusters if document else (), language) if given is None else given
+        )
+        distinct = (list({identity(own): own for own in chain}.values()) for chain in chains)
+        return [chain for chain in distinct if singletons or len(chain) > 1]
+
+    gold, found = chains_of(key), chains_of(response)
+    ours, theirs = ({identity(own): own for chain in side for own in chain} for side in (gold, found))
+    partners: dict[Hashable, Hashable] = {}
+
+    def pair(pairs: Iterable[tuple[TreeMention, TreeMention]]) -> None:
+        for first, second in list(pairs):
+            partners[identity(second)] = identity(first)
+            del ours[identity(first)], theirs[identity(second)]
+
+    zeros = [[own for own in side.values() if own.parents] for side in (ours, theirs)]
+    pair(_best_pairs(zeros[0], zeros[1], lambda own: min(own.parents)[0].split()[0], _shared_parents))
+    pair((ours[name], theirs[name]) for name in ours.keys() & theirs)
+    if match == "head":
+        pair(_best_pairs(ours.values(), theirs.values(), lambda own: own.head, _shared_nodes))
+
+    numbers: dict[Hashable, int] = {}
+
+    def renamed(side: Chains, name: Callable[[Hashable], Hashable]) -> Clusters:
+        places = ([numbers.setdefault(name(identity(own)), len(numbers)) for own in chain] for chain in side)
+        return tuple(tuple(Span(place, place) for place in chain) for chain in places)
+
+    return renamed(gold, lambda own: own), renamed(found, lambda own: partners.get(own, ("unpaired", own)))
+
+
+def _best_pairs(
+    key: Iterable[TreeMention],
+    response: Iterable[TreeMention],
+    group: Callable[[TreeMention], Hashable],
+    similarity: Callable[[TreeMention, TreeMention], float],
+) -> Iterator[tuple[TreeMention, TreeMention]]:
+    """The pairs of greatest total similarity. Only mentions of one `group` can pair."""
+    from scipy.optimize import linear_sum_assignment  # half a second to import
+
+    groups: defaultdict[Hashable, tuple[list[TreeMention], list[TreeMention]]] = defaultdict(lambda: ([], []))
+    for side, mentions in enumerate((key, response)):
+        for mention in sorted(mentions, key=lambda own: (own.nodes[0], own.nodes[-1], len(own.nodes))):
+            groups[group(mention)][side].append(mention)
+    for rows, columns in filter(all, groups.values()):
+        weights = np.array([[similarity(row, column) for column in columns] for row in rows])
+        for row, column in zip(*linear_sum_assignment(-weights), strict=True):
+            if weights[row, column] > 0:
+                yield rows[row], columns[column]
+
+
+def _shared_nodes(key: TreeMention, response: TreeMention) -> float:
+    return len({*key.nodes} & {*response.nodes}) / len(key.nodes)
+
+
+def _shared_parents(key: TreeMention, response: TreeMention) -> float:
+    def dice(first: Set[Hashable], second: Set[Hashable]) -> float:
+        return 2 * len(first & second) / (len(first) + len(second))
+
+    parents = [{parent for parent, _ in own.parents} for own in (key, response)]
+    return RELATION_WEIGHT * dice(key.parents, response.parents) + dice(parents[0], parents[1])
