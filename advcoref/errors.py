@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from os import PathLike
 
 CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")  # a terminal would obey these
+OUT_OF_MEMORY = "Out of memory. Split the longest documents, use a smaller model, or free some memory."
 
 
 def printable(text: str) -> str:

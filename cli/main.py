@@ -8,7 +8,7 @@ from typing import NoReturn
 
 import typer
 
-from advcoref.errors import AdvcorefError, is_out_of_memory, printable
+from advcoref.errors import OUT_OF_MEMORY, AdvcorefError, is_out_of_memory, printable
 
 from .output import Notices
 
@@ -44,7 +44,7 @@ def main(arguments: list[str] | None = None) -> None:
     except (MemoryError, RuntimeError) as error:
         if not is_out_of_memory(error):
             raise
-        _fail("Out of memory. Split the longest documents, use a smaller model, or free some memory.")
+        _fail(OUT_OF_MEMORY)
 
 
 def _fail(message: str) -> NoReturn:

@@ -106,4 +106,13 @@ def whole(made, batch_documents):
 def flags(encoder):
     """Arguments for `train` and `ablate`: the base preset on starter, shrunk."""
     sizes = [f"--set=model.{name}={value}" for name, value in SIZES.items()]
-    return ["--data", "starter", "--encoder", encoder, "--set=schedule.learning_rate=0.01", *sizes]
+    same_anywhere = "--set=model.encoder_precision=float32"
+    return [
+        "--data",
+        "starter",
+        "--encoder",
+        encoder,
+        "--set=schedule.learning_rate=0.01",
+        *sizes,
+        same_anywhere,
+    ]

@@ -147,7 +147,7 @@ def _change(own: Mapping[str, Any] | None) -> Cell:
     if own is None:
         return Cell("failed")
     low, high = own["interval"]
-    return Cell(f"{own['change']:+z.1f} {_bracketed((low, high), '+z.1f')}", significant=low > 0 or high < 0)
+    return Cell(f"{own['change']:+z.1f} {_bracketed((low, high), '+.1f')}", significant=low > 0 or high < 0)
 
 
 def _bracketed(bounds: Sequence[float], form: str) -> str:

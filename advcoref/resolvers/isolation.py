@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 from ..data.faults import quoted
 from ..document import Clusters, Document
-from ..errors import AdvcorefError, is_out_of_memory
+from ..errors import OUT_OF_MEMORY, AdvcorefError, is_out_of_memory
 from ..evaluation.benchmark import Resolver, resolve
 
 log = logging.getLogger(__name__)
@@ -52,7 +52,9 @@ def resolve_isolating(
 def _describe(error: BaseException) -> str:
     if isinstance(error, Crash | _Timeout):
         return str(error)
-    return "ran out of memory." if is_out_of_memory(error) else f"raised {type(error).__name__}: {error}"
+    return (
+        f"failed. {OUT_OF_MEMORY}" if is_out_of_memory(error) else f"raised {type(error).__name__}: {error}"
+    )
 
 
 @contextmanager

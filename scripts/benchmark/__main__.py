@@ -1,4 +1,4 @@
-"""Measures the table in docs/performance.md: python scripts/benchmark RUN --peer PYTHON
+"""Measures the table in docs/performance.md: python scripts/benchmark --peer PYTHON
 
 The contestants of a group take turns, each on one thread in its own process, and the median counts.
 """
@@ -22,6 +22,7 @@ from advcoref.edits import excerpt
 from advcoref.files import read_versioned, write_json
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
+DISTILROBERTA = "distilbert/distilroberta-base"  # the encoder of fastcoref's released model
 Task = dict[str, Any]
 
 
@@ -44,10 +45,15 @@ def contestants(model: str) -> dict[str, dict[str, Task]]:
             "minilm": {"task": "predict", **tuned},
             "minilm int8": {"task": "predict", "int8": True, **tuned},
         },
-        "predict-base": {
-            "bare encoder": {"task": "encode", "model": model, **sample},
-            "base": {"task": "predict", "model": model, **sample},
-            "base int8": {"task": "predict", "model": model, "int8": True, **sample},
+        "ready": {
+            "fastcoref": {"task": "predict", "encoder": DISTILROBERTA, "ffnn_size": 1024, **sample},
+            "en-base": {"task": "predict", "model": model, **sample},
+            "en-base int8": {"task": "predict", "model": model, "int8": True, **sample},
+            "en-large": {"task": "predict", "model": "en-large", **sample},
+        },
+        "stress": {
+            "en-base": {"task": "stress", "model": model, **sample},
+            "no resolver": {"task": "stress", "model": model, "replay": True, **sample},
         },
         "book": {
             f"{words:,} words": {"task": "predict", "model": model, "data": f"{words}.jsonl"}
@@ -115,21 +121,23 @@ def _reply(worker: Any, log: Path) -> Task:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("run", type=Path, help="a trained run of the base preset")
+    parser.add_argument("--model", default="en-base", help="a ready name, or a run's absolute path")
     parser.add_argument("--peer", type=os.path.abspath, help="the Python of an environment with fastcoref")
     parser.add_argument("--data", default="ontogum")
     parser.add_argument("--only", nargs="+", choices=list(contestants("")))
-    parser.add_argument("--repeats", type=int, default=5, help="the book, which takes minutes, runs once")
+    parser.add_argument(
+        "--repeats", type=int, default=5, help="the book and stress, which take minutes, run once"
+    )
     parser.add_argument("--out", type=Path, help="a JSON file for the figures; it keeps its other groups")
     options = parser.parse_args()
 
     results = read_versioned(options.out, 1) if options.out and options.out.exists() else {}
     with tempfile.TemporaryDirectory() as scratch:
         words = write_inputs(options.data, Path(scratch))
-        for title, group in contestants(str(options.run.resolve())).items():
+        for title, group in contestants(options.model).items():
             if title not in (options.only or [title]):
                 continue
-            short = title != "book"
+            short = title not in ("book", "stress")
             results[title] = race(group, options.peer, Path(scratch), options.repeats if short else 1, short)
             first = next(iter(results[title].values()))
             for name, row in results[title].items():

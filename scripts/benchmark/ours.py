@@ -17,7 +17,12 @@ from advcoref.network.encoder.words import WordStates
 from advcoref.network.losses import coreference_loss
 from advcoref.network.quantisation import quantise
 from advcoref.registry import parse_adversary
+from advcoref.reports.scorecard_page import write_scorecard
+from advcoref.resolvers import NamedResolver
+from advcoref.resolvers.memory import RememberingResolver
 from advcoref.runs import Run
+from advcoref.stress.battery import prepare_battery
+from advcoref.stress.scorecard import make_scorecard
 from advcoref.training.config import make_config
 from advcoref.training.loop import Trainer
 from advcoref.training.observer import Observer
@@ -84,16 +89,16 @@ def predict(data: str, model: str | None = None, encoder: str | None = None, int
     return work
 
 
-def encode(data: str, model: str) -> Work:
-    """The encoder's network alone, on segments that are tokenised beforehand."""
-    transformer = load_model(model, cache_features=False).cpu().words.transformer
-    _, subwords = transformer.embed(read_documents(data))
-    segments = [torch.tensor([subwords.ids[start:stop]]) for start, stop in subwords.segments]
+def stress(data: str, model: str, replay: bool = False) -> Work:
+    """A scorecard of every perturbation, from the file to the page. A `replay` reuses the last answers."""
+    loaded = None if replay else load_model(model, cache_features=False)
 
-    @torch.no_grad()
     def work() -> None:
-        for segment in segments:
-            transformer.network(segment)
+        resolver = NamedResolver(model, loaded.resolve if loaded else sys.exit, "same")
+        battery = prepare_battery(open_corpus(data), challenges=[])
+        card = make_scorecard(battery, {model: RememberingResolver(resolver, Path("answers"))})
+        assert not card["resolvers"][model]["failures"]
+        write_scorecard(card, Path("card"))
 
     return work
 
@@ -106,10 +111,10 @@ def show_help() -> Work:
 
 
 def _tuning(encoder: str | None) -> dict[str, Any]:
-    return {"model": {"encoder": encoder, "tune_encoder": True}} if encoder else {}
+    return {"preset": "base-v1", "model": {"encoder": encoder, "tune_encoder": True} if encoder else {}}
 
 
-TASKS = {task.__name__: task for task in (step, train, predict, encode, show_help)}
+TASKS = {task.__name__: task for task in (step, train, predict, stress, show_help)}
 torch.manual_seed(0)
 torch.set_flush_denormal(True)  # as the trainer does
 serve(lambda task, **options: TASKS[task](**options))

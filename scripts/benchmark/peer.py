@@ -7,7 +7,7 @@ from pathlib import Path
 from worker import Work, serve
 
 
-def prepare(task: str, data: str, encoder: str) -> Work:
+def prepare(task: str, data: str, encoder: str, ffnn_size: int = 256) -> Work:
     os.environ["WANDB_MODE"] = "disabled"
     import spacy
     from fastcoref import CorefTrainer, FCoref, TrainingArgs
@@ -16,7 +16,7 @@ def prepare(task: str, data: str, encoder: str) -> Work:
     texts = [[word for sentence in document["sentences"] for word in sentence] for document in documents]
     rows = ({"tokens": words, "clusters": d["clusters"]} for words, d in zip(texts, documents, strict=True))
     Path("peer.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows), "utf-8")
-    settings = TrainingArgs(encoder, "peer", epochs=1, ffnn_size=256, device="cpu", cache_dir=None)
+    settings = TrainingArgs(encoder, "peer", epochs=1, ffnn_size=ffnn_size, device="cpu", cache_dir=None)
     trainer = CorefTrainer(settings, train_file="peer.jsonl", nlp=spacy.blank("en"))
     if task == "train":
         return trainer.train

@@ -19,7 +19,7 @@ def search():
         adversary = parse_adversary(spec).perturber
         probe = open_probe(model, batch, adversary, generator=torch.Generator().manual_seed(seed))
         delta = probe.search()
-        return delta, probe.loss(probe.frozen(delta)).item(), probe
+        return delta, probe.loss(delta, frozen=True).item(), probe
 
     return run
 
@@ -58,7 +58,7 @@ def test_vat_needs_no_labels(search):
 
 def test_vat_moves_the_distribution_far_more_than_noise(search):
     _, divergence, probe = search("vat:eps=0.1")
-    assert divergence > 5 * probe.loss(probe.frozen(search("noise:eps=0.1")[0])).item() > 0
+    assert divergence > 5 * probe.loss(search("noise:eps=0.1")[0], frozen=True).item() > 0
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,11 @@
 import gzip
 import io
 import json
+from functools import partial
 from pathlib import Path
 
 import pytest
+import tiny
 
 from advcoref.data import limits
 from advcoref.data.formats import read_documents
@@ -13,9 +15,9 @@ TEXT = "Zoë said that she was late.\r\nHe told her that he knew, and she thanke
 
 @pytest.fixture
 def predict(cli, run, monkeypatch):
-    def call(*arguments, stdin=b""):
+    def call(*arguments, stdin=b"", model=run):
         monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(stdin)))
-        return cli("predict", run, *arguments)
+        return cli("predict", model, *arguments)
 
     Path("é story.txt").write_bytes(TEXT.encode())
     return call
@@ -114,7 +116,9 @@ def test_a_mistake_is_named(predict, monkeypatch, arguments, stdin, message):
     assert Path("a.jsonl").read_bytes() == b'{"text": "a"}'
 
 
-def test_speakers_and_mentions_in_a_record_are_used(predict, model):
+def test_speakers_and_mentions_in_a_record_are_used(predict, tmp_path):
+    (model := tiny.model().float()).save_pretrained(tmp_path / "random")  # every unit of it is alive
+    predict = partial(predict, model=tmp_path / "random")
     text, given = "I left. I stayed.", {"speakers": [[0, 7, "A"], [8, 17, "B"]], "mentions": [[0, 1], [8, 9]]}
     outcome = predict(
         "--json", "--threshold=-99", stdin=json.dumps({"text": text, "genre": "news", **given}).encode()

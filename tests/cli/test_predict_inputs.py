@@ -10,7 +10,7 @@ import tiny
 from advcoref import AdvcorefError, CorefModel
 from advcoref.data.formats import read_documents
 
-STORY = "Dr Lee met Ann Lee's dog. <script>She</script> fed it, and Ann & the dog ran."
+STORY = "Dr Lee met Ann Lee's dog. <script> She </script> fed it, and Ann & the dog ran."
 
 
 def lines(outcome):
@@ -125,7 +125,7 @@ class Page(HTMLParser):
 
 
 def test_html_holds_the_very_text_however_its_mentions_nest_or_cross(model):
-    mentions = [(0, 6), (11, 24), (11, 20), (15, 25), (26, 46)]
+    mentions = [(0, 6), (11, 24), (11, 20), (15, 25), (26, 48)]
     page = Page(html := model.predict(STORY, mentions=mentions, threshold=1e6)._repr_html_())
     assert (page.text, page.open) == (STORY, ["article"])
     assert html.count("<sub>") == 5

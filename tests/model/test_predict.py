@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import spacy
+import tiny
 import torch
 
 from advcoref import AdvcorefError, CorefModel, Document
@@ -76,7 +77,8 @@ def test_words_may_be_flat_or_in_sentences(model):
     assert model.predict(words=sentences[0]).document.sentences == (("He", "left", "."),)
 
 
-def test_speakers_by_character_reach_the_model(model):
+def test_speakers_by_character_reach_the_model():
+    model = tiny.model()  # in a trained one this small, the units that would tell may be dead
     text, mentions = "I left. I stayed.", [(0, 1), (8, 9)]
     same, other = (
         model.predict(text, speakers=[(0, 7, "A"), (8, 17, name)], mentions=mentions, threshold=EVERY_LINK)

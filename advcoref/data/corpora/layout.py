@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ...errors import DataError, unknown
 from ..formats.conll import SKELETON_ADVICE
-from ..formats.documents import document_files, files_under, format_of, holds_documents
+from ..formats.documents import document_files, files_under, holds_documents
 from ..formats.gap import is_gap
 from ..textfile import extension
 from .entry import SPLITS
@@ -67,7 +67,7 @@ def _one_language(files: Sequence[Path], code: str | None, folder: Path) -> tupl
     if code not in present:
         raise unknown("language", code, present)
     best: dict[tuple[Path, str], Path] = {}
-    for file in sorted(named, key=lambda own: (bool(named[own][3]), format_of(own) != "jsonl")):
+    for file in sorted(named, key=lambda own: bool(named[own][3])):
         if LANGUAGES[named[file][2]] == code:
             best.setdefault((file.parent, named[file][1]), file)
     if len(best) < len(files):

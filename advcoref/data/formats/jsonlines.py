@@ -43,7 +43,13 @@ def parse(
         (line, own) for line, own in objects if not (label_studio.is_task(own) or ontonotes_rows.is_row(own))
     ]
     field = response_field(plain, faults, field) if predicted else key_field(plain, faults)
+    is_of_words = any(has_words(record) for _, record in plain)
     for position, (line, record) in enumerate(objects):
+        if is_of_words and "text" in record and not has_words(record):  # its spans could count either
+            faults.error(
+                "this object has `text` and no `sentences`, unlike others. Give all in one form.", line
+            )
+            continue
         try:
             check_version(
                 _typed(record.get("format_version", 1), int, "format_version"), FORMAT_VERSION, name

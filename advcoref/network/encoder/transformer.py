@@ -86,6 +86,8 @@ class PretrainedEncoder(nn.Module):
     @property
     def uses_bf16(self) -> bool:
         """Only where the device has instructions for it. Elsewhere it would be far slower than float32."""
+        if self.network.dtype in (torch.float16, torch.bfloat16):  # its owner has chosen a precision
+            return False
         if self.network.device.type == "cpu":
             return self.wants_bf16 and any(map(torch.cpu.get_capabilities().get, ("avx512_bf16", "amx_bf16")))
         return self.wants_bf16 and self.network.device.type == "cuda" and torch.cuda.is_bf16_supported(False)

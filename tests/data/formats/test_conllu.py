@@ -76,7 +76,7 @@ def test_discontinuous_and_zero_mentions_are_repaired_and_shown(read, caplog):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (CLEAN.replace("Entity=1)", "_"), r":4: the bracket '\(1' is never closed"),
+        (CLEAN.replace("Entity=1)", "_"), r":4: a bracket at or after '\(1\(2\)' is never closed"),
         (CLEAN.replace("Entity=(2)\n", "Entity=2\n"), ":9: Entity='2' is not brackets"),
         (CLEAN.replace(row(2, "'s", head=1), ""), ":5: word 3 follows word 1"),
         (CLEAN.replace(row(2, "|"), row(2, "|", head=9)), ":11: HEAD is 9"),

@@ -66,7 +66,6 @@ def test_e2e_coref_s_folder_gives_one_language_in_whole_words(tmp_path):
         for rest in (
             "english.jsonlines",
             "english.128.jsonlines",
-            "english.v4_gold_conll",
             "chinese.jsonlines",
         ):
             (tmp_path / f"{split}.{rest}").touch()
