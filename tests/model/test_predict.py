@@ -160,7 +160,7 @@ def test_the_manual_s_examples_run(run, capsys):
     snippets = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)
     for snippet in snippets:
         if "trust_remote_code" not in snippet:  # that route is tested in a new process
-            exec(snippet.replace("runs/base-fgsm-span", "runs/tiny"), {})
+            exec(snippet.replace("en-base", "runs/tiny"), {})
     assert len(capsys.readouterr().out.splitlines()) == len(snippets) - 1 == 2
 
 

@@ -1,4 +1,5 @@
 from dataclasses import dataclass, replace
+from pathlib import Path
 from random import Random, random
 
 import pytest
@@ -136,3 +137,10 @@ def test_the_check_names_what_is_wrong(kind, message):
 def test_mistakes_in_a_spec(spec, message):
     with pytest.raises(AdvcorefError, match=message):
         parse_perturbation(spec)
+
+
+def test_the_manual_s_example_keeps_the_contract(tmp_path):
+    manual = (Path(__file__).parents[2] / "docs" / "perturbations.md").read_text("utf-8")
+    (tmp_path / "shout.py").write_text(manual.split("```python\n")[1].partition("```")[0], "utf-8")
+    check_perturbation(f"{tmp_path}/shout.py:Shout:marks=2,rate=0.5")
+    assert all(f"`{name}`" in manual for name in PERTURBATIONS.names())
