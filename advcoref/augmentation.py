@@ -54,7 +54,7 @@ class Augmentation:
 
     def __init__(self, members: Sequence[tuple[str, Any]]):
         self.perturbations = PerturbationSet(tuple(members))
-        chosen = {}
+        chosen: dict[str, Any] = {}
         for own in fields(TextAdversary):
             values = {getattr(member, own.name) for _, member in members} - {own.default}
             if len(values) > 1:

@@ -84,7 +84,8 @@ def find_adversary(name: str) -> type[Adversary]:
     """An installed adversary or perturbation, or `path/to/file.py:ClassName`. Only that one is imported."""
     bare = name.removeprefix(WORST_OF)
     if bare != name or _is_perturbation(name):
-        return as_adversary(PERTURBATIONS.find(bare), worst=bare != name)
+        perturbation: Any = PERTURBATIONS.find(bare)
+        return as_adversary(perturbation, worst=bare != name)
     kind = ADVERSARIES.find(name)
     perturbs = (
         kind.perturb is not Adversary.perturb or kind.adversarial_loss is not Adversary.adversarial_loss

@@ -7,6 +7,10 @@ from pathlib import Path
 import pytest
 
 from advcoref import CorefModel
+from advcoref.data.corpus import open_corpus
+from advcoref.reports.scorecard_page import write_scorecard
+from advcoref.resolvers import NamedResolver
+from advcoref.resolvers.memory import RememberingResolver
 from advcoref.runs import Run
 from advcoref.training import records
 
@@ -71,3 +75,22 @@ def test_the_same_seed_logs_the_same_names(cli, corpora, tmp_path, name):
     new, old = (json.loads((folder / f"{name}.log").read_bytes()) for folder in (tmp_path, RELEASE))
     assert new["replacements"] == old["replacements"] != []
     assert new["format_version"] == old["format_version"] and new["report"].keys() >= old["report"].keys()
+
+
+def test_a_scorecard_and_a_curve_of_rates_give_the_tables_that_they_gave(cli, stored, tmp_path):
+    later = RELEASE.with_name("release-0.2.0")
+    scorecard = json.loads((later / "card" / "scorecard.json").read_bytes())
+    write_scorecard(scorecard, tmp_path / "card")
+    assert (tmp_path / "card" / "scorecard.md").read_bytes() == (later / "card" / "scorecard.md").read_bytes()
+    shutil.copytree(later / "results", stored / "finished" / "results", dirs_exist_ok=True)
+    assert cli("push-to-hub", stored / "finished", "--dry-run", "--out", tmp_path / "export").status == 0
+    card = (tmp_path / "export" / "README.md").read_text("utf-8")
+    assert all(
+        part in card for part in ("| upper-case |", "Searched edits", "typos on starter", "Pairs that differ")
+    )
+
+
+def test_kept_answers_are_used():
+    (folder,) = (RELEASE.with_name("release-0.2.0") / "card" / "answers").iterdir()
+    resolver = RememberingResolver(NamedResolver("rules", pytest.fail, folder.name), folder.parent)
+    assert all(resolver(open_corpus("starter").documents("test")))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import Any
 
 from ..document import Clusters, Document, Span, sort_clusters
 from . import limits
@@ -27,6 +28,18 @@ def default_key(file_name: str, position: int) -> str:
 def known(cell: str | None) -> str | None:
     """None for the placeholders that files put where they have no value."""
     return None if cell in ("", "-", "_") else cell
+
+
+def as_index(value: Any) -> Any:
+    """12 for `12.0` and `"12"`, as R and pandas write it, also within lists. Anything else stays as it is."""
+    if isinstance(value, list):
+        return list(map(as_index, value))
+    is_whole = isinstance(value, float) and value.is_integer()
+    return (
+        int(value)
+        if is_whole or (isinstance(value, str) and value.isdecimal() and len(value) < 10)
+        else value
+    )
 
 
 def size_fault(words: Sequence[str]) -> str | None:

@@ -10,6 +10,7 @@ from ..data.formats.cluster_fields import response_field
 from ..data.formats.documents import files_under
 from ..data.formats.jsonlines import records, to_record
 from ..data.textfile import read_text, write_lines
+from ..data.validation import as_index
 from ..document import Document
 from ..edits import unlabelled
 from ..errors import AdvcorefError, DataError
@@ -89,7 +90,7 @@ def read_answers(text: str, documents: Sequence[Document], faults: Faults) -> li
         if "sentences" in record and _words(record["sentences"]) != list(document.words):
             message = f"the words of {quoted(document.doc_key)} are not those that were asked about."
             raise DataError(message, faults.path, line)
-    return [record[field] for _, record in found]
+    return [as_index(record[field]) for _, record in found]
 
 
 def _words(sentences: Any) -> list[Any] | None:

@@ -33,7 +33,7 @@ def align(key: Sequence[Document], response: Sequence[Document]) -> tuple[list[C
 
 def pair_documents(
     key: Sequence[Document], response: Sequence[Document]
-) -> tuple[list[Document | None], dict[str, int]]:
+) -> tuple[Sequence[Document | None], dict[str, int]]:
     """As `align`, with the response's whole documents. None stands for one that it lacks."""
     partners, extra = _partners(key, response)
     pairs = [(gold, partner) for gold, partner in zip(key, partners, strict=True) if partner]

@@ -57,7 +57,7 @@ def _with_brackets(lines: Iterable[str], brackets: Mapping[Node, str]) -> Iterat
             yield line
             continue
         items = [item for item in misc.split("|") if item != "_" and not COREFERENCE.match(item)]
-        if (node := node_of(row_id, words)) in brackets:
+        if (node := node_of(row_id, words)) and node in brackets:
             place = sum(item.lower() < "entity=" for item in items)  # CorefUD has them in order
             items.insert(place, f"Entity={brackets[node]}")
         words += not row_id[2]

@@ -109,7 +109,7 @@ def write_mentions(mentions: Iterable[tuple[str, TreeMention]]) -> Mapping[Node,
             stretches.append([])
         stretches[-1].append((chain, mention))
         end = max(end or mention.nodes[-1], mention.nodes[-1])
-    cells = {}
+    cells: dict[Node, str] = {}
     for stretch in stretches:
         covered = sorted({node for _, mention in stretch for node in mention.nodes})
         document, made = _tree(len(covered))

@@ -10,7 +10,7 @@ from ...document import Document, Entity, MentionLabel, Span, Syntax, TypedLink
 from ...errors import AdvcorefError, DataError
 from ...files import check_version
 from ..faults import Faults, quoted
-from ..validation import Located, default_key, genre_of, known
+from ..validation import Located, as_index, default_key, genre_of, known
 from . import label_studio, ontonotes_rows
 from .cluster_fields import key_field, response_field
 from .text_records import read_text_record
@@ -227,10 +227,8 @@ def _typed(value: Any, kind: Any, name: str) -> Any:
     if isinstance(value, kind) and not isinstance(value, bool):
         return value
     wanted = kind[0] if isinstance(kind, tuple) else kind
-    if wanted is int and isinstance(value, float) and value.is_integer():  # as R and pandas write indices
-        return int(value)
-    if wanted is int and isinstance(value, str) and value.isdecimal() and len(value) < 10:
-        return int(value)
+    if wanted is int and type(number := as_index(value)) is int:
+        return number
     raise DataError(f"`{name}` has {quoted(value)} where {_WORDING[wanted]} belongs.")
 
 

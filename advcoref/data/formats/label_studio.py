@@ -16,6 +16,7 @@ from ..offsets import (
     linked_groups,
     text_of,
 )
+from ..validation import as_index
 
 
 def is_task(record: Mapping[str, Any]) -> bool:
@@ -77,13 +78,14 @@ def _text(data: Mapping[str, Any], targets: set[str | None]) -> str:
 
 
 def _marked(value: Mapping[str, Any], line: int) -> Marked:
-    if not all(isinstance(value[name], int) for name in ("start", "end")):
+    start, end = as_index([value["start"], value["end"]])
+    if not type(start) is type(end) is int:
         raise DataError(
             "a span has no plain offsets. Label with the Text tag, and not HyperText or Paragraphs."
         )
     quote = value.get("text")
     is_plain = isinstance(quote, str) and "\\n" not in quote  # it writes a new line as a backslash and an n
-    return Marked(value["start"], value["end"], line, quote if is_plain else None)
+    return Marked(start, end, line, quote if is_plain else None)
 
 
 def _links(

@@ -8,7 +8,7 @@ from typing import Any
 
 from ...document import Document, Entity, Span
 from ...errors import DataError
-from ..validation import genre_of, known
+from ..validation import as_index, genre_of, known
 from .conll import ESCAPES
 
 # The data set numbers its tags: O, and then B- and I- of each of these.
@@ -42,7 +42,7 @@ def is_row(record: Mapping[str, Any]) -> bool:
 def read_row(row: Mapping[str, Any]) -> list[Document]:
     """A document for each part, since chains are numbered anew in each. Keys are as in CoNLL-2012."""
     try:
-        parts = groupby(row["sentences"], key=lambda sentence: sentence["part_id"])
+        parts = groupby(row["sentences"], key=lambda sentence: as_index(sentence["part_id"]))
         return [_document(f"{row['document_id']}_{part}", list(sentences)) for part, sentences in parts]
     except (LookupError, TypeError, ValueError, AttributeError) as error:
         raise DataError(f"this is not a row of conll2012_ontonotesv5 ({error!r}).") from None
@@ -54,11 +54,11 @@ def _document(key: str, sentences: Sequence[Mapping[str, Any]]) -> Document:
         offset, size = len(speakers), len(sentence["words"])
         if not all(isinstance(word, str) for word in sentence["words"]):
             raise TypeError("words must be strings")
-        for chain, start, end in sentence["coref_spans"]:
+        for chain, start, end in as_index(sentence["coref_spans"]):
             if not 0 <= index(start) <= index(end) < size:
                 raise ValueError(f"[{start}, {end}] is no span of a sentence of {size} words")
             chains[chain].append(Span(offset + start, offset + end))
-        names += _names(sentence.get("named_entities") or (), offset)
+        names += _names(as_index(sentence.get("named_entities") or []), offset)
         speakers += [known(sentence.get("speaker"))] * size
     return Document(
         key,
@@ -74,6 +74,8 @@ def _names(tags: Sequence[int | str], offset: int) -> list[Entity]:
     names: list[Entity] = []
     for word, tag in enumerate(tags, offset):
         place, _, kind = (tag if isinstance(tag, str) else TAGS[tag]).partition("-")
+        if place not in ("B", "I", "O"):
+            raise ValueError(f"{tag!r} is no tag of a name")
         if place == "I" and names and (names[-1].end, names[-1].type) == (word - 1, kind):
             names[-1] = names[-1]._replace(end=word)
         elif kind:

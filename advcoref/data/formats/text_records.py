@@ -8,6 +8,7 @@ from ...document import Document
 from ...errors import DataError
 from ..faults import Faults, quoted
 from ..offsets import Marked, as_code_points, from_offsets, with_speakers
+from ..validation import as_index
 
 
 def read_text_record(
@@ -28,15 +29,11 @@ def read_text_record(
 
 
 def _marked(given: Any, field: str, line: int) -> Marked:
-    ends = [given.get("start"), given.get("end")] if isinstance(given, dict) else given
-    if not (
-        isinstance(ends, list)
-        and len(ends) == 2
-        and all(type(own) in (int, float) and own % 1 == 0 for own in ends)
-    ):
+    ends = as_index([given.get("start"), given.get("end")] if isinstance(given, dict) else given)
+    if not isinstance(ends, list) or list(map(type, ends)) != [int, int]:
         raise DataError(f"`{field}` has {quoted(given)} where [start, end] belongs.")
     quote = given.get("text") if isinstance(given, dict) else None
-    return Marked(int(ends[0]), int(ends[1]), line, quote if isinstance(quote, str) else None)
+    return Marked(ends[0], ends[1], line, quote if isinstance(quote, str) else None)
 
 
 def _refuse_other_counting(text: str, mentions: Sequence[Marked]) -> None:

@@ -154,7 +154,7 @@ def _linked_spans(
             spans[name].append(row)
     links = []
     for row in rows:
-        *values, sources = (
+        *labels, sources = (
             STACKED.findall(cell) for cell in row.cells[layer.column :][: len(layer.features)]
         )
         for place, source in enumerate(own for own in sources if own != "_"):
@@ -163,7 +163,7 @@ def _linked_spans(
             link = (other if first == "0" else first, row.cells[0] if second == "0" else second)
             if not all(name in spans for name in link):
                 faults.error(f"the relation {quoted(source)} names no span.", row.line)
-            elif any(NOT_COREFERENCE.search(own[place]) for own in values if place < len(own)):
+            elif any(NOT_COREFERENCE.search(own[place]) for own in labels if place < len(own)):
                 faults.notice("ignored a relation that is no identity, such as bridging.", row.line)
             else:
                 links.append(link)

@@ -246,3 +246,13 @@ def test_a_text_past_the_limit_is_refused(read, monkeypatch):
     monkeypatch.setattr(limits, "DOCUMENT_WORDS", 5)
     with pytest.raises(DataError, match=r"a\.ann: The text has over 5 words"):
         read("a.ann", "", TEXT)
+
+
+@pytest.mark.parametrize("written", [float, str])
+def test_offsets_as_other_programs_write_numbers(read, written):
+    chains = [[list(map(written, offsets(own))) for own in chain] for chain in CHAINS]
+    (first,), (second,) = (
+        read("a.jsonl", {"text": TEXT, "clusters": chains}),
+        read("b.json", [task(lambda own: written(len(own)))]),
+    )
+    assert strings(first) == strings(second) == CHAINS
