@@ -108,7 +108,6 @@ def convert(
     from advcoref.data.corpus import open_corpus
     from advcoref.data.formats import write_documents
     from advcoref.data.formats.gap import write_gap
-    from advcoref.data.formats.writing import check_writable
 
     if out.exists():
         raise AdvcorefError(f"{out} exists. Remove it, or choose another name.")
@@ -121,7 +120,6 @@ def convert(
         write_gap(examples, out)
         say(f"Wrote {len(examples):,} example(s) to {out}")
     else:
-        check_writable(out)
         documents = corpus.documents(split)
         write_documents(documents, out)
         say(f"Wrote {len(documents):,} document(s) to {out}")

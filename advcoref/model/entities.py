@@ -30,13 +30,11 @@ def summarise_entities(
             span.start, span.end - (span.end > span.start and document.words[span.end] in POSSESSIVE_MARKS)
         )
 
-    def rank(span: Span) -> tuple[int, int]:
-        size = bare(span).end - span.start + 1
-        return (
-            (0, -size)
-            if kinds[span] == "name" and size <= LONGEST_NAME
-            else (1 + (kinds[span] == "pronoun"), 0)
-        )
+    def rank(span: Span) -> tuple[int, ...]:
+        words = document.words[span.start : bare(span).end + 1]
+        if kinds[span] == "name" and len(words) <= LONGEST_NAME:
+            return 0, -sum(word[:1].isupper() for word in words), len(words)
+        return (1 + (kinds[span] == "pronoun"),)
 
     for cluster in document.clusters:
         (start, end), counts = bare(min(cluster, key=rank)), Counter(map(kinds.get, cluster))

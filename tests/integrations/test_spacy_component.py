@@ -33,7 +33,10 @@ def texts(doc):
 def test_several_processes_work_after_the_parent_has_run_the_model(trained_run):
     command = [sys.executable, "-c", FORKING, trained_run, TEXT]
     subprocess.run(
-        command, env={**os.environ, "OMP_NUM_THREADS": "2", "MKL_DYNAMIC": "false"}, check=True, timeout=240
+        command,
+        env={**os.environ, "OMP_NUM_THREADS": "2", "MKL_NUM_THREADS": "2", "MKL_DYNAMIC": "false"},
+        check=True,
+        timeout=240,
     )
 
 

@@ -32,8 +32,11 @@ ENDINGS = (
 UNWRITABLE_CELL = re.compile(r"\A(?: |\Z)| \Z|[\t\r\n\0]")
 
 
-def check_writable(path: Path, documents: int = 1) -> str:
-    """The format that `path` would be written in. Call this before long work, to refuse a bad name early."""
+def check_writable(path: Path, documents: int | None = None) -> str:
+    """The format that `path` would be written in. Call this before long work, to refuse a bad name early.
+
+    Unless the number of `documents` is given, there may be several.
+    """
     suffix = path.suffix.lower()
     name = FOLDERS.get(suffix) or SINGLE_FILES.get(suffix) or format_of(path)
     if path.name.lower().endswith((".ls.json", ".label-studio.json")):
@@ -41,9 +44,7 @@ def check_writable(path: Path, documents: int = 1) -> str:
     if name is None or name not in (*WRITERS, *BY_DOCUMENT):
         raise DataError(f"names no format to write. End it in {ENDINGS}.", path)
     if suffix in SINGLE_FILES and documents != 1:
-        raise DataError(
-            f"holds one document, and there are {documents}. Name a folder that ends in .{name}.", path
-        )
+        raise DataError(f"holds only one document. Name a folder that ends in .{name}.", path)
     # These are what people correct by hand, so they are never replaced.
     files = [path, path.with_suffix(".txt")] if suffix == ".ann" else [path]
     if name in BY_DOCUMENT and (
