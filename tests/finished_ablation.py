@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 import tiny
 
+from advcoref.evaluation import suite
 from advcoref.experiments import ablation as ablation_module
 from advcoref_cli.main import app
 
@@ -39,7 +40,7 @@ def suite_prepared_once():
     prepare, suites = ablation_module.prepare_suite, {}
 
     def remembered(corpus, *tests):
-        key = (corpus.source, repr(tests))
+        key = (corpus.source, repr(tests), tuple(suite.TASKS))
         return suites.get(key) or suites.setdefault(key, prepare(corpus, *tests))
 
     with pytest.MonkeyPatch.context() as patch:

@@ -78,7 +78,7 @@ def test_the_same_seed_logs_the_same_names(cli, corpora, tmp_path, name):
 
 
 def test_a_scorecard_and_a_curve_of_rates_give_the_tables_that_they_gave(cli, stored, tmp_path):
-    later = RELEASE.with_name("release-0.2.0")
+    later = RELEASE.with_name("scorecard-1")
     scorecard = json.loads((later / "card" / "scorecard.json").read_bytes())
     write_scorecard(scorecard, tmp_path / "card")
     assert (tmp_path / "card" / "scorecard.md").read_bytes() == (later / "card" / "scorecard.md").read_bytes()
@@ -91,6 +91,6 @@ def test_a_scorecard_and_a_curve_of_rates_give_the_tables_that_they_gave(cli, st
 
 
 def test_kept_answers_are_used():
-    (folder,) = (RELEASE.with_name("release-0.2.0") / "card" / "answers").iterdir()
+    (folder,) = (RELEASE.with_name("scorecard-1") / "card" / "answers").iterdir()
     resolver = RememberingResolver(NamedResolver("rules", pytest.fail, folder.name), folder.parent)
     assert all(resolver(open_corpus("starter").documents("test")))

@@ -106,13 +106,7 @@ def whole(made, batch_documents):
 def flags(encoder):
     """Arguments for `train` and `ablate`: the base preset on starter, shrunk."""
     sizes = [f"--set=model.{name}={value}" for name, value in SIZES.items()]
-    same_anywhere = "--set=model.encoder_precision=float32"
-    return [
-        "--data",
-        "starter",
-        "--encoder",
-        encoder,
-        "--set=schedule.learning_rate=0.01",
-        *sizes,
-        same_anywhere,
-    ]
+    # Short windows and float32, so that the few steps of a test learn something, and alike on any processor.
+    others = ("schedule.learning_rate=0.01", "schedule.window_words=512", "schedule.weight_decay=0.01")
+    settings = [f"--set={own}" for own in (*others, "model.encoder_precision=float32")]
+    return ["--data", "starter", "--encoder", encoder, *settings, *sizes]

@@ -47,8 +47,6 @@ class Faults:
             yield
         except DataError as error:
             self.errors.append(error if error.path else DataError(error.message, path, error.line))
-        own = self.errors[self._errors_before :]  # a reader may make several passes
-        self.errors[self._errors_before :] = sorted(own, key=lambda error: error.line or 0)
 
     def error(self, message: str, line: int | None = None) -> None:
         if len(self.errors) - self._errors_before >= MOST_ERRORS:

@@ -33,10 +33,10 @@ class CorefModel(StoredModel):
         text: Text | Iterable[Text] | None = None,
         *,
         words: Words | None = None,
-        turns: Sequence[Any] | None = None,
         speakers: Sequence[Any] | None = None,
         mentions: Sequence[Any] | None = None,
         threshold: float | None = None,
+        turns: Sequence[Any] | None = None,
     ) -> Any:
         """A `Prediction` for one text, or a list of them for a list of texts.
 

@@ -33,7 +33,7 @@ def parse(
     language: str = "en",
 ) -> Iterator[Located]:
     """With `predicted` the file is a system's output, whose chains are under `field` if that is given."""
-    objects = []
+    objects, earlier = [], len(faults.errors)
     for line, record in records(text, faults):
         if isinstance(record, dict):
             objects.append((line, record))
@@ -59,6 +59,7 @@ def parse(
         except AdvcorefError as error:
             faults.error(error.message if isinstance(error, DataError) else str(error), line)
         record.clear()  # so that a large file is not held twice
+    faults.errors[earlier:] = sorted(faults.errors[earlier:], key=lambda error: error.line or 0)
 
 
 def records(text: str, faults: Faults) -> Iterator[tuple[int, Any]]:
