@@ -15,6 +15,7 @@ from ..text.tokens import RUN, Tokenized, tokenize
 from . import limits
 from .faults import Faults, quoted
 
+TWO_UNITS = r"[\U00010000-\U0010ffff]"  # in UTF-16
 NOT_COREFERENCE = re.compile("bridg|assoc|part|split|member|subset", re.IGNORECASE)
 COREFERENCE = re.compile(
     "co-?_?ref|equiv|alias|anaph|^ana$|cata|appos|ident|same|refer|anteced", re.IGNORECASE
@@ -127,11 +128,10 @@ def words_at(tokens: Tokenized, text: str, start: int, end: int) -> Span:
 
 def as_code_points(text: str, mentions: Sequence[Marked], faults: Faults) -> list[Marked]:
     """Tools count characters in several ways. The mentions' quoted texts show which way this one did."""
-    wide, breaks = r"[\U00010000-\U0010ffff]", r"\r(?=\n)"
     ways: dict[str, Callable[[int], int]] = {
         "": lambda offset: offset,
-        "UTF-16 units": recount(text, wide, 2),
-        "CRLF as one character": recount(text, breaks, 0),
+        "UTF-16 units": recount(text, TWO_UNITS, 2),
+        "CRLF as one character": recount(text, r"\r(?=\n)", 0),
         "a byte-order mark": lambda offset: offset - 1,
     }
     misfits = {}

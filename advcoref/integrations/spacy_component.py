@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 DEFAULT_MODEL = "en-base"
 PREFIX = "coref_clusters_"  # as spaCy's own experimental resolver names its span groups
+CLUSTER_KEY = re.compile(rf"{PREFIX}\d+")
 
 
 class Cluster(SpanGroup):
@@ -59,7 +60,7 @@ class CorefComponent:
             tokens = [[token for token in doc if not token.is_space] for doc in batch]
             predictions = self.model.predict(map(_document, batch, tokens), threshold=self.threshold)
             for doc, words, prediction in zip(batch, tokens, predictions, strict=True):
-                for key in [key for key in doc.spans if re.fullmatch(rf"{PREFIX}\d+", key)]:
+                for key in [key for key in doc.spans if CLUSTER_KEY.fullmatch(key)]:
                     del doc.spans[key]
                 for number, cluster in enumerate(prediction.document.clusters, 1):
                     spans = [Span(doc, words[start].i, words[end].i + 1) for start, end in cluster]
@@ -80,7 +81,7 @@ def resolved_text(doc: Doc) -> str:
 
     words = [token for token in doc if not token.is_space]
     places = [word.i for word in words]
-    groups = (group for key, group in doc.spans.items() if re.fullmatch(rf"{PREFIX}\d+", key))
+    groups = (group for key, group in doc.spans.items() if CLUSTER_KEY.fullmatch(key))
     spans = (
         [(bisect_left(places, own.start), bisect_left(places, own.end) - 1) for own in group]
         for group in groups

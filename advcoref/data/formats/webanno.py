@@ -11,7 +11,16 @@ from ...errors import DataError
 from ...text.tokens import Tokenized
 from .. import limits
 from ..faults import Faults, quoted
-from ..offsets import NOT_COREFERENCE, Marked, from_offsets, is_coreference, linked_groups, recount, text_of
+from ..offsets import (
+    NOT_COREFERENCE,
+    TWO_UNITS,
+    Marked,
+    from_offsets,
+    is_coreference,
+    linked_groups,
+    recount,
+    text_of,
+)
 from ..textfile import split_lines
 from ..validation import Located
 
@@ -24,7 +33,6 @@ ROW = re.compile(r"(\d+)-\d+(\.\d+)?\t(\d{1,9})-(\d{1,9})\t")
 RESERVED = re.compile(r"->|[\\\[\]|_;*\t\n\r]")
 ESCAPES = {"\t": "t", "\n": "n", "\r": "r"}
 STACKED = re.compile(r"(?:\\.|[^|\\])+")
-WIDE = r"[\U00010000-\U0010ffff]"  # two units each
 
 
 class Layer(NamedTuple):
@@ -47,7 +55,7 @@ def parse(content: str, key: str, faults: Faults) -> Iterator[Located]:
     layers, rows, texts = _read_lines(content, faults)
     words = [row for row in rows if row.is_word]
     text = _rebuild_text(words, texts, faults)
-    place = recount(text, WIDE, 2)
+    place = recount(text, TWO_UNITS, 2)
     sentences: defaultdict[int, list[str]] = defaultdict(list)
     for row in words:
         sentences[row.sentence].append(text[place(row.start) : place(row.end)])
