@@ -112,7 +112,7 @@ def convert(
     if out.exists():
         raise AdvcorefError(f"{out} exists. Remove it, or choose another name.")
     corpus = open_corpus(data, language=language)
-    if split is None and len(corpus.parts) > 1:
+    if split is None and (len(corpus.parts) > 1 or corpus.fold):
         raise AdvcorefError(f"{corpus.name} has several splits. Give --split: {', '.join(corpus.splits)}.")
     split = split or corpus.splits[0]
     if corpus.is_gap:

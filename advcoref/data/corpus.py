@@ -20,6 +20,7 @@ from .corpora.download import Unreachable
 from .corpora.entry import SPLITS, Entry, Reader, RowReader, locate
 from .corpora.layout import LANGUAGES, SPLIT_NAMES, find_splits
 from .faults import Faults, reporting
+from .folds import Fold, split_off_fold
 from .formats.documents import format_of, read_files
 from .formats.gap import GapExample, is_gap, read_gap_files
 from .formats.jsonlines import to_record
@@ -45,10 +46,15 @@ class Corpus:
     marks_singletons: bool | None = None  # None if its chains must show it
     read_rows: RowReader | None = None
     _documents: dict[str, list[Document]] = field(default_factory=dict, repr=False, compare=False)
+    fold: Fold | None = None  # splits all its documents anew
 
     @property
     def splits(self) -> tuple[str, ...]:
-        return SPLITS if "all" in self.parts else tuple(self.parts)
+        return SPLITS if "all" in self.parts or self.fold else tuple(self.parts)
+
+    @property
+    def is_starter(self) -> bool:
+        return split_off_fold(self.source)[0] == "starter"
 
     @property
     def is_gap(self) -> bool:
@@ -57,12 +63,12 @@ class Corpus:
 
     @property
     def is_used_whole(self) -> bool:
-        return "all" in self.parts and self.split_seed is None
+        return "all" in self.parts and self.split_seed is None and not self.fold
 
     @property
     def is_split(self) -> bool:
         """False if the same documents serve as every split."""
-        return "all" not in self.parts or (self.split_seed is not None and not self.is_gap)
+        return "all" not in self.parts or not (self.is_used_whole or self.is_gap)
 
     @cached_property
     def singletons(self) -> bool:
@@ -80,13 +86,27 @@ class Corpus:
             raise AdvcorefError(
                 f"{self.name} has GAP's pronoun-name pairs, and no chains. Give a corpus of documents."
             )
+        if self.fold:
+            pooled = self.pooled()
+            return [pooled[n] for n in self.fold.positions(pooled)[self.split_name(split)]]
         part = self._part(split)
         if part == "all" and self.split_seed is not None:
             return _seeded_split(self._read(part), self.split_seed, self.name)[SPLIT_NAMES[split]]
         return list(self._read(part))
 
+    def pooled(self) -> list[Document]:
+        """The documents of every split."""
+        return [document for part in self.parts for document in self._read(part)]
+
+    def in_fold(self, fold: Fold) -> "Corpus":
+        """The same documents, split as that fold of a cross-validation splits them."""
+        if self.is_gap or self.fold:
+            raise AdvcorefError(f"{self.name} cannot be cut into folds. Give a whole corpus of documents.")
+        name, source = (f"{own}:{fold}" for own in (self.name, self.source))
+        return replace(self, name=name, source=source, split_seed=None, fold=fold)
+
     def gap_examples(self, split: str) -> list[GapExample]:
-        if self.source == "starter":
+        if self.is_starter:
             return open_corpus("starter-gap").gap_examples("test")
         if not self.is_gap:
             raise AdvcorefError(f"{self.name} has documents, and no rows in GAP's format.")
@@ -98,6 +118,10 @@ class Corpus:
 
     def split_name(self, split: str) -> str:
         """The corpus's own name for a split, so that `dev` and `development` are one."""
+        if self.fold:
+            if split not in SPLIT_NAMES:
+                raise unknown(f"split of {self.name}", split, SPLITS)
+            return SPLIT_NAMES[split]
         part = self._part(split)
         return SPLIT_NAMES[split] if part == "all" and not self.is_used_whole else part
 
@@ -128,6 +152,7 @@ def open_corpus(
 
     Args:
         name_or_path: a name in `catalogue`, a file or a folder. None is the default corpus.
+            An ending such as `:fold2of5` or `:fold2of5:seed1` picks a fold of all its documents.
         split_seed: parts data that is not split 80/10/10 by document. Without it, all serves as every split.
         language: the code of the user's files. `PATH:es` says the same. Named corpora know their own.
     """
@@ -137,6 +162,9 @@ def open_corpus(
         except Unreachable as error:
             log.warning("USING THE STARTER CORPUS, whose scores only show that things work. %s", error)
             return open_corpus("starter")
+    whole, fold = split_off_fold(str(name_or_path))
+    if fold:
+        return open_corpus(whole, catalogue=catalogue, language=language).in_fold(fold)
     if isinstance(name_or_path, str) and name_or_path.partition(":")[0].lower() in catalogue:
         corpus = _named(name_or_path.lower(), catalogue)
         if language not in (None, corpus.language):

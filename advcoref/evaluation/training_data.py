@@ -4,6 +4,7 @@ import logging
 
 from ..data.corpora.catalogue import CORPORA
 from ..data.corpus import Corpus, open_corpus
+from ..data.folds import split_off_fold
 from ..errors import AdvcorefError
 from ..runs import Run
 
@@ -31,5 +32,8 @@ def warn_of_training_documents(run: Run, corpus: Corpus) -> None:
             "Leave out --data to score only the held-out ones.",
             corpus.name,
         )
-    elif len(folds) == 2 and {fold.partition(":")[0] for fold in folds} == {"litbank"}:
+    elif len(folds) == 2 and (
+        {fold.partition(":")[0] for fold in folds} == {"litbank"}
+        or split_off_fold(source)[0] == split_off_fold(corpus.source)[0]
+    ):
         log.warning("The model was trained on %s, whose training documents recur in other folds.", source)

@@ -44,7 +44,7 @@ def export(
         write_gap(renamed.examples, out)
     else:
         renamed = rename_documents(corpus.documents(split), train, seed=seed, **options)
-        if {format_of(path) for path in (out, *corpus.files(split))} == {"conll"}:
+        if not corpus.fold and {format_of(path) for path in (out, *corpus.files(split))} == {"conll"}:
             rewrite_words(corpus.files(split), renamed.documents, out)
         else:
             write_documents(renamed.documents, out)
@@ -67,7 +67,7 @@ def _training_corpus(corpus: Corpus, train_data: str | None) -> Corpus | None:
         training = open_corpus("starter" if corpus.name == "starter-gap" else None)
         log.info("New names are kept out of %s's training text. --train-data names another.", training.name)
         return training
-    if "train" in corpus.parts:
+    if "train" in corpus.parts or corpus.fold:
         return corpus
     log.warning(
         "%s has no training split, so leakage can't be measured and a model may have seen the new names. "

@@ -50,7 +50,7 @@ def prepare_model(config: TrainConfig, corpus: Corpus, train: Sequence[Document]
 def caveats(config: TrainConfig, corpus: Corpus) -> list[str]:
     """What a reader of this run's figures must know. They are shown, and stored with the run."""
     preset, found = PRESETS[config.preset], []
-    if corpus.source == "starter":
+    if corpus.is_starter:
         found.append("The starter corpus is small and model-labelled: its scores only show that things work.")
     if preset.get("wants_word_vectors") and not (config.word_vectors or config.init_from):
         found.append(f"This is {config.preset} without word vectors. The published model has GloVe's.")

@@ -30,10 +30,18 @@ from .validation import link_everywhere
 log = logging.getLogger(__name__)
 
 
-def train(config: TrainConfig, run: Run, *, resume: bool = False, observer: Observer | None = None) -> Record:
+def train(
+    config: TrainConfig,
+    run: Run,
+    *,
+    resume: bool = False,
+    observer: Observer | None = None,
+    corpus: Corpus | None = None,
+) -> Record:
     """Train a model into the run's folder, and return the run's record.
 
     With `resume`, go on from the run's checkpoint, start it if there is none, or leave it if finished.
+    `corpus` is the config's own data, if that is open already.
     """
     if config.init_from:
         config = replace(config, model=CorefModel.read_config(config.init_from).architecture)
@@ -41,7 +49,7 @@ def train(config: TrainConfig, run: Run, *, resume: bool = False, observer: Obse
     if not (resume and run.exists) and accelerator.is_main_process:
         run.check_free()
     adversaries = parse_adversary(config.adversary)
-    corpus = open_corpus(config.data, split_seed=config.split_seed, language=config.language)
+    corpus = corpus or open_corpus(config.data, split_seed=config.split_seed, language=config.language)
     config, splits = replace(config, data=corpus.source), read_splits(corpus)
     if adversaries.augmentation:
         adversaries.augmentation.perturbations.check_language(corpus.language)

@@ -95,7 +95,7 @@ class GapTask(PronounTask):
             )
 
     def suite(self, trained_on: Corpus) -> list[SuiteEntry]:
-        name, title = ("starter-gap", "Starter GAP") if trained_on.source == "starter" else ("gap", "GAP")
+        name, title = ("starter-gap", "Starter GAP") if trained_on.is_starter else ("gap", "GAP")
         return [SuiteEntry("gap", title, name), SuiteEntry("gap_renamed", f"Renamed {title}", name, True)]
 
     def arm_tables(self, test_sets: Sequence[ArmFigures]) -> Iterator[Table]:
