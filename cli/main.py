@@ -12,8 +12,9 @@ from advcoref.errors import OUT_OF_MEMORY, AdvcorefError, is_out_of_memory, prin
 
 from .output import Notices
 
-COMMANDS = ["predict", "train", "evaluate", "stress", "score", "compare", "ablate", "attack", "report"]
-COMMANDS += ["push-to-hub", "perturb", "no-leakage", "pairs", "data", "adversaries", "perturbations", "cache"]
+COMMANDS = ["predict", "train", "evaluate", "stress", "score", "compare", "ablate", "plan", "attack"]
+COMMANDS += ["report", "push-to-hub", "perturb", "no-leakage", "pairs", "data", "adversaries"]
+COMMANDS += ["perturbations", "cache"]
 
 app = typer.Typer(
     help="Train coreference models adversarially, and measure whether they generalise.",

@@ -21,6 +21,9 @@ def command(
     passages: Annotated[
         int, Option(min=0, help="Broken links to quote for each model. With 0 the page holds no corpus text.")
     ] = 3,
+    tables: Annotated[
+        bool, Option("--tables", help="Only redraw an ablation's tables and plot, from its ablation.json.")
+    ] = False,
     split: KeySplit = None,
     singletons: Singletons = True,
     fields: ResponseFields = None,
@@ -40,6 +43,13 @@ def command(
     from advcoref.reports.html import check_page_name, render_blocks
     from advcoref.runs import find_folder
 
+    if tables:
+        others = ("response", "out", "passages", "split", "singletons", "fields", "as_json")
+        refuse(context, others, "does not go with --tables")
+        from advcoref.reports.ablation import redraw
+
+        say(f"Wrote {', '.join(redraw(folder))} in {folder}.")
+        return
     if out:
         check_page_name(out)
     if response:

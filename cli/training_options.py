@@ -15,7 +15,7 @@ Language = Annotated[
     Option(metavar="CODE", help="Of your own files, as in es. The model remembers it.  [default: en]"),
 ]
 Preset = Annotated[
-    str | None, Option(help="base, accurate, base-v1, large, lee2018 or lee2017.  [default: base]")
+    str | None, Option(help="base, small, accurate, base-v1, large, lee2018 or lee2017.  [default: base]")
 ]
 Encoder = Annotated[str | None, Option(help="A Hugging Face id or a folder, in place of the preset's.")]
 Norm = Annotated[str | None, Option(help="What has size eps: row, global or sign.  [default: row]")]
@@ -47,13 +47,13 @@ def setting_layers(options: Mapping[str, Any], *own: str) -> list[dict[str, Any]
     flags = given("data", "language", "preset", "norm", "seed", "word_vectors", "init_from", "trackers", *own)
     flags |= {"model": given("encoder"), "schedule": given("epochs", "max_steps")}
     from_file = read_config(Path(options["config_file"])) if options["config_file"] else {}
-    return [from_file, *map(_assignment, options["assignments"] or []), flags]
+    return [from_file, *map(read_assignment, options["assignments"] or []), flags]
 
 
-def _assignment(text: str) -> dict[str, Any]:
+def read_assignment(text: str, flag: str = "--set", example: str = "model.max_width=10") -> dict[str, Any]:
     name, equals, written = (part.strip() for part in text.partition("="))
     if not equals:
-        raise AdvcorefError(f"Write --set {text} as NAME=VALUE, as in model.max_width=10.")
+        raise AdvcorefError(f"Write {flag} {text} as NAME=VALUE, as in {example}.")
     try:
         value = tomllib.loads(f"value = {written}")["value"]
     except tomllib.TOMLDecodeError:

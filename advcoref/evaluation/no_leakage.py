@@ -19,7 +19,7 @@ from .benchmark import PreparedBenchmark, Resolver, prepare_corpus
 from .catalogue import CLUSTERS
 from .gap_rules import GapRule
 from .result import Result, ResultKey
-from .task import RenamedSet, Request, Task
+from .task import RenamedSet, Request, Task, TestSet
 
 log = logging.getLogger(__name__)
 
@@ -40,6 +40,11 @@ class NoLeakage:
         return key._replace(
             variant="no-leakage", data_hash=json_hash(hashes), settings={**key.settings, **self.settings}
         )
+
+    @property
+    def test_set(self) -> TestSet:
+        """The original's."""
+        return self.original.test_set
 
     @property
     def texts(self) -> Sequence[Document]:

@@ -3,10 +3,11 @@
 import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 from ..data.corpus import Corpus
+from ..document import Document
 from ..errors import AdvcorefError
 from ..perturbed import parse_perturbation
 from ..runs import Run
@@ -25,6 +26,15 @@ log = logging.getLogger(__name__)
 class Suite:
     benchmarks: Mapping[SuiteEntry, PreparedBenchmark | NoLeakage]
     left_out: Sequence[str]  # titles
+    renamings: int
+
+    def on(self, fold: Corpus) -> "Suite":
+        """For another fold of the same corpus. The test sets of other corpora stay as they are."""
+        benchmarks = {
+            entry: own if entry.corpus else _prepare(entry, fold, self.renamings, fold.documents("train"))
+            for entry, own in self.benchmarks.items()
+        }
+        return replace(self, benchmarks=benchmarks)
 
     def missing(self, run: Run) -> list[SuiteEntry]:
         stored = read_results(run)
@@ -43,15 +53,27 @@ class Suite:
 
 
 def prepare_suite(
-    corpus: Corpus, renamings: int, perturbations: Sequence[str] = (), challenges: Sequence[str] = ()
+    corpus: Corpus,
+    renamings: int,
+    perturbations: Sequence[str] = (),
+    challenges: Sequence[str] = (),
+    other_corpora: Sequence[str] = (),
 ) -> Suite:
     """A usual test set that cannot be had is left out, with a notice. Any other is an error.
 
     Args:
         perturbations: specs, each of which adds the corpus's test set under it.
         challenges: the names of challenge sets to add.
+        other_corpora: names or paths, each of which adds its test set.
     """
     check_challenges(challenges)
+
+    def prepare(entry: SuiteEntry) -> PreparedBenchmark | NoLeakage:
+        log.info("Preparing %s.", entry.title)
+        # Every fold gets the same renamed GAP, so its names must be new to them all.
+        seen = corpus.pooled() if corpus.fold and entry.corpus else corpus.documents("train")
+        return _prepare(entry, corpus, renamings, seen)
+
     own, *others = (entry for task in TASKS for entry in task.suite(corpus))
     benchmarks: dict[SuiteEntry, PreparedBenchmark | NoLeakage] = {own: prepare_corpus(corpus)}
     left_out: dict[str | None, str] = {}
@@ -59,24 +81,49 @@ def prepare_suite(
         try:
             if corpus.language != "en":
                 raise AdvcorefError(f"It is for English, and {corpus.name} is not.")
-            log.info("Preparing %s.", entry.title)
-            data = open_test_data(entry.corpus) if entry.corpus else corpus
-            benchmarks[entry] = (
-                prepare_no_leakage(data, "test", corpus.documents("train"), seeds=range(renamings))
-                if entry.renamed
-                else prepare_corpus(data)
-            )
+            benchmarks[entry] = prepare(entry)
         except AdvcorefError as error:
             log.warning("%s is left out. %s", entry.title, error)
             left_out[entry.corpus] = entry.title
-    for spec in perturbations:
-        log.info("Preparing %s.", (chosen := parse_perturbation(spec)).name)
-        entry = SuiteEntry(f"perturbation:{chosen.name}", chosen.name, None)
-        benchmarks[entry] = perturb_test(Request(corpus), prepare_corpus(corpus), chosen).benchmark
-    for name in (name for name in challenges if name not in {entry.corpus for entry in benchmarks}):
-        log.info("Preparing %s.", name)
-        benchmarks[SuiteEntry(f"challenge:{name}", name, name)] = prepare_corpus(open_test_data(name))
-    return Suite(benchmarks, list(left_out.values()))
+
+    asked = [perturbed_entry(spec) for spec in perturbations]
+    asked += [SuiteEntry(f"challenge:{name}", name, name) for name in challenges]
+    asked += [_other_entry(source, corpus) for source in other_corpora]
+    for entry in asked:
+        if entry not in benchmarks and entry.corpus not in {own.corpus for own in benchmarks if own.corpus}:
+            if any(own.key == entry.key for own in benchmarks):
+                raise AdvcorefError(f"Two test sets are both called {entry.title}. Rename one's file.")
+            benchmarks[entry] = prepare(entry)
+    return Suite(benchmarks, list(left_out.values()), renamings)
+
+
+def perturbed_entry(spec: str) -> SuiteEntry:
+    chosen = parse_perturbation(spec)
+    return SuiteEntry(f"perturbation:{chosen.name}", chosen.name, None, perturbation=chosen.spec)
+
+
+def _other_entry(source: str, trained_on: Corpus) -> SuiteEntry:
+    other = open_test_data(source, usual=trained_on.language)
+    if not other.is_gap:
+        seen = trained_on.pooled() if trained_on.fold else trained_on.documents("train")
+        if shared := len({own.words for own in other.documents("test")} & {own.words for own in seen}):
+            raise AdvcorefError(f"{other.name} is no test set: the runs train on {shared} of its documents.")
+    return SuiteEntry(f"corpus:{other.name}", other.name, other.source)
+
+
+def _prepare(
+    entry: SuiteEntry, corpus: Corpus, renamings: int, seen: Sequence[Document]
+) -> PreparedBenchmark | NoLeakage:
+    data = open_test_data(entry.corpus, usual=corpus.language) if entry.corpus else corpus
+    if entry.renamed:
+        return prepare_no_leakage(data, "test", seen, seeds=range(renamings))
+    clean = prepare_corpus(data)
+    if not entry.perturbation:
+        return clean
+    test = perturb_test(Request(data), clean, parse_perturbation(entry.perturbation))
+    if data.fold and len(test.changed) != len(clean.texts):
+        raise AdvcorefError(f"{entry.title} joins documents, and folds need a score for each one.")
+    return test.benchmark
 
 
 @contextmanager

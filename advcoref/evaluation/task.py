@@ -79,12 +79,14 @@ class SuiteEntry(NamedTuple):
     title: str
     corpus: str | None  # None for the corpus that was trained on
     renamed: bool = False
+    perturbation: str | None = None  # a spec
 
 
 class ArmFigures(Protocol):
     """An ablation's figures on one test set. Each list has an item for each arm."""
 
     test_set: Mapping[str, Any]  # as `ablation.json` describes it
+    is_other_corpus: bool  # than the one trained on
     arms: list[str]
 
     def means(self, figure: str) -> list[float]: ...

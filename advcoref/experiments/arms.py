@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import count, product
 from typing import Any
 
-from ..errors import AdvcorefError
+from ..errors import AdvcorefError, unknown
 from ..plugins import short_spec
 from ..registry import AdversarySet, parse_adversary
 from ..training.config import TrainConfig, make_config
@@ -28,15 +28,19 @@ def make_arms(
     specs: Sequence[str] = (),
     eps: Sequence[float] = (),
     alphas: Sequence[float] = (),
+    standing: Sequence[str] = STANDING_ARMS,
 ) -> list[Arm]:
-    """The baseline first. `layers` are `make_config`'s, and stand in for any list that is empty."""
+    """The `standing` arms, the baseline first, and then `specs`.
+
+    `layers` are `make_config`'s, and stand in for any list that is empty.
+    """
     own = {name: layer[name] for layer in layers for name in ("adversary", "eps", "norm") if name in layer}
     shared = [{name: value for name, value in layer.items() if name not in own} for layer in layers]
     base = make_config(*shared)
     candidates: dict[TrainConfig, ArmSetting] = {}
     sizes: list[Any] = list(eps) or [own.get("eps")]
     arms = []
-    for spec in (*STANDING_ARMS, *(specs or [str(own.get("adversary", "none"))])):
+    for spec in (*standing, *(specs or [str(own.get("adversary", standing[0]))])):
         arm = []
         for size, alpha in product(sizes, alphas or [base.alpha]):
             adversaries = parse_adversary(spec, eps=size, norm=own.get("norm"))
@@ -48,6 +52,16 @@ def make_arms(
             arm.append(candidates[config])
         arms.append(tuple({candidate.name: candidate for candidate in arm}.values()))
     return [arm for place, arm in enumerate(arms) if arm not in arms[:place]]
+
+
+def find_arm(spec: str, arms: Sequence[Arm]) -> Arm:
+    """The arm with exactly these settings. A bare name also finds the only arm of that name."""
+    wanted = parse_adversary(spec)
+    found = [arm for arm in arms if any(own.adversaries.spec == wanted.spec for own in arm)]
+    found = found or [arm for arm in arms if arm[0].adversaries.name == spec]
+    if len(found) != 1:
+        raise unknown("arm", spec, (arm[0].name for arm in arms))
+    return found[0]
 
 
 def read_numbers(values: Sequence[str], flag: str) -> list[float]:

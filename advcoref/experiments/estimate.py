@@ -8,12 +8,11 @@ from typing import NamedTuple
 import torch
 
 from ..document import Document
-from ..evaluation.suite import Suite
 from ..model.coref import CorefModel
 from ..model.placement import choose_device
 from ..training.objective import Objective
 from ..training.windows import window_batch
-from .plan import AblationPlan
+from .plan import AblationPlan, Job
 
 SAMPLE_WORDS = 500
 
@@ -27,9 +26,18 @@ class Estimate(NamedTuple):
 
 
 def estimate_time(
-    plan: AblationPlan, suite: Suite, model: CorefModel, unread: Sequence[Document]
+    plan: AblationPlan,
+    pending: Sequence[Job],
+    model: CorefModel,
+    unread: Sequence[Document],
+    unscored: Sequence[Document],
 ) -> Estimate:
-    """`unread` is what the feature cache lacks. The sample uses every core, as the runs together will."""
+    """The sample uses every core, as the runs together will.
+
+    Args:
+        unread: what the feature cache lacks.
+        unscored: each text once for every run that is still to be tested on it.
+    """
     torch.nn.Module.to(model, choose_device())
     schedule, epoch = plan.jobs[0].config.schedule, plan.first_epoch
     window = epoch[0][0]
@@ -50,17 +58,13 @@ def estimate_time(
     reading = per_word(lambda: model.link(batch.documents))
     step_words = sum(own.stop - own.start for step in epoch for own in step) / len(epoch)
     for arm in plan.arms:  # eps and alpha don't change the cost of a step
-        jobs = [job for setting in arm for job in plan.jobs_of(setting) if not job.finished]
+        jobs = [job for setting in arm for job in pending if job.name == setting.name]
         done = sum(max((row["step"] for row in job.run.read_history()), default=0) for job in jobs)
         if steps := len(jobs) * (schedule.max_steps or schedule.epochs * len(epoch)) - done:
             objective = Objective(model.train(), arm[0].adversaries.perturber, 0.5, schedule.mention_weight)
             training += steps * step_words * per_word(lambda own=objective: own(batch).total.backward())  # type: ignore[misc]
             training += steps / (schedule.evaluate_every or len(epoch)) * reading * _words(plan.splits["dev"])
-    unscored = (
-        entry for arm in plan.arms for job in plan.jobs_of(arm[0]) for entry in suite.missing(job.run)
-    )
-    scoring = reading * sum(_words(suite.benchmarks[entry].texts) for entry in unscored)
-    return Estimate(encoding * _words(unread), training, scoring)
+    return Estimate(encoding * _words(unread), training, reading * _words(unscored))
 
 
 def _words(documents: Iterable[Document]) -> int:

@@ -5,18 +5,19 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 
 from ..data.corpus import Corpus, fingerprint
+from ..data.folds import Fold
 from ..errors import AdvcorefError
 from ..files import file_hash, json_hash
 from ..model.coref import CorefModel
 from ..model.feature_cache import FeatureCache
 from ..runs import LONGEST_NAME, RUNS_FOLDER, Record, Run, slug
 from ..training.config import TrainConfig, stored_form
-from ..training.preparation import Splits, caveats
+from ..training.preparation import Splits, caveats, read_splits
 from ..training.sites import check_site
 from ..training.windows import Window, plan_epoch
 from .arms import Arm, ArmSetting
@@ -24,7 +25,26 @@ from .arms import Arm, ArmSetting
 MARKER = ".ablation"  # tells an unfinished ablation's folder from somebody's own
 
 
-@dataclass(frozen=True)
+class Trial(NamedTuple):
+    """What one run of each arm shares, which makes them pairs."""
+
+    seed: int  # of the ablation
+    corpus: Corpus
+
+    def __str__(self) -> str:
+        return ", ".join(f"{name} {number}" for name, number in self.place.items())
+
+    @property
+    def place(self) -> dict[str, int]:
+        return {"seed": self.seed} | ({"fold": fold.number} if (fold := self.corpus.fold) else {})
+
+    @property
+    def training_seed(self) -> int:
+        """Folds that began from the same weights would share their luck."""
+        return self.seed * fold.folds + fold.number - 1 if (fold := self.corpus.fold) else self.seed
+
+
+@dataclass(frozen=True, eq=False)
 class Job:
     """One training run."""
 
@@ -33,9 +53,10 @@ class Job:
     run: Run
     source_hash: str
     data_hashes: Mapping[str, str]
+    trial: Trial
 
     def __str__(self) -> str:
-        return f"{self.name}, seed {self.config.seed}"
+        return f"{self.name}, {self.trial}"
 
     @property
     def finished(self) -> bool:
@@ -57,17 +78,21 @@ class Job:
 @dataclass(frozen=True)
 class AblationPlan:
     folder: Path
-    corpus: Corpus
-    splits: Splits
+    corpus: Corpus  # whole, if there are folds
+    splits: Splits  # of the first trial
     arms: Sequence[Arm]
     seeds: Sequence[int]
-    jobs: Sequence[Job]  # seed by seed, so that whole pairs finish first
+    jobs: Sequence[Job]  # trial by trial, so that whole pairs finish first
     settings: Mapping[str, Any]  # what every arm shares, fit to publish
     caveats: Sequence[str]
 
     @property
     def candidates(self) -> list[ArmSetting]:
         return _distinct(self.arms)
+
+    @property
+    def folds(self) -> int | None:
+        return fold.folds if (fold := self.jobs[0].trial.corpus.fold) else None
 
     @property
     def first_epoch(self) -> list[list[Window]]:
@@ -79,35 +104,54 @@ class AblationPlan:
         return [job for job in self.jobs if job.name == candidate.name]
 
 
+def make_trials(corpus: Corpus, seeds: Sequence[int], folds: int | None) -> list[Trial]:
+    if not folds:
+        return [Trial(seed, corpus) for seed in seeds]
+    return [Trial(seed, corpus.in_fold(Fold(n + 1, folds, seed))) for seed in seeds for n in range(folds)]
+
+
 def make_plan(
-    arms: Sequence[Arm], seeds: int, corpus: Corpus, splits: Splits, model: CorefModel, out: Path | None
+    arms: Sequence[Arm], trials: Sequence[Trial], corpus: Corpus, model: CorefModel, out: Path | None
 ) -> AblationPlan:
     """`model` is the one that the baseline starts from."""
-    base, candidates = arms[0][0].config, _distinct(arms)
+    base, candidates, fold = arms[0][0].config, _distinct(arms), trials[0].corpus.fold
+    if fold and any(len(arm) > 1 for arm in arms):
+        raise AdvcorefError(
+            "A sweep chooses on dev, and one fold's dev documents are another's test documents. "
+            "Sweep without --folds first, and then give the chosen eps and alpha."
+        )
     for candidate in candidates:
         perturber = candidate.adversaries.perturber
         check_site(model.words, perturber.site if perturber else None)
-    hashes = {name: fingerprint(documents) for name, documents in splits.items()}
+    splits = read_splits(trials[0].corpus)
+    hashes = _hashes(splits)
+    data = [fingerprint(corpus.pooled()), fold.folds] if fold else hashes
     settings = {
         "preset": base.preset,
         "model": model.config.settings,
         "schedule": stored_form(base)["schedule"],
     }
-    shared = json_hash(
-        [settings, hashes, corpus.singletons, version("advcoref"), _starting_point(model, base)]
-    )
+    shared = json_hash([settings, data, corpus.singletons, version("advcoref"), _starting_point(model, base)])
     folder = out or RUNS_FOLDER / _folder_name(f"ablation-{base.preset}-{corpus.name}", shared)
     _check_folder(folder)
 
-    numbers, jobs = range(base.seed, base.seed + seeds), []
-    for seed in numbers:
+    jobs = []
+    for trial in trials:
+        own = trial.corpus
+        hashes = _hashes(read_splits(own)) if own.fold else hashes
+        label = "-".join(f"{name}{number}" for name, number in trial.place.items())
         for candidate in candidates:
-            config = replace(candidate.config, seed=seed, data=corpus.source)
+            config = replace(candidate.config, seed=trial.training_seed, data=own.source)
             source = candidate.adversaries.source_hash
             identity = json_hash([shared, config.adversary, config.alpha, source, _paths(base)])
-            run = Run(folder / _folder_name(f"{slug(candidate.name)[:LONGEST_NAME]}-seed{seed}", identity))
-            jobs.append(Job(candidate.name, config, run, source, hashes))
-    return AblationPlan(folder, corpus, splits, arms, list(numbers), jobs, settings, caveats(base, corpus))
+            run = Run(folder / _folder_name(f"{slug(candidate.name)[:LONGEST_NAME]}-{label}", identity))
+            jobs.append(Job(candidate.name, config, run, source, hashes, trial))
+    seeds = list(dict.fromkeys(trial.seed for trial in trials))
+    return AblationPlan(folder, corpus, splits, arms, seeds, jobs, settings, caveats(base, corpus))
+
+
+def _hashes(splits: Splits) -> dict[str, str]:
+    return {name: fingerprint(documents) for name, documents in splits.items()}
 
 
 def _distinct(arms: Sequence[Arm]) -> list[ArmSetting]:

@@ -1,7 +1,6 @@
 """An ablation's figures, as `ablation.json` holds them: no text of the corpus, and no local paths."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 from statistics import fmean, stdev
@@ -9,28 +8,23 @@ from typing import Any
 
 import numpy as np
 
-from ..evaluation import Result
 from ..evaluation.suite import Suite
-from ..evaluation.task import Task
-from ..files import read_versioned
-from ..scoring.effects import LEVEL, Effect, holm, measure_effects
-from ..scoring.ratios import Floats
+from ..evaluation.task import Scores, SuiteEntry
+from ..files import json_hash, read_versioned
+from ..scoring.clusters import Tally
+from .comparisons import compare_contrasts, compare_with_baseline
+from .evidence import Evidence, ScoredRun, by_seed, gather
 from .plan import AblationPlan, Job
+from .study import PlannedContrast
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 FILE = "ablation.json"
 
 Summary = Mapping[str, Any]
 
 
-@dataclass(frozen=True)
-class ScoredRun:
-    job: Job
-    dev_f1: float
-    results: Mapping[str, Result]  # by test set
-
-
 def read_summary(folder: Path) -> Summary:
+    """Version 1 has no margin, folds or contrasts, and its comparisons have no `finding` or `noise`."""
     return read_versioned(folder / FILE, FORMAT_VERSION)
 
 
@@ -38,41 +32,44 @@ def summarise(
     plan: AblationPlan,
     suite: Suite,
     arms: Mapping[str, Sequence[ScoredRun]],
+    *,
+    margin: float,
+    contrasts: Sequence[PlannedContrast],
     sweep: Sequence[Mapping[str, Any]],
     failed: Sequence[Job],
 ) -> Summary:
-    """`arms` holds the scored runs of each chosen candidate. One with no runs is left out."""
-    arms = {name: runs for name, runs in arms.items() if runs}
-    baseline = plan.arms[0][0].name
-    first, figures = next(iter(arms.values()))[0].results, {}
-    for key, result in first.items():
-        counts = {
-            name: {run.job.config.seed: run.results[key].counts for run in runs}
-            for name, runs in arms.items()
-        }
-        figures[key] = compare_arms(result.task, counts, baseline)
+    """`arms` holds the scored runs of each chosen setting, in the plan's order. One with none is left out."""
+    chosen = {arm[0].name: own.name for arm in plan.arms for own in arm if own.name in arms}
+    baseline, arms = chosen[plan.arms[0][0].name], {name: runs for name, runs in arms.items() if runs}
+    evidence = {entry.key: gather(entry, arms, plan.corpus) for entry in suite.benchmarks}
+    figures = {key: _figures(own, baseline, margin) for key, own in evidence.items()}
+    first_seed = next(iter(by_seed(next(iter(arms.values()))).values()))
     return {
         "format_version": FORMAT_VERSION,
         "advcoref": version("advcoref"),
         "corpus": plan.corpus.name,
         "settings": dict(plan.settings),
         "seeds": list(plan.seeds),
+        "folds": plan.folds,
+        "margin": margin,
         "baseline": baseline,
-        "test_sets": {own.key: describe(own.title, first[own.key]) for own in suite.benchmarks},
+        "test_sets": {entry.key: _describe(entry, first_seed, plan) for entry in suite.benchmarks},
         "left_out": list(suite.left_out),
         "arms": [
             {
                 "name": name,
-                "seeds": [run.job.config.seed for run in runs],
+                "seeds": list(by_seed(runs)),
                 "runs": [run.job.run.path.name for run in runs],
-                "dev_f1": spread([run.dev_f1 for run in runs]),
+                "dev_f1": spread([fmean(run.dev_f1 for run in own) for own in by_seed(runs).values()]),
+                "training_seconds": fmean(run.job.record().summary["training_seconds"] for run in runs),
                 "figures": {key: by_arm[name] for key, by_arm in figures.items()},
-                "genres": genre_scores([next(iter(run.results.values())) for run in runs]),
+                "genres": genre_scores([_pooled(own) for own in by_seed(runs).values()]),
             }
             for name, runs in arms.items()
         ],
+        "contrasts": compare_contrasts(contrasts, evidence, chosen),
         "sweep": list(sweep),
-        "failed": [{"name": job.name, "seed": job.config.seed} for job in failed],
+        "failed": [{"name": job.name, **job.trial.place} for job in failed],
         "caveats": list(plan.caveats),
     }
 
@@ -85,58 +82,65 @@ def comparisons(summary: Summary) -> Iterator[tuple[str, str, Mapping[str, Any]]
                 yield test_set["title"], arm["name"], versus
 
 
+def measured_contrasts(summary: Summary) -> list[Mapping[str, Any]]:
+    """Those that failed runs have not left without figures."""
+    return [own for own in summary.get("contrasts", ()) if "difference" in own]
+
+
 def spread(values: Sequence[float]) -> dict[str, Any]:
     return {"mean": fmean(values), "std": stdev(values) if len(values) > 1 else None, "by_seed": list(values)}
 
 
-def genre_scores(results: Sequence[Result]) -> dict[str, dict[str, float]]:
-    """Each genre's mean CoNLL F1 over several runs' results on one test set."""
-    scores = [result.scores.get("genres", {}) for result in results]
+def genre_scores(scores: Sequence[Scores]) -> dict[str, dict[str, float]]:
+    """Each genre's mean CoNLL F1 over several runs' scores on one test set."""
+    genres = [own.get("genres", {}) for own in scores]
     return {
-        genre: {"documents": first["documents"], "conll_f1": fmean(own[genre]["conll_f1"] for own in scores)}
-        for genre, first in scores[0].items()
+        genre: {"documents": first["documents"], "conll_f1": fmean(own[genre]["conll_f1"] for own in genres)}
+        for genre, first in genres[0].items()
     }
 
 
-def describe(title: str, result: Result) -> dict[str, Any]:
-    return {
-        "title": title,
-        **{name: getattr(result, name) for name in ("corpus", "split", "kind", "data_hash")},
-        "size": len(result.counts),
-        "renamings": len(result.tallies) if result.variant else 0,
-        **{name: value for name, value in result.details.items() if name.startswith("changed_")},
-        **result.task.floor(result.scores),
+def _pooled(folds: Sequence[ScoredRun]) -> Scores:
+    """The scores of one seed's runs together, on the first test set."""
+    tallies = [next(iter(run.results.values())).tallies[0] for run in folds]
+    genres = tuple(genre for tally in tallies for genre in tally.genres)
+    return Tally(np.concatenate([tally.counts for tally in tallies]), genres).scores()
+
+
+def _describe(entry: SuiteEntry, folds: Sequence[ScoredRun], plan: AblationPlan) -> dict[str, Any]:
+    """`folds` are one seed's runs."""
+    results = [run.results[entry.key] for run in (folds[:1] if entry.corpus else folds)]
+    first, sizes = results[0], [len(own.counts) for own in results]
+    described = {
+        "title": entry.title,
+        **{name: getattr(first, name) for name in ("corpus", "split", "kind", "data_hash")},
+        "size": sum(sizes),
+        "renamings": len(first.tallies) if first.variant else 0,
+        **{
+            name: fmean([own.details[name] for own in results], sizes)
+            for name in first.details
+            if name.startswith("changed_")
+        },
+        **first.task.floor(first.scores),
     }
+    if len(results) > 1:
+        data_hash = json_hash([own.data_hash for own in results])
+        described |= {
+            "corpus": plan.corpus.name,
+            "split": "all",
+            "data_hash": data_hash,
+            "folds": len(results),
+        }
+    return described
 
 
-def compare_arms(
-    task: Task, counts: Mapping[str, Mapping[int, Floats]], baseline: str
-) -> dict[str, dict[str, Any]]:
-    """From one test set's counts, by arm and seed, to its figures, by arm and figure."""
-    figures = task.mean_figures
-    found, effects, theirs = {}, {}, counts.get(baseline, {})
-    for name, ours in counts.items():
-        by_seed = figures(np.sum(list(ours.values()), axis=1))
-        found[name] = {figure: spread(values.tolist()) for figure, values in by_seed.items()}
-        if name != baseline and (paired := [seed for seed in ours if seed in theirs]):
-            a, b = (np.stack([side[seed] for seed in paired]) for side in (theirs, ours))
-            effects[name] = measure_effects(a, b, figures)
-    for figure in next(iter(effects.values()), {}):
-        corrected = holm([own[figure].p for own in effects.values()])
-        for (name, own), p_holm in zip(effects.items(), corrected, strict=True):
-            found[name][figure]["versus_baseline"] = _comparison(own[figure], p_holm, len(effects))
+def _figures(evidence: Evidence, baseline: str, margin: float) -> dict[str, dict[str, Any]]:
+    """One test set's, by arm and figure."""
+    found = {
+        name: {figure: spread(values.tolist()) for figure, values in evidence.by_seed(name).items()}
+        for name in evidence.counts
+    }
+    for name, by_figure in compare_with_baseline(evidence, baseline, margin).items():
+        for figure, versus in by_figure.items():
+            found[name][figure]["versus_baseline"] = versus
     return found
-
-
-def _comparison(effect: Effect, p_holm: float, arms: int) -> dict[str, Any]:
-    difference, margin = effect.difference, effect.margin()
-    verdict = "noise" if p_holm >= LEVEL else "better" if difference > 0 else "worse"
-    return {
-        "difference": difference,
-        "interval": [difference - margin, difference + margin],
-        "covers": effect.covers,
-        "p": effect.p,
-        "p_holm": p_holm,
-        "needed": effect.margin(LEVEL / arms),  # enough whatever the other arms' p-values are
-        "verdict": verdict if len(effect.covers) == 2 else "undecided",
-    }

@@ -126,7 +126,7 @@ def _work(job: Job, threads: int, environment: Mapping[str, str], pipe: Connecti
             threading.Thread(target=_stop_with_parent, daemon=True).start()
             if parse_adversary(job.config.adversary).source_hash != job.source_hash:
                 raise AdvcorefError("Its adversary's file changed after the ablation began.")
-            train(job.config, job.run, resume=True, observer=reporter)
+            train(job.config, job.run, resume=True, observer=reporter, corpus=job.trial.corpus)
     except KeyboardInterrupt:
         reporter.tell("It was interrupted.")
     except (Exception, SystemExit) as error:  # a plugin can fail in any way

@@ -3,14 +3,15 @@
 import io
 import re
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from ..errors import printable
@@ -39,6 +40,8 @@ class Range(NamedTuple):
     value: float
     interval: Sequence[float]
     colour: str
+    margin: float = 0.0  # shaded, to each side of zero
+    remark: str = ""
 
 
 def colour(place: int) -> str:
@@ -65,24 +68,30 @@ def line_chart(
         return _svg(axes)
 
 
-def interval_chart(ranges: Sequence[Range], x_label: str) -> str:
-    with _axes(0.75 + 0.5 * len(ranges)) as axes:
+def interval_chart(ranges: Sequence[Range], x_label: str, *, wide: bool = False) -> str:
+    scale = 1.6 if wide else 1
+    with _axes(0.75 + 0.5 * len(ranges), scale * WIDTH) as axes:
         axes.axvline(0, color="#8b93a1", lw=1)
         behind = {"facecolor": "white", "edgecolor": "none", "pad": 1}
-        for row, (label, value, bounds, own) in enumerate(ranges):
-            axes.plot(bounds, [row, row], color=own, lw=2.5, solid_capstyle="round")
-            axes.plot(value, row, "o", color=own, ms=8, mec="white")
-            axes.text(
-                0, row - 0.25, _shortened(label), transform=axes.get_yaxis_transform(), size=9, bbox=behind
-            )
-        reach = 1.1 * max(abs(bound) for own in ranges for bound in own.interval) or 1
+        text: dict[str, Any] = {"transform": axes.get_yaxis_transform(), "size": 9, "bbox": behind}
+        for row, own in enumerate(ranges):
+            if own.margin:
+                axes.fill_betweenx([row - 0.16, row + 0.16], -own.margin, own.margin, color="#e9ebef", lw=0)
+            axes.plot(own.interval, [row, row], color=own.colour, lw=2.5, solid_capstyle="round")
+            axes.plot(own.value, row, "o", color=own.colour, ms=8, mec="white")
+            axes.text(0, row - 0.25, _shortened(own.label, round(scale**1.5 * LONGEST_LABEL)), **text)
+            if own.remark:
+                axes.text(1, row - 0.25, own.remark, ha="right", color=own.colour, **text)
+        reach = 1.1 * max(abs(bound) for own in ranges for bound in (*own.interval, own.margin)) or 1
         axes.set(xlim=(-reach, reach), ylim=(len(ranges) - 0.6, -0.7), yticks=[], xlabel=x_label)
         axes.spines["left"].set_visible(False)
         return _svg(axes)
 
 
-def grouped_interval_chart(ranges: Sequence[Range], x_label: str) -> str:
-    """A row for each label, in which the ranges of each colour have a place of their own."""
+def grouped_interval_chart(
+    ranges: Sequence[Range], x_label: str, legend: Mapping[str, str] | None = None
+) -> str:
+    """A row for each label, in which each colour has a place of its own. `legend` has colours by name."""
     labels, colours = (
         list(dict.fromkeys(getattr(own, name) for own in ranges)) for name in ("label", "colour")
     )
@@ -90,19 +99,30 @@ def grouped_interval_chart(ranges: Sequence[Range], x_label: str) -> str:
         for row in range(0, len(labels), 2):
             axes.axhspan(row - 0.5, row + 0.5, color="#f2f4f7", lw=0)
         axes.axvline(0, color="#8b93a1", lw=1)
-        for label, value, bounds, own in ranges:
+        for label, value, bounds, own, *_ in ranges:
             height = labels.index(label) + 0.8 * ((colours.index(own) + 0.5) / len(colours) - 0.5)
             axes.plot(bounds, [height, height], color=own, lw=2, solid_capstyle="round")
             axes.plot(value, height, "o", color=own, ms=5.5, mec="white", mew=0.7)
         axes.set_yticks(range(len(labels)), list(map(_shortened, labels)))
         axes.tick_params(axis="y", length=0)
+        if legend:
+            marks = [Line2D([], [], color=own, marker="o", lw=2) for own in legend.values()]
+            place: dict[str, Any] = {"loc": "lower center", "bbox_to_anchor": (0.5, 1), "ncols": 3}
+            axes.legend(marks, list(map(_shortened, legend)), frameon=False, **place)
         axes.set(ylim=(len(labels) - 0.5, -0.5), xlabel=x_label)
         axes.spines["left"].set_visible(False)
         return _svg(axes)
 
 
-def _shortened(label: str) -> str:
-    return printable(label if len(label) <= LONGEST_LABEL else f"{label[: LONGEST_LABEL - 1]}…")
+def standalone(svg: str) -> str:
+    """A chart as a file of its own, which can be read on a dark page too."""
+    spaces = 'xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink"'
+    opening, _, body = svg.removeprefix("<svg").partition(">")
+    return f'<svg {spaces}{opening}>\n <rect width="100%" height="100%" fill="white"/>{body}'
+
+
+def _shortened(label: str, longest: int = LONGEST_LABEL) -> str:
+    return printable(label if len(label) <= longest else f"{label[: longest - 1]}…")
 
 
 @contextmanager

@@ -62,6 +62,7 @@ def _ablation_page(folder: Path) -> dict[str, Any]:
             "Encoder": summary["settings"]["model"]["encoder"],
             "Arms": len(systems),
             "Seeds": len(summary["seeds"]),
+            **({"Folds": summary["folds"]} if summary.get("folds") else {}),
         },
         "caveats": summary["caveats"],
         "findings": verdicts(summary),
@@ -92,7 +93,7 @@ def _run_page(run: Run) -> dict[str, Any]:
         "systems": [system],
         "tables": [block for block in blocks if isinstance(block, Table)],
         "differences": sections.renaming_differences(results, system.colour),
-        "genres": sections.genre_table({"CoNLL F1": genre_scores(standard)} if standard else {}),
+        "genres": sections.genre_table({"CoNLL F1": genre_scores([standard[0].scores])} if standard else {}),
     }
 
 

@@ -1,4 +1,4 @@
-"""A scorecard's files: JSON, Markdown, LaTeX and one self-contained HTML page."""
+"""A scorecard's files: JSON, Markdown, LaTeX, its plot and one self-contained HTML page."""
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -7,31 +7,28 @@ from typing import Any
 from ..files import write_json, write_text
 from ..stress.scorecard import SEARCH, Scorecard
 from . import scorecard as parts
-from .charts import Range, colour, grouped_interval_chart
+from .charts import Range, colour, grouped_interval_chart, standalone
 from .html import render_page
 from .markup import to_latex, to_markdown
 
-FILES = tuple(f"scorecard.{ending}" for ending in ("html", "json", "md", "tex"))
+FILES = tuple(f"scorecard.{ending}" for ending in ("html", "json", "md", "tex", "svg"))
 SHRUNK_EXAMPLES = 6
 
 
 def write_scorecard(scorecard: Scorecard, folder: Path) -> None:
-    page, stored, markdown, latex = (folder / name for name in FILES)
+    page, stored, markdown, latex, plot = (folder / name for name in FILES)
     write_json(stored, scorecard)
     write_text(markdown, to_markdown(parts.scorecard_blocks(scorecard)))
     write_text(latex, to_latex(parts.scorecard_blocks(scorecard)))
     write_text(page, render_scorecard(scorecard))
+    if chart := _chart(scorecard, with_legend=True):
+        write_text(plot, standalone(chart))
+    else:
+        plot.unlink(missing_ok=True)
 
 
 def render_scorecard(scorecard: Scorecard) -> str:
-    cards = parts.finished(scorecard)
-    colours = {name: colour(place) for place, name in enumerate(cards, 1)}
-    ranges = [
-        Range(spec, own["change"], own["interval"], colours[name])
-        for name, card in cards.items()
-        for spec, own in card["perturbations"].items()
-    ]
-    label, names = parts.figure_label(scorecard), list(scorecard["resolvers"])
+    cards, names = parts.finished(scorecard), list(scorecard["resolvers"])
     values = {
         "kind": "scorecard",
         "title": f"Where {names[0]} breaks" if len(names) == 1 else f"Where {len(names)} resolvers break",
@@ -42,8 +39,8 @@ def render_scorecard(scorecard: Scorecard) -> str:
         },
         "caveats": list(parts.caveats(scorecard)),
         "findings": list(parts.findings(scorecard)),
-        "colours": colours,
-        "chart": ranges and grouped_interval_chart(ranges, f"Change in {label}"),
+        "colours": _colours(scorecard),
+        "chart": _chart(scorecard),
         "perturbations": list(parts.perturbation_blocks(scorecard)),
         "challenges": list(parts.challenge_blocks(scorecard)),
         "search": list(parts.search_blocks(scorecard)),
@@ -52,6 +49,20 @@ def render_scorecard(scorecard: Scorecard) -> str:
         "examples": {name: own for name, card in cards.items() if (own := list(_examples(card)))},
     }
     return render_page("scorecard", values)
+
+
+def _colours(scorecard: Scorecard) -> dict[str, str]:
+    return {name: colour(place) for place, name in enumerate(parts.finished(scorecard), 1)}
+
+
+def _chart(scorecard: Scorecard, *, with_legend: bool = False) -> str | None:
+    colours, label = _colours(scorecard), f"Change in {parts.figure_label(scorecard)}"
+    ranges = [
+        Range(spec, own["change"], own["interval"], colours[name])
+        for name, card in parts.finished(scorecard).items()
+        for spec, own in card["perturbations"].items()
+    ]
+    return grouped_interval_chart(ranges, label, colours if with_legend else None) if ranges else None
 
 
 def _examples(card: Mapping[str, Any]) -> Iterator[tuple[str, Mapping[str, Any]]]:

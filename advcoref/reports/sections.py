@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 from ..evaluation import Result
 from ..evaluation.store import read_attacks
-from ..experiments.summary import Summary, comparisons
+from ..experiments.summary import Summary, comparisons, measured_contrasts
 from ..runs import Run
 from ..tables import Table
+from .ablation import verdict_chart
 from .attacks import attack_charts
 from .charts import Chart, Line, Range, interval_chart, line_chart
 from .results import attack_table
@@ -50,10 +51,20 @@ def arm_differences(summary: Summary, systems: Sequence[Series]) -> list[Chart]:
     ranges: dict[str, list[Range]] = {}
     for title, name, versus in comparisons(summary):
         ranges.setdefault(title, []).append(
-            Range(name, versus["difference"], versus["interval"], colours[name])
+            Range(
+                name,
+                versus["difference"],
+                versus["interval"],
+                colours[name],
+                versus.get("margin", 0),
+                versus.get("finding", ""),
+            )
         )
     label = f"Difference in F1 from {summary['baseline']}"
-    return [Chart(title, interval_chart(own, label)) for title, own in ranges.items()]
+    charts = [Chart(title, interval_chart(own, label)) for title, own in ranges.items()]
+    if measured_contrasts(summary) and (contrasts := verdict_chart(summary)):
+        charts.insert(0, Chart("The planned contrasts", contrasts))
+    return charts
 
 
 def genre_table(genres: Mapping[str, Mapping[str, Mapping[str, float]]]) -> Table:

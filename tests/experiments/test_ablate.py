@@ -104,7 +104,7 @@ def test_a_second_time_nothing_is_trained_or_scored(ablate, finished, monkeypatc
     again = ablate("--adversary", f"{finished.plugin}:Idle", "--seeds=2")
     assert again.status == 0
     assert "Runs to train: 0 of 6" in again.stderr
-    assert "Idle is within noise of the baseline on every test set" in again.stdout
+    assert "Idle is equivalent to the baseline, within ±1, on every test set" in again.stdout
 
 
 def test_a_run_is_reused_only_if_everything_matches(ablate, finished, monkeypatch):

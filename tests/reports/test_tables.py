@@ -3,7 +3,7 @@ import io
 
 from markdown_it import MarkdownIt
 
-from advcoref.experiments.summary import _comparison
+from advcoref.experiments.comparisons import judge
 from advcoref.reports.markup import to_csv, to_latex, to_markdown
 from advcoref.reports.verdicts import verdicts
 from advcoref.scoring.effects import Effect
@@ -45,25 +45,35 @@ def test_the_terminal_keeps_text_as_text(cli, capsys):
     assert capsys.readouterr().out.count("[bold]a|b[/bold]") == 3
 
 
-def test_verdicts_follow_the_corrected_p_value():
+def test_verdicts_follow_the_corrected_p_value_and_the_margin():
     def figures(difference, p_holm, seeds=3):
         return {
-            "conll_f1": {"versus_baseline": _comparison(Effect(difference, seeds, 30, 0.01, 0, 0), p_holm, 2)}
+            "conll_f1": {"versus_baseline": judge(Effect(difference, seeds, 30, 0.01, 0, 0), p_holm, 2, 1)}
         }
 
+    # With two degrees of freedom the interval is ±0.43, so 0.56 lies just within the margin.
+    own = {
+        "A": figures(2, 0.0004),
+        "B": figures(-1, 0.02),
+        "C": figures(0.58, 0.07),
+        "D": figures(-0.56, 0.07),
+    }
     summary = {
-        "test_sets": {key: {"title": key, "kind": "clusters"} for key in "ABC"},
+        "test_sets": {key: {"title": key, "kind": "clusters"} for key in own},
         "arms": [
-            {
-                "name": "x",
-                "figures": {"A": figures(2, 0.0004), "B": figures(-1, 0.02), "C": figures(0.5, 0.07)},
-            },
-            {"name": "y", "figures": dict.fromkeys("ABC", figures(9, 0.001, seeds=1))},
+            {"name": "x", "figures": own},
+            {"name": "y", "figures": dict.fromkeys(own, figures(0, 0.001, seeds=1))},
         ],
     }
     assert verdicts(summary) == [
-        "x is better than the baseline on A (+2.00, p < 0.001). x is worse than the baseline on B (-1.00, "
-        "p = 0.020). It is within noise of the baseline on C. On C the difference is +0.50, and it would "
+        "x helps on A (+2.00, p < 0.001). x hurts on B (-1.00, p = 0.020). It is equivalent to the baseline, "
+        "within ±1, on D. It is undecided on C. On C the difference is +0.58, and it would "
         "have to reach ±0.62 to show.",  # t = 6.205 at 0.05 / 2, with two degrees of freedom
         "y is undecided on every test set: a verdict takes at least two paired seeds and two documents.",
     ]
+    released = [figure["conll_f1"]["versus_baseline"]["verdict"] for figure in own.values()]
+    assert released == ["better", "worse", "noise", "noise"]
+
+
+def test_a_wider_gap_is_never_said_to_help():
+    assert judge(Effect(2, 3, 30, 0.01, 0, 0), 0.001, 1, 1, is_ranked=False)["finding"] == "higher"

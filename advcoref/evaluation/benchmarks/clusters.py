@@ -172,18 +172,21 @@ class ClusterTask(Task):
             yield from super().arm_tables(test_sets)
             return
         first, changed = test_sets[0], [own for own in test_sets if "changed_words" in own.test_set]
-        usual = [own for own in test_sets if own not in changed]
+        others = [own for own in test_sets if own.is_other_corpus]
+        usual = [own for own in test_sets if own not in (*changed, *others)]
         columns = {own.test_set["title"]: own.cells(self.main_figure) for own in usual}
         if len(usual) == 2:
             means = zip(*(own.means(self.main_figure) for own in usual), strict=True)
             columns["Change"] = [change(renamed - original) for original, renamed in means]
         label = self.labels[self.main_figure]
-        title = "{0} on the {corpus} test set ({size:,} documents)".format(label, **first.test_set)
+        where = "{corpus}, in {folds} folds" if "folds" in first.test_set else "the {corpus} test set"
+        title = f"{label} on {where} ({{size:,}} documents)".format_map(first.test_set)
         yield Table(title, ["Arm", *columns], zip(first.arms, *columns.values(), strict=True))
         if changed:
             titles = ("{title} ({changed_words:.1f}%)".format_map(own.test_set) for own in changed)
             rows = zip(first.arms, *(own.cells(self.main_figure) for own in changed), strict=True)
             yield Table(f"{label} on changed text (the share of words that changed)", ["Arm", *titles], rows)
+        yield from super().arm_tables(others)
 
 
 def _score(key: Sequence[Document], response: Sequence[Document], request: Request) -> Tally:
