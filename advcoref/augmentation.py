@@ -1,6 +1,6 @@
 """Perturbations as adversaries. Training draws on a few fixed copies, whose features are computed once."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, fields, make_dataclass, replace
 from functools import cache
 from random import Random
@@ -89,13 +89,24 @@ class Augmentation:
     def _copy(self, train: Sequence[Document], seed: int) -> list[Changed]:
         if not self.settings.one_each:
             return self.perturbations.apply(train, seed)
-        members, changed = self.perturbations.members, list[Changed]()
+        members = self.perturbations.members
         # A document's copies take the perturbations in turn, from a first of its own.
         turns = [(Random(own.doc_key).randrange(len(members)) + seed) % len(members) for own in train]
-        for turn, member in enumerate(members):
-            numbers = [number for number, own in enumerate(turns) if own == turn]
-            for own in PerturbationSet((member,)).apply([train[n] for n in numbers], seed) if numbers else ():
-                changed.append(
-                    replace(own, word_maps={numbers[n]: moved for n, moved in own.word_maps.items()})
-                )
-        return sorted(changed, key=lambda own: min(own.word_maps))
+        groups = (
+            (PerturbationSet((member,)), [number for number, own in enumerate(turns) if own == turn])
+            for turn, member in enumerate(members)
+        )
+        return apply_to_some(groups, train, seed)
+
+
+def apply_to_some(
+    groups: Iterable[tuple[PerturbationSet, Sequence[int]]], documents: Sequence[Document], seed: int
+) -> list[Changed]:
+    """The changed corpus, where each group's perturbations act on the documents with its numbers."""
+    changed = [
+        replace(own, word_maps={numbers[n]: moved for n, moved in own.word_maps.items()})
+        for perturbations, numbers in groups
+        if numbers
+        for own in perturbations.apply([documents[n] for n in numbers], seed)
+    ]
+    return sorted(changed, key=lambda own: min(own.word_maps))

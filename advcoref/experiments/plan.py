@@ -115,11 +115,8 @@ def make_plan(
 ) -> AblationPlan:
     """`model` is the one that the baseline starts from."""
     base, candidates, fold = arms[0][0].config, _distinct(arms), trials[0].corpus.fold
-    if fold and any(len(arm) > 1 for arm in arms):
-        raise AdvcorefError(
-            "A sweep chooses on dev, and one fold's dev documents are another's test documents. "
-            "Sweep without --folds first, and then give the chosen eps and alpha."
-        )
+    if fold:
+        _check_unseen(arms, corpus)
     for candidate in candidates:
         perturber = candidate.adversaries.perturber
         check_site(model.words, perturber.site if perturber else None)
@@ -148,6 +145,19 @@ def make_plan(
             jobs.append(Job(candidate.name, config, run, source, hashes, trial))
     seeds = list(dict.fromkeys(trial.seed for trial in trials))
     return AblationPlan(folder, corpus, splits, arms, seeds, jobs, settings, caveats(base, corpus))
+
+
+def _check_unseen(arms: Sequence[Arm], corpus: Corpus) -> None:
+    """Folds test every document, so nothing may have been chosen or learnt on any of them."""
+    if any(len(arm) > 1 for arm in arms):
+        raise AdvcorefError(
+            "A sweep chooses on dev, and one fold's dev documents are another's test documents. "
+            "Sweep without --folds first, and then give the chosen eps and alpha."
+        )
+    if parent := arms[0][0].config.init_from:
+        learnt = CorefModel.read_config(parent).corpus or ""
+        if learnt.partition(":")[0] == corpus.name.partition(":")[0]:
+            raise AdvcorefError(f"{parent} was trained on {learnt}, so it has seen what the folds test.")
 
 
 def _hashes(splits: Splits) -> dict[str, str]:

@@ -220,3 +220,8 @@ def test_mistakes_are_refused_before_any_training(ablate, tmp_path, old, new, fl
     outcome = ablate("--config", tmp_path / "mistaken.toml", *flags)
     assert (outcome.status, message in outcome.stderr) == (2, True), outcome.stderr
     assert not list(tmp_path.glob("out/*/run.json"))
+
+
+def test_a_model_that_learnt_from_the_corpus_cannot_start_its_folds(cli, trained_run):
+    outcome = cli("ablate", "--data=starter", "--init-from", trained_run, "--folds=2", "--dry-run")
+    assert (outcome.status, "it has seen what the folds test" in outcome.stderr) == (2, True)
