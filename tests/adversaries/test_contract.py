@@ -13,7 +13,9 @@ VARIANTS += ["typos:rate=0.3+concatenate+awp", "worst-of:neopronouns+distractor:
 
 
 @pytest.mark.parametrize("spec", [*adversary_names(), *VARIANTS])
-def test_every_plugin_keeps_the_contract(spec):
+def test_every_plugin_keeps_the_contract(spec, request):
+    if spec == "robust":  # it needs word lists
+        request.getfixturevalue("corpora")
     check_adversary(spec)
 
 

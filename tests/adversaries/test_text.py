@@ -49,6 +49,24 @@ def test_with_one_each_a_document_s_copies_take_the_perturbations_in_turn(train)
         assert texts == {min(texts).upper(), min(texts).lower()}
 
 
+def test_robust_s_three_copies_hold_each_case_and_no_word_of_the_tests(train, corpora):
+    copies = parse_adversary("robust").augmentation.variants(train)
+    for original, *changed in zip(train, *copies, strict=True):
+        texts = sorted(" ".join(own.document.words) for own in changed)
+        assert sorted((text.isupper(), text.islower()) for text in texts) == [
+            (False, False),
+            (False, True),
+            (True, False),
+        ]
+        assert {len(own.document.words) for own in changed} == {len(original.words)}  # nothing of speech
+    words = {word.lower() for copy in copies for own in copy for word in own.document.words}
+    assert words & {"ey", "fae", "ve"} and not words & {"xe", "ze"}
+    alone = parse_adversary("robust").augmentation.variants(train[5:6])
+    assert [copy[0].document for copy in alone] == [
+        copy[5].document for copy in copies
+    ]  # so folds share them
+
+
 def test_a_perturbation_in_a_file_is_an_adversary_with_no_more_code(tmp_path, train):
     (tmp_path / "shout.py").write_text(SHOUT, "utf-8")
     adversaries = parse_adversary(f"{tmp_path}/shout.py:Shout:share=1+fgsm-span")

@@ -25,6 +25,8 @@ CASES = {name: ["--adversary", name] for name in adversary_names()} | {
     "unused weights": ["--encoder", "XLNET", "--set", "model.tune_encoder=true"],
     "lee2018": ["--adversary", "fgsm-span", "--preset", "lee2018"],
 }
+if not os.environ.get("ADVCOREF_DATA"):
+    del CASES["robust"]  # it needs word lists
 
 
 def options(name, folder):
