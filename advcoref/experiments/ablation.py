@@ -2,7 +2,7 @@
 
 import logging
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import replace
 from functools import cached_property
@@ -20,11 +20,11 @@ from ..model.coref import CorefModel
 from ..model.placement import load_model
 from ..runs import Run, slug
 from ..training.preparation import prepare_model, read_splits
-from .arms import Arm, ArmSetting
+from .arms import Arm
 from .cluster import Work, run_shards
 from .estimate import Estimate, estimate_time
 from .evidence import ScoredRun, by_seed
-from .plan import MARKER, Job, make_plan, make_trials
+from .plan import MARKER, AblationPlan, Job, make_plan, make_trials
 from .shards import Shard, merge_runs
 from .study import PlannedContrast, Study, plan_contrasts
 from .summary import FILE, Summary, spread, summarise
@@ -172,20 +172,12 @@ class Ablation:
     def finish(self, on_progress: Progress) -> Summary:
         """Choose each arm's candidate on dev, score only those on the test sets, and store the summary."""
         plan = self.plan
-        dev = {str(job): score for job in plan.jobs if (score := self._attempt(job, _dev_f1)) is not None}
-        chosen, sweep = {}, []
-        for arm in plan.arms:
-            scores = {c.name: [dev[str(job)] for job in plan.jobs_of(c) if str(job) in dev] for c in arm}
-            best = _choose(arm, scores)
-            chosen[best.name] = [job for job in plan.jobs_of(best) if str(job) in dev]
-            tried = [name for name in scores if scores[name] and len(arm) > 1]
-            sweep += [
-                {"name": name, "dev_f1": spread(scores[name]), "chosen": name == best.name} for name in tried
-            ]
-
-        results, arms = self._score(list(chain(*chosen.values())), on_progress), {}
-        for name, jobs in chosen.items():
-            runs = [ScoredRun(job, dev[str(job)], results[str(job)]) for job in jobs if str(job) in results]
+        dev = {job: score for job in plan.jobs if (score := self._attempt(job, _dev_f1)) is not None}
+        chosen, sweep = _choose_settings(plan, dev)
+        results = self._score([job for job in dev if job.name in chosen], on_progress)
+        arms = {}
+        for name in chosen:
+            runs = [ScoredRun(job, dev[job], own) for job, own in results.items() if job.name == name]
             # A seed that lacks a fold has not tested every document.
             arms[name] = [
                 run for own in by_seed(runs).values() if len(own) == (plan.folds or 1) for run in own
@@ -194,20 +186,20 @@ class Ablation:
             raise AdvcorefError(
                 f"No arm finished a seed. The first failure: {next(iter(self.failures.values()))}"
             )
-        failed = [job for job in plan.jobs if str(job) in self.failures]
         summary = summarise(
             plan,
             self.suite,
             arms,
+            chosen=chosen,
             margin=self.study.margin,
             contrasts=self.check_contrasts(),
             sweep=sweep,
-            failed=failed,
+            failed=[job for job in plan.jobs if str(job) in self.failures],
         )
         write_json(plan.folder / FILE, summary)
         return summary
 
-    def _score(self, jobs: Sequence[Job], on_progress: Progress) -> dict[str, dict[str, Result]]:
+    def _score(self, jobs: Sequence[Job], on_progress: Progress) -> dict[Job, dict[str, Result]]:
         """The results of each job that does not fail."""
 
         def measure(job: Job) -> dict[str, Result]:
@@ -218,7 +210,7 @@ class Ablation:
         for done, job in enumerate(jobs):
             on_progress(done, len(jobs))
             if results := self._attempt(job, measure):
-                found[str(job)] = results
+                found[job] = results
         return found
 
     def _attempt(self, job: Job, work: Callable[[Job], Any]) -> Any:
@@ -235,6 +227,13 @@ def _dev_f1(job: Job) -> float:
     return float(job.record().summary["dev_f1"])
 
 
-def _choose(arm: Arm, dev: dict[str, list[float]]) -> ArmSetting:
-    """The best mean on dev, among the candidates that finished the most seeds."""
-    return max(arm, key=lambda candidate: (len(dev[candidate.name]), sum(dev[candidate.name])))
+def _choose_settings(plan: AblationPlan, dev: Mapping[Job, float]) -> tuple[list[str], list[dict[str, Any]]]:
+    """Each arm's best mean on dev, among its settings that finished the most seeds. And all those tried."""
+    chosen, sweep = [], []
+    for arm in plan.arms:
+        scores = {own.name: [dev[job] for job in plan.jobs_of(own) if job in dev] for own in arm}
+        best, _ = max(scores.items(), key=lambda own: (len(own[1]), sum(own[1])))
+        chosen.append(best)
+        tried = [name for name in scores if scores[name] and len(arm) > 1]
+        sweep += [{"name": name, "dev_f1": spread(scores[name]), "chosen": name == best} for name in tried]
+    return chosen, sweep

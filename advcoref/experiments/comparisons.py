@@ -31,16 +31,16 @@ def compare_with_baseline(
 
 
 def compare_contrasts(
-    contrasts: Sequence[PlannedContrast], evidence: Mapping[str, Evidence], chosen: Mapping[str, str]
+    contrasts: Sequence[PlannedContrast], evidence: Mapping[str, Evidence], chosen: Sequence[str]
 ) -> list[Comparison]:
     """Holm's correction is for all that were planned, even if failed runs leave one with no figures.
 
     Args:
-        chosen: the name of each arm's chosen setting, by the name of its first.
+        chosen: the name of each arm's chosen setting.
     """
     found, measured = [], []
     for contrast in contrasts:
-        arms = [chosen[arm[0].name] for arm in contrast.arms]
+        arms = [chosen[place] for place in contrast.arms]
         cells: list[Cell] = [
             ((-1) ** (row + column), evidence[key], arm)
             for (row, arm), (column, key) in product(enumerate(arms), enumerate(contrast.tests))

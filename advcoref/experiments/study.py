@@ -47,7 +47,7 @@ class Study:
 
 class PlannedContrast(NamedTuple):
     name: str
-    arms: Sequence[Arm]
+    arms: Sequence[int]  # places among the ablation's
     tests: Sequence[str]  # keys of the suite's entries
     figure: str
     margin: float
@@ -85,7 +85,7 @@ def plan_contrasts(study: Study, arms: Sequence[Arm], suite: Suite) -> list[Plan
 
 
 def _plan(contrast: Contrast, arms: Sequence[Arm], suite: Suite, margin: float) -> PlannedContrast:
-    chosen = [find_arm(spec, arms) for spec in contrast.arms]
+    chosen = [arms.index(find_arm(spec, arms)) for spec in contrast.arms]
     keys = [_test_key(name, suite) for name in contrast.tests]
     if len(chosen) == len(keys) == 1 or chosen[1:] == chosen[:1] or keys[1:] == keys[:1]:
         raise AdvcorefError("Name two different arms, or two different test sets, or both.")

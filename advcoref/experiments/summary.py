@@ -33,14 +33,14 @@ def summarise(
     suite: Suite,
     arms: Mapping[str, Sequence[ScoredRun]],
     *,
+    chosen: Sequence[str],
     margin: float,
     contrasts: Sequence[PlannedContrast],
     sweep: Sequence[Mapping[str, Any]],
     failed: Sequence[Job],
 ) -> Summary:
-    """`arms` holds the scored runs of each chosen setting, in the plan's order. One with none is left out."""
-    chosen = {arm[0].name: own.name for arm in plan.arms for own in arm if own.name in arms}
-    baseline, arms = chosen[plan.arms[0][0].name], {name: runs for name, runs in arms.items() if runs}
+    """`chosen` names each arm's setting, and `arms` holds their scored runs. One with none is left out."""
+    baseline, arms = chosen[0], {name: runs for name, runs in arms.items() if runs}
     evidence = {entry.key: gather(entry, arms, plan.corpus) for entry in suite.benchmarks}
     figures = {key: _figures(own, baseline, margin) for key, own in evidence.items()}
     first_seed = next(iter(by_seed(next(iter(arms.values()))).values()))
