@@ -96,7 +96,7 @@ def test_an_ablation_s_page(cli, finished, tmp_path):
     assert cli("report", finished.folder, "--out", tmp_path / "page.html").status == 0
     page = Page(tmp_path / "page.html")
     assert page.tags.count("svg") == 4 + 2
-    assert "Idle is within noise" in page.text
+    assert "Idle is equivalent to the baseline" in page.text
     assert page.text.count("links in renamed chains") == 3
 
 
@@ -115,7 +115,7 @@ def test_the_figures_alone_make_a_page_and_names_stay_text(cli, finished, tmp_pa
 def test_mistakes(cli, trained_run, tmp_path):
     assert "neither a run nor" in cli("report", tmp_path).stderr
     assert "ends in .html" in cli("report", trained_run, "--out", trained_run / "run.json").stderr
-    for version, message in ((1, "damaged"), (2, "Upgrade advcoref")):
+    for version, message in ((1, "damaged"), (2, "damaged"), (3, "Upgrade advcoref")):
         (tmp_path / "ablation.json").write_text(json.dumps({"format_version": version}), "utf-8")
         outcome = cli("report", tmp_path)
         assert (outcome.status, message in outcome.stderr) == (2, True)
