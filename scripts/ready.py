@@ -1,6 +1,7 @@
 """Builds a ready model from a finished run: python scripts/ready.py NAME [RUN]
 
 Without RUN, only the card is written again, from the results that the model's folder has gained since.
+The README's picture follows en-base's scorecard.
 """
 
 import argparse
@@ -8,15 +9,19 @@ import shutil
 from dataclasses import replace
 from pathlib import Path
 
+from advcoref.evaluation.store import read_scorecards
 from advcoref.files import write_text
 from advcoref.hub.card import make_card
 from advcoref.hub.export import prepare_release
 from advcoref.hub.provenance import read_provenance
 from advcoref.model.coref import CorefModel
 from advcoref.model.ready import save_ready
+from advcoref.reports.charts import standalone
+from advcoref.reports.scorecard_page import scorecard_chart
 from advcoref.runs import Run
 
-FOLDER = Path(__file__).parents[1] / "advcoref" / "ready"
+ROOT = Path(__file__).parents[1]
+FOLDER = ROOT / "advcoref" / "ready"
 
 
 def copy_run(source: Run, ready: Run) -> None:
@@ -40,6 +45,9 @@ def main() -> None:
         copy_run(Run(options.run), ready)
     card = make_card(options.name, CorefModel.read_config(str(ready.path)), read_provenance(ready), ready)
     write_text(ready.path / "README.md", str(card))
+    scorecard = read_scorecards(ready).get("scorecard-ontogum-test")
+    if options.name == "en-base" and scorecard and (chart := scorecard_chart(scorecard)):
+        write_text(ROOT / "docs" / "scorecard.svg", standalone(chart))
 
 
 main()

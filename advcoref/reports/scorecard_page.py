@@ -21,7 +21,7 @@ def write_scorecard(scorecard: Scorecard, folder: Path) -> None:
     write_text(markdown, to_markdown(parts.scorecard_blocks(scorecard)))
     write_text(latex, to_latex(parts.scorecard_blocks(scorecard)))
     write_text(page, render_scorecard(scorecard))
-    if chart := _chart(scorecard, with_legend=True):
+    if chart := scorecard_chart(scorecard, with_legend=True):
         write_text(plot, standalone(chart))
     else:
         plot.unlink(missing_ok=True)
@@ -40,7 +40,7 @@ def render_scorecard(scorecard: Scorecard) -> str:
         "caveats": list(parts.caveats(scorecard)),
         "findings": list(parts.findings(scorecard)),
         "colours": _colours(scorecard),
-        "chart": _chart(scorecard),
+        "chart": scorecard_chart(scorecard),
         "perturbations": list(parts.perturbation_blocks(scorecard)),
         "challenges": list(parts.challenge_blocks(scorecard)),
         "search": list(parts.search_blocks(scorecard)),
@@ -55,7 +55,8 @@ def _colours(scorecard: Scorecard) -> dict[str, str]:
     return {name: colour(place) for place, name in enumerate(parts.finished(scorecard), 1)}
 
 
-def _chart(scorecard: Scorecard, *, with_legend: bool = False) -> str | None:
+def scorecard_chart(scorecard: Scorecard, *, with_legend: bool = False) -> str | None:
+    """Each perturbation's change with its interval, as SVG. None if none was scored."""
     colours, label = _colours(scorecard), f"Change in {parts.figure_label(scorecard)}"
     ranges = [
         Range(spec, own["change"], own["interval"], colours[name])
