@@ -1,15 +1,15 @@
 """A frozen encoder's features on disk, one file a document, shared by all runs."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
 from functools import cached_property
 from itertools import takewhile
 from pathlib import Path
 
 import numpy as np
 import torch
-from filelock import FileLock
+from filelock import FileLock, Timeout
 from torch import Tensor
 
 from ..cache import FEATURES, trim_features
@@ -48,23 +48,36 @@ class FeatureCache:
         """Encode the documents that are missing. Progress is counted in words."""
         waiting = self.missing(documents)
         total = left = sum(len(document.words) for document in waiting)
-        while waiting:
-            if on_progress:
-                on_progress(total - left, total)
-            group = next(pack(waiting, lambda document: len(document.words), PIECE_WORDS))
-            # A run that started with this one is encoding the same group, or waits here while this one does.
-            with _locked(self._path(group[0])):
-                if self._open(group[0]) is None:
-                    self._encode(self.missing(group))
-                else:
-                    group = list(takewhile(lambda document: self._open(document) is not None, group))
-            waiting, left = waiting[len(group) :], left - sum(len(document.words) for document in group)
+        with closing(self._claim(waiting)) as groups:  # an error must free the lock at once
+            for group in groups:
+                if on_progress:
+                    on_progress(total - left, total)
+                if unread := self.missing(group):
+                    self._encode(unread)
+                left -= sum(len(document.words) for document in group)
         self._untrimmed += total
         if total and self._untrimmed >= _TRIM_WORDS:
             self._untrimmed = 0
             trim_features(keep=map(self._path, documents))
         if total and on_progress:
             on_progress(total, total)
+
+    def _claim(self, waiting: list[Document]) -> Generator[list[Document], None, None]:
+        """Groups, each locked while the caller has it. Those that another run is encoding come last."""
+        busy = []
+        while waiting:
+            group = next(pack(waiting, lambda document: len(document.words), PIECE_WORDS))
+            try:
+                with _locked(self._path(group[0]), blocking=False):
+                    # Stopping where another run's work ends makes the next group the same as its own.
+                    group = list(takewhile(lambda own: self._open(own) is not None, group)) or group
+                    yield group
+            except Timeout:
+                busy.append(group)
+            waiting = waiting[len(group) :]
+        for group in busy:
+            with _locked(self._path(group[0]), blocking=True):
+                yield group
 
     def _encode(self, documents: Sequence[Document]) -> None:
         pieces = [excerpt(document, *bounds) for document in documents for bounds in piece_ranges(document)]
@@ -102,9 +115,9 @@ class FeatureCache:
 
 
 @contextmanager
-def _locked(entry: Path) -> Iterator[None]:
+def _locked(entry: Path, *, blocking: bool) -> Iterator[None]:
     path = entry.with_suffix(".lock")
-    with FileLock(path):
+    with FileLock(path, blocking=blocking):
         yield
         with suppress(OSError):  # whoever comes later finds the entry itself
             path.unlink()
