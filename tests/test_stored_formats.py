@@ -69,6 +69,16 @@ def test_an_ablation_gives_the_tables_that_it_gave(cli, stored, tmp_path):
         assert (tmp_path / "export" / "ablation" / name).read_bytes() == (ablation / name).read_bytes()
 
 
+def test_a_study_gives_the_tables_that_it_gave(cli, stored, tmp_path):
+    later = RELEASE.with_name("ablation-2")
+    study = shutil.copytree(later, tmp_path / "study", ignore=shutil.ignore_patterns("tables.md"))
+    assert cli("report", study, "--tables").status == cli("report", study).status == 0
+    assert (study / "tables.md").read_bytes() == (later / "tables.md").read_bytes()
+    assert cli("plan", study).status == 0
+    options = ("--dry-run", "--ablation", study, "--out", tmp_path / "export")
+    assert cli("push-to-hub", stored / "finished", *options).status == 0
+
+
 @pytest.mark.parametrize("name", LOGS)
 def test_the_same_seed_logs_the_same_names(cli, corpora, tmp_path, name):
     assert cli("no-leakage", *LOGS[name], "--seed=1", "--out", tmp_path / name).status == 0

@@ -1,0 +1,39 @@
+"""The manual's links lead somewhere, and its figures are those of the stored study."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from advcoref.experiments.summary import read_summary
+from advcoref.reports.ablation import ablation_tables
+from advcoref.reports.markup import to_markdown
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def prose(page):
+    return re.sub(r"```.*?```", "", page.read_text("utf-8"), flags=re.DOTALL)
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", prose(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_link_leads_to_a_file_and_a_heading(page):
+    for link in re.findall(r'(?:\]\(|src=")(?!https:)([^)"]+)', prose(page)):
+        name, _, anchor = link.partition("#")
+        target = page.parent / name if name else page
+        assert target.exists(), link
+        assert not anchor or anchor in anchors(target), link
+
+
+def test_the_results_page_holds_every_table_of_the_study():
+    tables = ablation_tables(read_summary(ROOT / "results" / "study"))
+    page = (ROOT / "docs" / "results.md").read_text("utf-8")
+    assert tables
+    for table in tables:
+        assert to_markdown([table]).strip() in page
