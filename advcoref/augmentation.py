@@ -49,6 +49,12 @@ def as_adversary(kind: type[Perturbation], worst: bool = False) -> type[TextAdve
     return made  # type: ignore[no-any-return]
 
 
+@cache
+def worst_of(recipe: type[TextAdversary]) -> type[TextAdversary]:
+    """A recipe such as `robust`, with its own settings, that takes the copy with the highest loss."""
+    return type(recipe.__name__, (recipe,), {"worst": True, "__doc__": recipe.__doc__})
+
+
 class Augmentation:
     """The perturbations of one spec, as one adversary."""
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, get_args
 
 from .adversary import Adversary, Site
-from .augmentation import Augmentation, TextAdversary, as_adversary
+from .augmentation import Augmentation, TextAdversary, as_adversary, worst_of
 from .document import Document
 from .errors import AdvcorefError, unknown
 from .files import file_hash, json_hash
@@ -58,6 +58,14 @@ class AdversarySet:
             train = adversary.rewrite(train, seed=seed, epoch=epoch)
         return train
 
+    def texts(self, train: Sequence[Document], *, seed: int, epoch: int) -> Sequence[Document]:
+        """All that an epoch may read: the rewritten documents, and any copies that its windows come from."""
+        copies = own.variants(train) if (own := self.augmentation) and own.is_by_window else []
+        return [
+            *self.rewrite(train, seed=seed, epoch=epoch),
+            *(one.document for copy in copies for one in copy),
+        ]
+
 
 def parse_adversary(spec: str, **flags: Any) -> AdversarySet:
     """Build an adversary set. Each flag that is not None goes to the members that have such a setting."""
@@ -83,6 +91,10 @@ def adversary_names() -> list[str]:
 def find_adversary(name: str) -> type[Adversary]:
     """An installed adversary or perturbation, or `path/to/file.py:ClassName`. Only that one is imported."""
     bare = name.removeprefix(WORST_OF)
+    if bare != name and bare in ADVERSARIES.names():
+        if not issubclass(recipe := ADVERSARIES.find(bare), TextAdversary):
+            raise AdvcorefError(f"worst-of takes a perturbation or robust, and {bare} is neither.")
+        return worst_of(recipe)
     if bare != name or _is_perturbation(name):
         perturbation: Any = PERTURBATIONS.find(bare)
         return as_adversary(perturbation, worst=bare != name)

@@ -97,6 +97,21 @@ def test_worst_of_takes_the_copy_with_the_highest_loss():
         assert chosen == copies[losses.index(max(losses))]
 
 
+def test_worst_of_robust_chooses_among_robust_s_own_copies(train, corpora):
+    usual, worst = (parse_adversary(spec) for spec in ("robust", "worst-of:robust"))
+    assert worst.augmentation.settings.worst and not usual.augmentation.settings.worst
+    assert worst.augmentation.settings.share == usual.augmentation.settings.share
+    assert worst.augmentation.variants(train) == usual.augmentation.variants(train)
+    assert parse_adversary(worst.spec).members == worst.members
+
+
+@pytest.mark.parametrize("spec", ["typos:share=1", "worst-of:typos", "typos:consistency=1"])
+def test_an_ablation_can_encode_every_copy_ahead(train, spec):
+    adversaries = parse_adversary(spec)
+    ahead = {own for epoch in range(3) for own in adversaries.texts(train, seed=0, epoch=epoch)}
+    assert ahead >= {own.document for copy in adversaries.augmentation.variants(train) for own in copy}
+
+
 def test_consistency_compares_the_same_mentions_on_both_sides():
     model = tiny.model()
     variants, windows = windows_of(model, "disfluencies:rate=0.5,share=1,consistency=2+transcript")
@@ -135,7 +150,8 @@ def test_each_way_trains_other_weights_and_a_share_of_zero_trains_the_baseline_s
     [
         ("typos:share=0.1+ocr:share=0.2", "Give it once"),
         ("typos+name-swap", "join it to `rename`"),
-        ("worst-of:fgsm-span", "Unknown perturbation"),
+        ("worst-of:fgsm-span", "fgsm-span is neither"),
+        ("worst-of:typoss", "Unknown perturbation"),
         ("typoss", "Did you mean 'typos'"),
         ("typos:variants=0", "variants"),
     ],
