@@ -88,13 +88,17 @@ class SpanRanker(PreTrainedModel):
             antecedents: [spans, antecedents], lists to use in place of the coarse scorer's own choice.
         """
         mention_scores = self.mention_scorer(vectors)
-        horizon = batch.tensor(batch.offsets)[batch.document_index[spans.starts]]
-        if self.config.antecedent_reach is not None:
-            horizon = horizon.maximum(spans.starts - self.config.antecedent_reach)
-        earliest = torch.searchsorted(spans.starts.contiguous(), horizon)
+        earliest = self.earliest_antecedents(spans, batch)
         antecedents, coarse = self.coarse_scorer(vectors, mention_scores, earliest, antecedents)
         scores = self.antecedent_scorer(vectors, spans, batch, antecedents, coarse)
         return LinkScores(spans, mention_scores, antecedents, scores)
+
+    def earliest_antecedents(self, spans: Spans, batch: Batch) -> Tensor:
+        """[spans]: the position of the first span that each may link to, in its document and within reach."""
+        horizon = batch.tensor(batch.offsets)[batch.document_index[spans.starts]]
+        if self.config.antecedent_reach is not None:
+            horizon = horizon.maximum(spans.starts - self.config.antecedent_reach)
+        return torch.searchsorted(spans.starts.contiguous(), horizon)
 
     def link_weights(self) -> dict[str, Tensor]:
         """The trainable weights that `score_links` reads, by name."""

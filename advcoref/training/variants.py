@@ -24,27 +24,27 @@ class WindowVariants:
         return [document for copies in self._copies.values() for document, _ in copies]
 
     def choose(self, windows: Sequence[Window]) -> tuple[list[Window], TextPairs | None]:
-        """The windows to train on, and those of them that changed beside their originals."""
-        chosen, pairs, images, offset = list(windows), [], list[range](), 0
-        for place, window in enumerate(windows):
+        """The windows to train on, and for the consistency loss the originals of those that changed."""
+        chosen, originals, images = list[Window](), [], list[range]()
+        for window in windows:
             random = Random(window.seed)
             if random.random() >= self.settings.share or not (copies := self._of(window)):
+                chosen.append(window)
                 continue
             new, word_map = (
                 max(copies, key=lambda own: self._loss(own[0]))
                 if self.settings.worst
                 else random.choice(copies)
             )
-            chosen[place] = new
-            pairs.append((window, new))
-            shift, offset = offset - new.start, offset + new.stop - new.start
+            shift = sum(own.stop - own.start for own in chosen) - new.start
             images += (
                 range(own.start + shift, own.stop + shift) for own in word_map[window.start : window.stop]
             )
-        if not (pairs and self.settings.consistency):
+            chosen.append(new)
+            originals.append(window)
+        if not (originals and self.settings.consistency):
             return chosen, None
-        clean, changed = (window_batch(self.model, side) for side in zip(*pairs, strict=True))
-        return chosen, TextPairs(clean, changed, images, self.settings.consistency)
+        return chosen, TextPairs(window_batch(self.model, originals), images, self.settings.consistency)
 
     def _of(self, window: Window) -> list[tuple[Window, WordMap]]:
         """The same stretch of each copy, unless nothing is left of it."""

@@ -1,3 +1,5 @@
+import math
+
 import pytest
 import tiny
 import torch
@@ -6,6 +8,7 @@ from safetensors.torch import load_file
 from advcoref import AdvcorefError
 from advcoref.data.corpus import open_corpus
 from advcoref.hub.provenance import without_folders
+from advcoref.network.batch import Spans
 from advcoref.registry import parse_adversary
 from advcoref.training.consistency import consistency_loss
 from advcoref.training.variants import WindowVariants
@@ -112,20 +115,59 @@ def test_an_ablation_can_encode_every_copy_ahead(train, spec):
     assert ahead >= {own.document for copy in adversaries.augmentation.variants(train) for own in copy}
 
 
+def changed_links(model, spec):
+    variants, windows = windows_of(model, spec)
+    chosen, pairs = variants.choose(windows)
+    batch = window_batch(model, chosen)
+    return batch, model(batch).links, pairs
+
+
 def test_consistency_compares_the_same_mentions_on_both_sides():
     model = tiny.model()
-    variants, windows = windows_of(model, "disfluencies:rate=0.5,share=1,consistency=2+transcript")
-    _, pairs = variants.choose(windows)
+    batch, links, pairs = changed_links(model, "disfluencies:rate=0.5,share=1,consistency=2+transcript")
     kept = [
-        (word, pairs.changed.words[own.start])
+        (word, batch.words[own.start])
         for word, own in zip(pairs.clean.words, pairs.images, strict=True)
         if own
     ]
     assert len(kept) > 100
     assert all(old.lower() == new for old, new in kept)
-    assert consistency_loss(model, pairs) > 1e-3
-    variants, windows = windows_of(model, "typos:rate=0,share=1,consistency=2")
-    assert consistency_loss(model, variants.choose(windows)[1]).item() == pytest.approx(0, abs=1e-9)
+    assert consistency_loss(model, links, pairs) > 1e-3
+    _, links, pairs = changed_links(model, "typos:rate=0,share=1,consistency=2")
+    assert consistency_loss(model, links, pairs).item() == pytest.approx(0, abs=1e-6)
+
+
+@pytest.mark.parametrize("reach", [None, 12])
+def test_consistency_is_the_divergence_over_the_links_that_both_texts_have(reach):
+    model = tiny.model(refinements=0)
+    model.config.antecedent_reach = reach
+    batch, links, pairs = changed_links(model, "disfluencies:rate=0.15,share=0.8,consistency=1+transcript")
+    clean, parts = pairs.clean, model.encode(pairs.clean)
+    assert 0 < len(clean.documents) < len(batch.documents)  # a window that stays clean adds nothing
+
+    def original(row):
+        starts = [n for n, own in enumerate(pairs.images) if own and own[0] == links.spans.starts[row]]
+        ends = [n for n, own in enumerate(pairs.images) if own and own[-1] == links.spans.ends[row]]
+        return (starts[0], ends[-1]) if starts and ends else None
+
+    shared = {row: span for row in range(len(links.scores)) if (span := original(row))}
+    assert 10 < len(shared) < len(links.scores)
+    spans, expected = Spans(*torch.tensor(list(shared.values())).T), 0
+    every_link = torch.arange(len(shared)).minimum(torch.arange(len(shared))[:, None])
+    on_clean = model.score_links(parts.vectors(spans), spans, clean, every_link).scores[:, 1:].tolist()
+    place = {row: number for number, row in enumerate(shared)}
+    for row in shared:
+        both = [(0.0, 0.0)] + [
+            (on_clean[place[row]][place[other]], score)
+            for other, score in zip(
+                links.antecedents[row].tolist(), links.scores[row, 1:].tolist(), strict=True
+            )
+            if other in shared and on_clean[place[row]][place[other]] > -math.inf
+        ]
+        p, q = torch.tensor(both).T.softmax(1)
+        expected += (p * (p / q).log()).sum().item()
+    assert expected > 1e-3
+    assert consistency_loss(model, links, pairs).item() == pytest.approx(expected, rel=1e-3)
 
 
 def test_each_way_trains_other_weights_and_a_share_of_zero_trains_the_baseline_s(cli, tiny_encoder, tmp_path):
@@ -140,6 +182,7 @@ def test_each_way_trains_other_weights_and_a_share_of_zero_trains_the_baseline_s
         )
 
     specs = ("none", "typos:share=1", "worst-of:typos:share=1", "worst-of:typos:share=1,consistency=1")
+    specs += ("worst-of:typos:share=1+fgsm-span", "worst-of:typos:share=1,consistency=1+fgsm-span")
     trained = list(map(weights, specs))
     assert len(set(trained)) == len(specs)
     assert weights("worst-of:typos:share=0") == trained[0]
