@@ -52,7 +52,7 @@ def command(
     notes = [
         f"That many seeds narrow the 95% interval to {SHARE_OF_MARGIN:.1f} of the margin. Arms that do not "
         f"differ then come out equivalent {POWER:.0%} of the time. A small pilot's noise is itself noisy, so "
-        "take the counts as rough.",
+        "take the counts as rough, and a floor near zero as unmeasured.",
         "The floor is what the choice of test documents leaves, however many seeds there are. To lower it, "
         + ("test on more documents." if folds > 1 else "test on every document with --folds."),
     ]
