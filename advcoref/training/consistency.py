@@ -9,7 +9,8 @@ from torch import Tensor
 
 from ..model.coref import CorefModel
 from ..network.batch import Batch, Spans
-from ..network.losses import LinkScores, divergence
+from ..network.losses import divergence
+from ..network.scorers.spans import SpanParts
 
 
 class TextPairs(NamedTuple):
@@ -20,32 +21,34 @@ class TextPairs(NamedTuple):
     weight: float
 
 
-def consistency_loss(model: CorefModel, links: LinkScores, pairs: TextPairs) -> Tensor:
-    """KL(clean || changed), over those spans and antecedents of `links` that the clean text has too.
+def consistency_loss(model: CorefModel, batch: Batch, parts: SpanParts, pairs: TextPairs) -> Tensor:
+    """KL(clean || changed), over the clean text's spans and antecedents. The clean side is a constant.
 
-    `links` are the training pass's own, so the loss adds one forward pass, and no backward one.
+    `parts` are those of the training `batch`. Its own choice of spans would be cheaper to reuse, but would
+    leave out the mentions that the change has hidden, which are those with most to learn.
     """
-    clean, (rows, spans) = pairs.clean, _in_clean_text(links.spans, pairs)
-    if not len(rows):
-        return links.scores.new_zeros(())
-    own = torch.arange(len(rows), device=rows.device)
-    places = torch.full_like(links.spans.starts, -1).index_put((rows,), own)[links.antecedents[rows]]
-    lists = torch.where(places >= model.earliest_antecedents(spans, clean)[:, None], places, own[:, None])
+    clean = pairs.clean
     with as_at_test_time(model):
-        target = model.score_links(model.encode(clean).vectors(spans), spans, clean, lists)
-    scores = links.scores[rows].masked_fill(target.scores == -torch.inf, -torch.inf)
-    return divergence(target, target._replace(scores=scores))
-
-
-def _in_clean_text(spans: Spans, pairs: TextPairs) -> tuple[Tensor, Spans]:
-    """Which spans begin and end with words of the clean text, and where they lie there."""
-    images = [(word, image) for word, image in enumerate(pairs.images) if image]
-    firsts = {image.start: word for word, image in reversed(images)}
-    lasts = {image.stop - 1: word for word, image in images}
-    starts = pairs.clean.tensor(firsts.get(word, -1) for word in spans.starts.tolist())
-    ends = pairs.clean.tensor(lasts.get(word, -1) for word in spans.ends.tolist())
-    rows = ((starts >= 0) & (ends >= starts)).nonzero()[:, 0]
-    return rows, Spans(starts[rows], ends[rows])
+        clean_parts = model.encode(clean)
+        kept, _ = model.select(clean_parts, clean)
+        starts = clean.tensor(image.start for image in pairs.images)[kept.starts]
+        ends = clean.tensor(image.stop - 1 for image in pairs.images)[kept.ends]
+        survives = (starts <= ends) & (ends - starts < model.config.architecture.max_width)
+        if not survives.any():
+            return torch.zeros((), device=clean.device)
+        kept, moved = (
+            Spans(kept.starts[survives], kept.ends[survives]),
+            Spans(starts[survives], ends[survives]),
+        )
+        target = model.score_links(clean_parts.vectors(kept), kept, clean)
+    # Inserted words can put an antecedent out of reach.
+    own = torch.arange(len(moved.starts), device=batch.device)[:, None]
+    lists = target.antecedents.where(
+        target.antecedents >= model.earliest_antecedents(moved, batch)[:, None], own
+    )
+    links = model.score_links(parts.vectors(moved), moved, batch, lists)
+    scores = target.scores.masked_fill(links.scores == -torch.inf, -torch.inf)
+    return divergence(target._replace(scores=scores), links)
 
 
 @contextmanager

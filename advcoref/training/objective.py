@@ -42,8 +42,7 @@ class Objective(nn.Module):
         if self.adversary is None:
             parts = self.model.encode(batch)
             spans, mention = self.model.select_for_training(parts, batch, train_mentions)
-            links = self.model.score_links(parts.vectors(spans), spans, batch)
-            clean = coreference_loss(links, batch)
+            clean = coreference_loss(self.model.score_links(parts.vectors(spans), spans, batch), batch)
             total, adversarial = clean, torch.zeros_like(clean)
         else:
             probe = open_probe(
@@ -59,11 +58,10 @@ class Objective(nn.Module):
             _check_loss(adversarial, self.adversary)
             clean, mention = probe.clean_loss, probe.mention_loss
             total = self.alpha * clean + (1 - self.alpha) * adversarial
-            if pairs:  # the probe may have spent its clean pass's graph
-                links = probe.frozen(torch.zeros_like(probe.values))
+            parts = probe.parts
         total = total + self.mention_weight * mention
         if pairs:
-            total = total + pairs.weight * consistency_loss(self.model, links, pairs)
+            total = total + pairs.weight * consistency_loss(self.model, batch, parts, pairs)
         return Losses(total, clean.detach(), adversarial.detach(), mention.detach())
 
 

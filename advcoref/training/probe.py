@@ -13,6 +13,7 @@ from ..errors import AdvcorefError
 from ..model.coref import CorefModel
 from ..network.batch import Batch, Spans
 from ..network.losses import LinkScores, coreference_loss, divergence
+from ..network.scorers.spans import SpanParts
 from .randomness import SameDropout
 from .shifted_weights import with_shifted_weights
 
@@ -23,6 +24,7 @@ class SiteProbe(ABC):
     values: Tensor
     mask: Tensor
     rows: Spans  # the words that each row stands for
+    parts: SpanParts  # of the clean pass
     clean: LinkScores
     clean_loss: Tensor
     mention_loss: Tensor

@@ -24,11 +24,11 @@ class SpanProbe(SiteProbe):
     """The rows are the spans that the clean pass keeps: the loss has no gradient on any other."""
 
     def _run_clean(self) -> None:
-        self._parts = self.model.encode(self.batch)
+        self.parts = self.model.encode(self.batch)
         self.rows, self.mention_loss = self.model.select_for_training(
-            self._parts, self.batch, self.train_mentions
+            self.parts, self.batch, self.train_mentions
         )
-        self._clean_vectors = self._parts.vectors(self.rows)
+        self._clean_vectors = self.parts.vectors(self.rows)
         if not self._clean_vectors.requires_grad:  # a model under attack may be frozen
             self._clean_vectors.requires_grad_()
         self._link(self._clean_vectors, self.rows)
@@ -55,14 +55,14 @@ class SpanProbe(SiteProbe):
     def perturbed(self, delta: Tensor) -> LinkScores:
         model, cells = self.model, (self.rows.starts, self.rows.ends - self.rows.starts)
         with torch.no_grad():
-            scores = model.mention_scorer.score_all(self._parts, self.batch)
+            scores = model.mention_scorer.score_all(self.parts, self.batch)
             scores[cells] = model.mention_scorer(self._vectors(delta))
         spans = model.prune(scores, self.batch)
         # A span that only this pass keeps has no row, and is not perturbed.
         row_of = torch.full_like(scores, len(delta), dtype=torch.long)
         row_of[cells] = torch.arange(len(delta), device=delta.device)
         shifts = torch.nn.functional.pad(delta, (0, 0, 0, 1))[row_of[spans.starts, spans.ends - spans.starts]]
-        return model.score_links(self._parts.vectors(spans) + shifts, spans, self.batch)
+        return model.score_links(self.parts.vectors(spans) + shifts, spans, self.batch)
 
 
 class WordProbe(SiteProbe):
@@ -78,9 +78,9 @@ class WordProbe(SiteProbe):
             lambda delta: span_encoder(site.resume(site.values + delta)), self.batch.device
         )
         self._zero = torch.zeros_like(self.values, requires_grad=True)
-        parts = self._encode(self._zero)
-        spans, self.mention_loss = self.model.select_for_training(parts, self.batch, self.train_mentions)
-        self._link(parts.vectors(spans), spans)
+        self.parts = self._encode(self._zero)
+        spans, self.mention_loss = self.model.select_for_training(self.parts, self.batch, self.train_mentions)
+        self._link(self.parts.vectors(spans), spans)
 
     def _clean_gradient(self) -> Tensor:
         return self._differentiate(self.clean_loss, [self._zero])[0]

@@ -1,5 +1,3 @@
-import math
-
 import pytest
 import tiny
 import torch
@@ -115,16 +113,16 @@ def test_an_ablation_can_encode_every_copy_ahead(train, spec):
     assert ahead >= {own.document for copy in adversaries.augmentation.variants(train) for own in copy}
 
 
-def changed_links(model, spec):
+def changed_batch(model, spec):
     variants, windows = windows_of(model, spec)
     chosen, pairs = variants.choose(windows)
     batch = window_batch(model, chosen)
-    return batch, model(batch).links, pairs
+    return batch, model.encode(batch), pairs
 
 
 def test_consistency_compares_the_same_mentions_on_both_sides():
     model = tiny.model()
-    batch, links, pairs = changed_links(model, "disfluencies:rate=0.5,share=1,consistency=2+transcript")
+    batch, parts, pairs = changed_batch(model, "disfluencies:rate=0.5,share=1,consistency=2+transcript")
     kept = [
         (word, batch.words[own.start])
         for word, own in zip(pairs.clean.words, pairs.images, strict=True)
@@ -132,42 +130,34 @@ def test_consistency_compares_the_same_mentions_on_both_sides():
     ]
     assert len(kept) > 100
     assert all(old.lower() == new for old, new in kept)
-    assert consistency_loss(model, links, pairs) > 1e-3
-    _, links, pairs = changed_links(model, "typos:rate=0,share=1,consistency=2")
-    assert consistency_loss(model, links, pairs).item() == pytest.approx(0, abs=1e-6)
+    assert consistency_loss(model, batch, parts, pairs) > 1e-3
+    same = changed_batch(model, "typos:rate=0,share=1,consistency=2")
+    assert consistency_loss(model, *same).item() == pytest.approx(0, abs=1e-9)
 
 
 @pytest.mark.parametrize("reach", [None, 12])
-def test_consistency_is_the_divergence_over_the_links_that_both_texts_have(reach):
+def test_consistency_is_the_divergence_over_the_links_that_both_texts_allow(reach):
     model = tiny.model(refinements=0)
     model.config.antecedent_reach = reach
-    batch, links, pairs = changed_links(model, "disfluencies:rate=0.15,share=0.8,consistency=1+transcript")
-    clean, parts = pairs.clean, model.encode(pairs.clean)
+    batch, parts, pairs = changed_batch(model, "disfluencies:rate=0.5,share=0.8,consistency=1+typos:rate=1")
+    clean, images, widest = pairs.clean, pairs.images, model.config.architecture.max_width
     assert 0 < len(clean.documents) < len(batch.documents)  # a window that stays clean adds nothing
 
-    def original(row):
-        starts = [n for n, own in enumerate(pairs.images) if own and own[0] == links.spans.starts[row]]
-        ends = [n for n, own in enumerate(pairs.images) if own and own[-1] == links.spans.ends[row]]
-        return (starts[0], ends[-1]) if starts and ends else None
-
-    shared = {row: span for row in range(len(links.scores)) if (span := original(row))}
-    assert 10 < len(shared) < len(links.scores)
-    spans, expected = Spans(*torch.tensor(list(shared.values())).T), 0
-    every_link = torch.arange(len(shared)).minimum(torch.arange(len(shared))[:, None])
-    on_clean = model.score_links(parts.vectors(spans), spans, clean, every_link).scores[:, 1:].tolist()
-    place = {row: number for number, row in enumerate(shared)}
-    for row in shared:
-        both = [(0.0, 0.0)] + [
-            (on_clean[place[row]][place[other]], score)
-            for other, score in zip(
-                links.antecedents[row].tolist(), links.scores[row, 1:].tolist(), strict=True
-            )
-            if other in shared and on_clean[place[row]][place[other]] > -math.inf
-        ]
-        p, q = torch.tensor(both).T.softmax(1)
+    spans = torch.stack(model(clean).links.spans, 1).tolist()
+    moved = {(start, end): (images[start][0], images[end][-1]) for start, end in spans}
+    moved = {old: new for old, new in moved.items() if new[1] - new[0] < widest}
+    old, new = (Spans(*torch.tensor(list(side)).T) for side in (moved, moved.values()))
+    target = model.score_links(model.encode(clean).vectors(old), old, clean)
+    every_link = torch.arange(len(moved)).minimum(torch.arange(len(moved))[:, None])
+    changed = model.score_links(parts.vectors(new), new, batch, every_link).scores[:, 1:]
+    expected, out_of_reach = 0, 0
+    for row, antecedents in enumerate(target.antecedents):
+        scores = torch.stack([target.scores[row, 1:], changed[row, antecedents]])
+        out_of_reach += (scores[0].isfinite() & ~scores[1].isfinite()).sum()
+        p, q = torch.cat([torch.zeros(2, 1), scores[:, scores.isfinite().all(0)]], 1).softmax(1)
         expected += (p * (p / q).log()).sum().item()
-    assert expected > 1e-3
-    assert consistency_loss(model, links, pairs).item() == pytest.approx(expected, rel=1e-3)
+    assert expected > 1e-3 and bool(out_of_reach) == bool(reach)
+    assert consistency_loss(model, batch, parts, pairs).item() == pytest.approx(expected, rel=1e-3)
 
 
 def test_each_way_trains_other_weights_and_a_share_of_zero_trains_the_baseline_s(cli, tiny_encoder, tmp_path):
