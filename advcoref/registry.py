@@ -94,7 +94,7 @@ def find_adversary(name: str) -> type[Adversary]:
     if bare != name and bare in ADVERSARIES.names():
         if not issubclass(recipe := ADVERSARIES.find(bare), TextAdversary):
             raise AdvcorefError(f"worst-of takes a perturbation or robust, and {bare} is neither.")
-        return worst_of(recipe)
+        return worst_of(recipe)  # type: ignore[arg-type]
     if bare != name or _is_perturbation(name):
         perturbation: Any = PERTURBATIONS.find(bare)
         return as_adversary(perturbation, worst=bare != name)
