@@ -1,6 +1,7 @@
-"""The manual's links lead somewhere, and its figures are those of the stored study."""
+"""The manual's links lead somewhere, and its figures are those of the stored studies."""
 
 import re
+import runpy
 from pathlib import Path
 
 import pytest
@@ -37,3 +38,10 @@ def test_the_results_page_holds_every_table_of_the_study():
     assert tables
     for table in tables:
         assert to_markdown([table]).strip() in page
+
+
+def test_the_adversaries_page_holds_the_tables_of_its_studies():
+    robust, adversaries = runpy.run_path(str(ROOT / "scripts" / "adversary_tables.py"))["tables"]()
+    page = (ROOT / "docs" / "adversaries.md").read_text("utf-8")
+    assert to_markdown([robust]).strip() in page
+    assert to_markdown([adversaries]).strip() in page
