@@ -56,16 +56,11 @@ def worst_of(recipe: type[TextAdversary]) -> type[TextAdversary]:
 
 
 class Augmentation:
-    """The perturbations of one spec, as one adversary."""
+    """The perturbations of one spec, as one adversary. They agree on the settings of `TextAdversary`."""
 
     def __init__(self, members: Sequence[tuple[str, Any]]):
         self.perturbations = PerturbationSet(tuple(members))
-        chosen: dict[str, Any] = {}
-        for own in fields(TextAdversary):
-            values = {getattr(member, own.name) for _, member in members} - {own.default}
-            if len(values) > 1:
-                raise AdvcorefError(f"The perturbations of one adversary share {own.name}. Give it once.")
-            chosen[own.name] = values.pop() if values else own.default
+        chosen = {own.name: getattr(members[0][1], own.name) for own in fields(TextAdversary)}
         self.settings = (_Worst if any(member.worst for _, member in members) else TextAdversary)(**chosen)
         self._made: tuple[Sequence[Document], list[list[Changed]]] = ((), [])
 

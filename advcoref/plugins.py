@@ -73,15 +73,21 @@ def split_spec(spec: str) -> Iterator[tuple[str, str]]:
         yield parts["name"], parts["settings"] or ""
 
 
-def configure(kind: type[Plugin], name: str, written: str, flags: Mapping[str, Any]) -> Plugin:
-    """An instance with the `written` settings, over those `flags` that it has and that are not None."""
-    settings = {key: flags[key] for key in setting_names(kind) if flags.get(key) is not None}
+def read_settings(name: str, written: str) -> dict[str, str]:
+    """The settings in `a=1,b=2`, by their names."""
+    settings = {}
     for item in filter(None, written.split(",")):
         key, equals, value = (piece.strip() for piece in item.partition("="))
         if not equals:
             raise AdvcorefError(f"Write {name}'s setting {item!r} as name=value.")
         settings[key] = value
-    return build(kind, settings, name)
+    return settings
+
+
+def configure(kind: type[Plugin], name: str, written: str, flags: Mapping[str, Any]) -> Plugin:
+    """An instance with the `written` settings, over those `flags` that it has and that are not None."""
+    settings = {key: flags[key] for key in setting_names(kind) if flags.get(key) is not None}
+    return build(kind, settings | read_settings(name, written), name)
 
 
 def full_spec(members: Members) -> str:

@@ -1,8 +1,8 @@
 """The installed adversaries, and the set of them that a spec names."""
 
 import inspect
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, get_args
@@ -14,7 +14,7 @@ from .errors import AdvcorefError, unknown
 from .files import file_hash, json_hash
 from .perturbation import Perturbation
 from .perturbed import PERTURBATIONS
-from .plugins import WORST_OF, Registry, configure, full_spec, short_name, split_spec
+from .plugins import WORST_OF, Registry, configure, full_spec, read_settings, short_name, split_spec
 
 ADVERSARIES = Registry("advcoref.adversaries", Adversary)
 
@@ -69,8 +69,10 @@ class AdversarySet:
 
 def parse_adversary(spec: str, **flags: Any) -> AdversarySet:
     """Build an adversary set. Each flag that is not None goes to the members that have such a setting."""
-    members = tuple(
-        (name, configure(find_adversary(name), name, settings, flags)) for name, settings in split_spec(spec)
+    parts = list(split_spec(spec))
+    members = _with_shared_settings(
+        [(name, configure(find_adversary(name), name, written, flags)) for name, written in parts],
+        [read_settings(name, written) for name, written in parts],
     )
     if sum(adversary.site is not None for _, adversary in members) > 1:
         raise AdvcorefError(f"{spec!r} perturbs twice. Combine text adversaries with at most one other.")
@@ -82,6 +84,25 @@ def parse_adversary(spec: str, **flags: Any) -> AdversarySet:
             "copies would multiply. For new names, join it to `rename`."
         )
     return adversaries
+
+
+def _with_shared_settings(
+    members: Sequence[tuple[str, Adversary]], written: Sequence[Collection[str]]
+) -> tuple[tuple[str, Adversary], ...]:
+    """The members, with all the perturbations agreed. A written setting wins over a recipe's default."""
+    text = [
+        (one, keys) for (_, one), keys in zip(members, written, strict=True) if isinstance(one, TextAdversary)
+    ]
+    shared = {}
+    for setting in fields(TextAdversary):
+        given = {getattr(one, setting.name) for one, keys in text if setting.name in keys}
+        values = given or {getattr(one, setting.name) for one, _ in text} - {setting.default}
+        if len(values) > 1:
+            raise AdvcorefError(f"The perturbations of one adversary share {setting.name}. Give it once.")
+        shared[setting.name] = values.pop() if values else setting.default
+    return tuple(
+        (name, replace(one, **shared) if isinstance(one, TextAdversary) else one) for name, one in members
+    )
 
 
 def adversary_names() -> list[str]:

@@ -179,9 +179,27 @@ def test_each_way_trains_other_weights_and_a_share_of_zero_trains_the_baseline_s
 
 
 @pytest.mark.parametrize(
+    ("spec", "share"),
+    [
+        ("typos+ocr", 0.5),
+        ("typos+ocr:share=0.2", 0.2),
+        ("disfluencies+robust", 0.75),
+        ("robust+disfluencies:share=0.5", 0.5),
+        ("robust+disfluencies:share=0.3", 0.3),
+        ("robust:share=0.5+disfluencies", 0.5),
+    ],
+)
+def test_a_written_setting_holds_for_every_perturbation(spec, share):
+    adversaries = parse_adversary(spec)
+    assert adversaries.augmentation.settings.share == share
+    assert parse_adversary(adversaries.spec) == adversaries
+
+
+@pytest.mark.parametrize(
     ("spec", "message"),
     [
         ("typos:share=0.1+ocr:share=0.2", "Give it once"),
+        ("typos:share=0.5+ocr:share=0.2", "Give it once"),
         ("typos+name-swap", "join it to `rename`"),
         ("worst-of:fgsm-span", "fgsm-span is neither"),
         ("worst-of:typoss", "Unknown perturbation"),
