@@ -10,6 +10,7 @@ import torch
 from ..document import Document
 from ..model.coref import CorefModel
 from ..model.placement import choose_device
+from ..registry import AdversarySet
 from ..training.objective import Objective
 from ..training.windows import window_batch
 from .plan import AblationPlan, Job
@@ -61,10 +62,20 @@ def estimate_time(
         jobs = [job for setting in arm for job in pending if job.name == setting.name]
         done = sum(max((row["step"] for row in job.run.read_history()), default=0) for job in jobs)
         if steps := len(jobs) * (schedule.max_steps or schedule.epochs * len(epoch)) - done:
-            objective = Objective(model.train(), arm[0].adversaries.perturber, 0.5, schedule.mention_weight)
-            training += steps * step_words * per_word(lambda own=objective: own(batch).total.backward())  # type: ignore[misc]
+            adversaries = arm[0].adversaries
+            objective = Objective(model.train(), adversaries.perturber, 0.5, schedule.mention_weight)
+            learning = per_word(lambda own=objective: own(batch).total.backward())  # type: ignore[misc]
+            training += steps * step_words * (learning + reading * _extra_passes(adversaries))
             training += steps / (schedule.evaluate_every or len(epoch)) * reading * _words(plan.splits["dev"])
     return Estimate(encoding * _words(unread), training, reading * _words(unscored))
+
+
+def _extra_passes(adversaries: AdversarySet) -> float:
+    """A step's forward passes over other text: each copy for worst-of, the clean one for consistency."""
+    if not adversaries.augmentation:
+        return 0.0
+    own = adversaries.augmentation.settings
+    return own.share * (own.variants * own.worst + bool(own.consistency))
 
 
 def _words(documents: Iterable[Document]) -> int:

@@ -2,7 +2,9 @@ import csv
 import json
 import shutil
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 import tiny
@@ -188,6 +190,17 @@ def test_a_dry_run_writes_nothing_and_names_one_folder(cli, finished, tmp_path, 
     assert len(first["runs"]) == 6
     assert first["seconds"]["training"] > 0
     assert not list(tmp_path.iterdir())
+
+
+def test_the_estimate_counts_the_passes_over_other_copies(ablate, monkeypatch):
+    # By this clock, every kind of pass takes the same time.
+    monkeypatch.setattr("advcoref.experiments.estimate.time", SimpleNamespace(perf_counter=count().__next__))
+    usual, tied, worst = (
+        ablate("--adversary", f"{spec},share=1", "--dry-run", "--json").json["seconds"]["training"]
+        for spec in ("typos:variants=3", "typos:consistency=1", "worst-of:typos:variants=3")
+    )
+    assert tied > usual
+    assert worst - usual == pytest.approx(3 * (tied - usual))
 
 
 def test_mistakes_are_refused_before_any_work(ablate, tmp_path):
