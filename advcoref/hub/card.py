@@ -18,6 +18,7 @@ from ..reports.markup import to_markdown
 from ..reports.results import attack_table, stored_results
 from ..reports.scorecard import scorecard_blocks
 from ..runs import Run, slug
+from ..stress.store import NAME
 from .figures import eval_results
 from .provenance import Provenance
 
@@ -43,8 +44,12 @@ def make_card(
 ) -> ModelCard:
     """`run` is the folder that is published, with its results in place."""
     results, attacks = read_results(run), map(attack_table, read_attacks(run).values())
-    scorecards = (block for own in read_scorecards(run).values() for block in scorecard_blocks(own))
     record, name = provenance.record, repo.rpartition("/")[2]
+    scorecards = (
+        block
+        for own in read_scorecards(run).values()
+        for block in scorecard_blocks({**own, "resolvers": {name: own["resolvers"][NAME]}})
+    )
     licence = licence or _default_licence(provenance)
     is_known = HUB_LICENCE.fullmatch(licence.lower())
     metadata = ModelCardData(
@@ -75,6 +80,7 @@ def make_card(
         corpora={result.corpus for result in results.values()},
         ablation=ablation,
         scorecard=to_markdown(scorecards).strip(),
+        saw_changed_text="variants=" in record.adversary["spelling"],  # told without importing any plugin
         is_ready=(run.path / ENCODER).is_file(),
         install=install_line(distribution("advcoref").read_text("direct_url.json")),
         example=EXAMPLES.get(config.language, EXAMPLES["en"]),

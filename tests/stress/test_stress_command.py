@@ -7,6 +7,7 @@ from huggingface_hub import ModelCard
 
 from advcoref.data.corpus import open_corpus
 from advcoref.data.formats import read_documents, write_documents
+from advcoref.registry import parse_adversary
 from advcoref.resolvers.rules import resolve_by_rule
 from advcoref.stress import battery
 
@@ -148,6 +149,19 @@ def test_a_run_keeps_its_scorecard_for_the_card_without_any_text(cli, run):
     stored = Path("export/results/scorecard-starter-test.json").read_text("utf-8")
     assert not any(own.doc_key in stored for own in open_corpus("starter").documents("test"))
     assert str(run) not in stored
+
+
+def test_the_card_s_scorecard_names_the_model_and_says_what_it_has_met(cli, run, edit_json):
+    def card(out):
+        assert cli("push-to-hub", run, "--dry-run", "--repo=lab/my-coref", "--out", out).status == 0
+        return ModelCard.load(f"{out}/README.md").text
+
+    assert cli("stress", run, TWO[0], "--no-challenges").status == 0
+    plain = card("plain")
+    assert "Errors of my-coref on clean text" in plain
+    assert "not new to it" not in plain
+    edit_json(run / "run.json", lambda own: own["config"].update(adversary=parse_adversary("typos").spec))
+    assert "not new to it" in card("changed")
 
 
 def test_a_set_that_cannot_be_had_is_left_out_unless_it_was_asked_for(cli, monkeypatch):
