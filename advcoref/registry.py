@@ -93,7 +93,7 @@ def _with_shared_settings(
     text = [
         (one, keys) for (_, one), keys in zip(members, written, strict=True) if isinstance(one, TextAdversary)
     ]
-    shared = {}
+    shared: dict[str, Any] = {}
     for setting in fields(TextAdversary):
         given = {getattr(one, setting.name) for one, keys in text if setting.name in keys}
         values = given or {getattr(one, setting.name) for one, _ in text} - {setting.default}
