@@ -1,36 +1,15 @@
-"""Prints the tables of docs/adversaries.md from the stored studies: python scripts/adversary_tables.py [DIR]
+"""Prints the tables of docs/adversaries.md from the stored studies: python scripts/adversary_tables.py"""
 
-DIR is the folder of `advcoref ablate --config results/adversaries/study.toml`. Its runs are attacked and
-its adversaries timed, and its figures replace the stored ones.
-"""
-
-import argparse
 import json
-import shutil
-import time
 from pathlib import Path
 
 import numpy as np
-import torch
 
-from advcoref.data.corpus import open_corpus
-from advcoref.experiments.attack import make_attack, run_attack
-from advcoref.experiments.summary import FILE, read_summary
-from advcoref.files import write_json
-from advcoref.model.placement import load_model
-from advcoref.registry import parse_adversary
+from advcoref.experiments.summary import read_summary
 from advcoref.reports.markup import to_markdown
-from advcoref.runs import Run
-from advcoref.settings import build
 from advcoref.tables import Table, figure
-from advcoref.training.config import Schedule
-from advcoref.training.objective import Objective
-from advcoref.training.variants import WindowVariants
-from advcoref.training.windows import plan_epoch, window_batch
 
 RESULTS = Path(__file__).parents[1] / "results"
-MEASURES = RESULTS / "adversaries" / "measures.json"
-TIMED_STEPS = 20
 SPEECH = ("transcript", "disfluencies", "no-sentences", "no-speakers")
 
 
@@ -70,72 +49,37 @@ def robust_table(summary):
     return Table("robust against none, on base", ["", *(arm["name"] for arm in arms)], cells)
 
 
-def adversaries_table(summary, measures):
-    """`measures` has each arm's change in F1 under FGSM, and the time of its steps."""
-    attacks, seconds = measures["fgsm"], measures["seconds"]
+def adversaries_table(summary, fgsm_changes, seconds):
+    """Means over seeds. The last row is the standard deviation between an arm's seeds, pooled over arms."""
     arms, perturbations = summary["arms"], perturbations_of(summary)
 
-    def row(arm):
-        gaps = [by_seed(arm, "challenge:winobias", f"type{kind}_gap") for kind in (1, 2)]
-        scores = [by_seed(arm, "original"), by_seed(arm, "gap", "overall"), gaps]
-        changes = [*(-mean_loss(arm, [name]) for name in perturbations), attacks[arm["name"]]]
-        return [
+    def columns(arm):
+        gap = np.mean([by_seed(arm, "challenge:winobias", f"type{kind}_gap") for kind in (1, 2)], axis=0)
+        scores = [by_seed(arm, "original"), by_seed(arm, "gap", "overall"), gap]
+        changes = [by_seed(arm, "no_leakage") - scores[0], *(-mean_loss(arm, [own]) for own in perturbations)]
+        return [*scores, *changes, fgsm_changes[arm["name"]]]
+
+    values = np.array([columns(arm) for arm in arms])  # by arm, column and seed
+    styles = [".1f"] * 3 + ["+z.1f"] * (len(perturbations) + 2)
+    rows = [
+        [
             arm["name"],
-            *(figure(np.mean(own), ".1f") for own in scores),
-            *(figure(np.mean(own), "+z.1f") for own in changes),
+            *map(figure, own.mean(axis=1), styles),
             f"{seconds[arm['name']] / seconds[summary['baseline']]:.1f}x",
         ]
-
-    header = ["Adversary", "Clean", "GAP", "WinoBias gap", *perturbations, "FGSM", "Time"]
-    return Table("Each adversary, on small", header, map(row, arms))
+        for arm, own in zip(arms, values, strict=True)
+    ]
+    spread = np.sqrt(values.var(axis=2, ddof=1).mean(axis=0))
+    rows.append(["SD between seeds", *(figure(own, ".1f") for own in spread), ""])
+    header = ["Adversary", "Clean", "GAP", "WinoBias gap", "No Leakage", *perturbations, "FGSM", "Time"]
+    return Table("Each adversary, on small", header, rows)
 
 
 def tables():
-    robust, adversaries = (read_summary(RESULTS / name) for name in ("robust", "adversaries"))
-    return [robust_table(robust), adversaries_table(adversaries, json.loads(MEASURES.read_bytes()))]
-
-
-def step_seconds(run, specs, train):
-    """Each adversary's processor time for the same steps, in turns on one thread."""
-    model, schedule = (
-        load_model(run).train(),
-        build(Schedule, Run(run).read_record().config["schedule"], "schedule"),
-    )
-    sets, seconds = {spec: parse_adversary(spec) for spec in specs}, dict.fromkeys(specs, 0.0)
-    variants = {
-        spec: WindowVariants(model, own.augmentation, train)
-        for spec, own in sets.items()
-        if own.augmentation and own.augmentation.is_by_window
-    }
-    torch.set_num_threads(1)
-    for windows in plan_epoch(train, schedule, seed=0, epoch=0, per_step=1)[:TIMED_STEPS]:
-        model(window_batch(model, windows))  # or the first in turn would pay for the disk
-        for spec, own in sets.items():
-            started = time.process_time()
-            chosen, pairs = variants[spec].choose(windows) if spec in variants else (windows, None)
-            objective = Objective(model, own.perturber, 0.6, schedule.mention_weight)
-            objective(window_batch(model, chosen), pairs=pairs).total.backward()
-            seconds[spec] += time.process_time() - started
-    return seconds
-
-
-def store(folder):
-    summary = read_summary(folder)
-    corpus, attack = open_corpus(summary["corpus"]), make_attack("fgsm-span", [1.0])
-    runs = {arm["name"]: [folder / run for run in arm["runs"]] for arm in summary["arms"]}
-
-    def change(run):
-        return run_attack(load_model(run), corpus, "test", attack)["curve"][-1]["change"]
-
-    attacks = {name: list(map(change, own)) for name, own in runs.items()}
-    seconds = step_seconds(runs[summary["baseline"]][0], list(runs), corpus.documents("train"))
-    write_json(MEASURES, {"fgsm": attacks, "seconds": seconds})
-    shutil.copyfile(folder / FILE, MEASURES.with_name(FILE))
+    each = RESULTS / "adversaries"
+    costs = (json.loads((each / f"{name}.json").read_bytes()) for name in ("fgsm-changes", "step-seconds"))
+    return [robust_table(read_summary(RESULTS / "robust")), adversaries_table(read_summary(each), *costs)]
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, nargs="?")
-    if folder := parser.parse_args().folder:
-        store(folder)
     print(to_markdown(tables()))
