@@ -7,26 +7,26 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .adversary import Adversary, BoundedAdversary, Probe
-    from .document import Document, Span
-    from .edits import Edit
-    from .errors import AdvcorefError
+    from .adversarial.contract import Adversary, BoundedAdversary, Probe
+    from .core.document import Document, Span
+    from .core.edits import Edit
+    from .core.errors import AdvcorefError
     from .loader import load_corpus, to_documents
     from .model.coref import CorefModel
-    from .model.prediction import Mention, Prediction
     from .network.config import CorefConfig
-    from .perturbation import Perturbation, RatedPerturbation
+    from .perturbations.contract import Perturbation, RatedPerturbation
+    from .prediction.prediction import Mention, Prediction
 
 _NAMES = {
-    ".adversary": ("Adversary", "BoundedAdversary", "Probe"),
-    ".document": ("Document", "Span"),
-    ".edits": ("Edit",),
-    ".errors": ("AdvcorefError",),
+    ".adversarial.contract": ("Adversary", "BoundedAdversary", "Probe"),
+    ".core.document": ("Document", "Span"),
+    ".core.edits": ("Edit",),
+    ".core.errors": ("AdvcorefError",),
     ".loader": ("load_corpus", "to_documents"),
     ".model.coref": ("CorefModel",),
-    ".model.prediction": ("Mention", "Prediction"),
+    ".prediction.prediction": ("Mention", "Prediction"),
     ".network.config": ("CorefConfig",),
-    ".perturbation": ("Perturbation", "RatedPerturbation"),
+    ".perturbations.contract": ("Perturbation", "RatedPerturbation"),
 }
 __all__ = [
     "AdvcorefError",

@@ -7,12 +7,12 @@ from typing import Any
 
 from datasets import Dataset, DatasetDict, Features, List, Value
 
+from .core.document import Document, Entity, MentionLabel, Span, Syntax, TypedLink
+from .core.errors import unknown
 from .data.corpus import Corpus, open_corpus
 from .data.formats.gap import COLUMNS, GapExample
 from .data.formats.jsonlines import to_record
 from .data.formats.ontonotes_rows import is_row, read_row
-from .document import Document, Entity, MentionLabel, Span, Syntax, TypedLink
-from .errors import unknown
 from .leakage import rename_documents, rename_gap
 
 NO_LEAKAGE = "no-leakage"

@@ -11,18 +11,18 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 
-from .adversary import Adversary, BoundedAdversary
+from .adversarial.contract import Adversary, BoundedAdversary
+from .adversarial.sets import AdversarySet, parse_adversary
+from .core.document import Document
+from .core.errors import AdvcorefError
 from .data.corpus import open_corpus
-from .document import Document
-from .errors import AdvcorefError
 from .model.coref import CorefModel
 from .model.creation import create_model
 from .network.architecture import Architecture
-from .perturbation import Perturbation
-from .perturbed import PerturbationSet, measure_change, parse_perturbation
-from .registry import AdversarySet, parse_adversary
+from .perturbations.contract import Perturbation
+from .perturbations.sets import PerturbationSet, measure_change, parse_perturbation
 from .training.objective import Objective
-from .training.site_probes import open_probe
+from .training.probes.site_probes import open_probe
 
 __all__ = ["check_adversary", "check_perturbation"]
 

@@ -2,8 +2,8 @@ from dataclasses import dataclass
 
 from torch import Tensor
 
-from advcoref.adversary import Adversary, Probe
-from advcoref.settings import Amount
+from advcoref.adversarial.contract import Adversary, Probe
+from advcoref.core.settings import Amount
 
 
 @dataclass(frozen=True)

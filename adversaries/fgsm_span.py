@@ -3,7 +3,7 @@ from typing import ClassVar
 
 from torch import Tensor
 
-from advcoref.adversary import BoundedAdversary, Probe, Site
+from advcoref.adversarial.contract import BoundedAdversary, Probe, Site
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,8 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-from advcoref.adversary import BoundedAdversary, Probe
-from advcoref.settings import Amount, Share, Size
+from advcoref.adversarial.contract import BoundedAdversary, Probe
+from advcoref.core.settings import Amount, Share, Size
 
 
 @dataclass(frozen=True)

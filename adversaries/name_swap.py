@@ -2,8 +2,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from random import Random
 
-from advcoref.adversary import Adversary
-from advcoref.document import Document
+from advcoref.adversarial.contract import Adversary
+from advcoref.core.document import Document
 
 
 @dataclass(frozen=True)

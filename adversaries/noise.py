@@ -3,7 +3,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-from advcoref.adversary import BoundedAdversary, Probe, Site
+from advcoref.adversarial.contract import BoundedAdversary, Probe, Site
 
 
 @dataclass(frozen=True)

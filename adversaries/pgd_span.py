@@ -4,7 +4,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-from advcoref.adversary import BoundedAdversary, Probe
+from advcoref.adversarial.contract import BoundedAdversary, Probe
 
 
 @dataclass(frozen=True)

@@ -3,11 +3,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from random import Random
 
-from advcoref.augmentation import TextAdversary, apply_to_some
-from advcoref.document import Document
-from advcoref.perturbation import Changed, Perturbation
-from advcoref.perturbed import parse_perturbation
-from advcoref.settings import Share
+from advcoref.adversarial.augmentation import TextAdversary, apply_to_some
+from advcoref.core.document import Document
+from advcoref.core.settings import Share
+from advcoref.perturbations.contract import Changed, Perturbation
+from advcoref.perturbations.sets import parse_perturbation
 
 # A copy gets one change from each row. The speech family stays out, to show what carries over.
 CHANGES = (

@@ -90,7 +90,7 @@ def command(
       advcoref ablate --adversary noise --adversary my_file.py:Mine --eps 0.3,1,3
       advcoref ablate --config study.toml --folds 5 --cluster slurm
     """
-    from advcoref.experiments.shards import Shard
+    from advcoref.studies.running.shards import Shard
 
     part = Shard.parse(shard) if shard is not None else None
     if part:

@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING, Any
 
 from typer import Exit
 
-from advcoref.errors import AdvcorefError
+from advcoref.core.errors import AdvcorefError
 
 from .ablation_display import show_plan, show_results, show_shard, tell
 from .output import progress
 from .training_options import read_assignment, setting_layers
 
 if TYPE_CHECKING:
-    from advcoref.experiments.ablation import Ablation
-    from advcoref.experiments.shards import Shard
-    from advcoref.experiments.study import Study
+    from advcoref.studies.design.study import Study
+    from advcoref.studies.running.ablation import Ablation
+    from advcoref.studies.running.shards import Shard
 
 # The options that a [study] table can set too, with their names there.
 STUDY_OPTIONS = {name: name for name in ("seeds", "folds", "renamings", "margin")}
@@ -26,7 +26,7 @@ STUDY_OPTIONS |= {"perturbation": "perturbations", "challenge": "challenges", "t
 def plan_calls(options: Mapping[str, Any], given: Collection[str]) -> list["AblationCall"]:
     """One for each corpus. `given` names the options that the user typed, which override the file's."""
     from advcoref.data.corpus import open_corpus
-    from advcoref.experiments.study import make_study
+    from advcoref.studies.design.study import make_study
 
     from_file, *typed = setting_layers(options)
     flags = {name: options[option] for option, name in STUDY_OPTIONS.items() if option in given}
@@ -72,13 +72,13 @@ class AblationCall:
             raise Exit(exit_status(stop)) from None
 
     def _make(self, shard: "Shard | None", processes: int | None) -> "Ablation":
-        from advcoref.experiments.arms import STANDING_ARMS, make_arms, read_numbers
+        from advcoref.studies.design.arms import STANDING_ARMS, make_arms, read_numbers
 
         sizes, alphas = (read_numbers(self.options[name] or [], f"--{name}") for name in ("eps", "alpha"))
         specs, out = self.options["adversary"] or [], self.options["out"]
         arms = make_arms(self.layers, specs, sizes, alphas, self.study.arms or STANDING_ARMS)
 
-        from advcoref.experiments.ablation import Ablation  # slow, so a mistyped name is refused first
+        from advcoref.studies.running.ablation import Ablation  # slow, so a mistyped name is refused first
 
         return Ablation(
             arms,
@@ -90,7 +90,7 @@ class AblationCall:
         )
 
     def _train(self, ablation: "Ablation") -> None:
-        from advcoref.experiments.cluster import open_executor
+        from advcoref.studies.running.slurm import open_executor
 
         from .training_display import TrainingDisplay
 

@@ -8,14 +8,14 @@ from contextlib import redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from advcoref.tables import Table
+from advcoref.core.tables import Table
 
 from .output import console, say, show
 
 if TYPE_CHECKING:
-    from advcoref.experiments.ablation import Ablation
-    from advcoref.experiments.plan import Job
-    from advcoref.experiments.summary import Summary
+    from advcoref.studies.analysis.summary import Summary
+    from advcoref.studies.design.plan import Job
+    from advcoref.studies.running.ablation import Ablation
 
 MOST_COLUMNS = 5  # with more runs an arm than this, the plan counts them
 

@@ -11,6 +11,6 @@ def command(as_json: JsonFlag = False) -> None:
     Example:
       advcoref adversaries
     """
-    from advcoref.registry import adversary_names, find_adversary
+    from advcoref.adversarial.sets import adversary_names, find_adversary
 
     list_plugins(adversary_names(), find_adversary, ["site", "loss"], as_json)

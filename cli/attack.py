@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Context, Option
 
-from advcoref.errors import AdvcorefError
+from advcoref.core.errors import AdvcorefError
 
 from .checks import refuse
 from .output import JsonFlag, Overwrite, print_json, progress, say, show
 from .training_options import Norm
 
 if TYPE_CHECKING:
-    from advcoref.experiments.text_attack import TextAttack
-    from advcoref.runs import Run
+    from advcoref.core.runs import Run
+    from advcoref.stress.rate_curves import TextAttack
 
 log = logging.getLogger("advcoref")
 
@@ -55,13 +55,13 @@ def command(
       advcoref attack runs/base-none --adversary pgd-span --eps 0.1,0.3,1
       advcoref attack en-base --perturbation typos --rate 0.1,0.3,1 --out typos.html
     """
+    from advcoref.core.runs import Run
     from advcoref.data.destination import reserve
-    from advcoref.experiments.arms import read_numbers
-    from advcoref.experiments.text_attack import make_text_attack
-    from advcoref.perturbed import is_perturbation
+    from advcoref.perturbations.sets import is_perturbation
     from advcoref.reports.html import check_page_name
     from advcoref.reports.results import attack_table
-    from advcoref.runs import Run
+    from advcoref.stress.rate_curves import make_text_attack
+    from advcoref.studies.design.arms import read_numbers
 
     of_text = [*(perturbation or ()), *filter(is_perturbation, adversary or ())]
     of_vectors = [spec for spec in adversary or ["fgsm-span"] * (not of_text) if spec not in of_text]
@@ -103,12 +103,12 @@ def _on_vectors(
     norm: str | None,
     seed: int,
 ) -> Iterator[dict[str, Any]]:
+    from advcoref.core.runs import Run
     from advcoref.data.corpus import open_corpus
     from advcoref.evaluation.training_data import training_corpus, warn_of_training_documents
-    from advcoref.experiments.attack import make_attack, run_attack
     from advcoref.model.placement import load_model
-    from advcoref.runs import Run
-    from advcoref.training.sites import check_site
+    from advcoref.stress.gradient_attack import make_attack, run_attack
+    from advcoref.training.probes.sites import check_site
 
     attacks = [make_attack(spec, sizes, norm) for spec in specs]
     corpus = None if data is None else open_corpus(data)
@@ -127,10 +127,10 @@ def _on_text(
     name: str, data: str | None, split: str, attacks: "list[TextAttack]", seed: int
 ) -> Iterator[dict[str, Any]]:
     from advcoref.evaluation.task import Request
-    from advcoref.experiments.text_attack import run_text_attack
     from advcoref.resolvers import open_resolver
     from advcoref.resolvers.memory import RememberingResolver
     from advcoref.resolvers.own_data import choose_data
+    from advcoref.stress.rate_curves import run_text_attack
 
     opened = open_resolver(name)
     request, resolver = Request(choose_data(data, [opened]), split), RememberingResolver(opened)
@@ -151,7 +151,7 @@ def _store(run: "Run", result: dict[str, Any]) -> None:
 
 
 def _write_page(out: Path, model: str, results: list[dict[str, Any]]) -> None:
-    from advcoref.files import write_text
+    from advcoref.core.files import write_text
     from advcoref.reports.attacks import attack_charts
     from advcoref.reports.charts import colour
     from advcoref.reports.html import render_blocks

@@ -2,7 +2,7 @@ from typing import Annotated
 
 from typer import Option
 
-from advcoref.tables import Table
+from advcoref.core.tables import Table
 
 from .output import JsonFlag, print_json, say, show
 
@@ -19,8 +19,8 @@ def command(
     Example:
       advcoref cache --clear
     """
-    from advcoref.cache import FEATURES, GIGABYTE, clear_features, feature_limit, files_in
-    from advcoref.files import cache_dir
+    from advcoref.core.cache import FEATURES, GIGABYTE, clear_features, feature_limit, files_in
+    from advcoref.core.files import cache_dir
 
     limit = feature_limit()
     if clear:

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from typer import Context
 
-from advcoref.errors import AdvcorefError
+from advcoref.core.errors import AdvcorefError
 
 
 def refuse(context: Context, options: Collection[str], reason: str) -> None:

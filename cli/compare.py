@@ -3,7 +3,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from advcoref.errors import AdvcorefError
+from advcoref.core.errors import AdvcorefError
 
 from .output import JsonFlag, print_json, say, show
 from .scoring_options import KeySplit, ResponseFields, Singletons
@@ -28,10 +28,10 @@ def command(
       advcoref compare runs/base-none runs/base-fgsm-span
       advcoref compare test.jsonl ours.jsonl theirs.conll
     """
+    from advcoref.core.runs import Run, find_folder
     from advcoref.evaluation.comparison import compare_runs, compare_tallies
     from advcoref.evaluation.responses import score_responses
     from advcoref.reports.results import comparison_tables
-    from advcoref.runs import Run, find_folder
 
     if len(paths) == 3:
         task, (a, b) = score_responses(

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, Typer
 
-from advcoref.errors import AdvcorefError
-from advcoref.tables import Table
+from advcoref.core.errors import AdvcorefError
+from advcoref.core.tables import Table
 
 from .output import JsonFlag, Overwrite, print_json, say, show
 

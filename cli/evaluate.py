@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Context, Option
 
-from advcoref.errors import AdvcorefError
+from advcoref.core.errors import AdvcorefError
 
 from .checks import refuse
 from .model_options import RESOLVERS, Device, Int8, Language, Timeout

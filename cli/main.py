@@ -8,7 +8,7 @@ from typing import NoReturn
 
 import typer
 
-from advcoref.errors import OUT_OF_MEMORY, AdvcorefError, is_out_of_memory, printable
+from advcoref.core.errors import OUT_OF_MEMORY, AdvcorefError, is_out_of_memory, printable
 
 from .output import Notices
 

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from advcoref.errors import printable
-from advcoref.heartbeat import Heartbeat
+from advcoref.core.errors import printable
+from advcoref.core.heartbeat import Heartbeat
 
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from advcoref.tables import Block
+    from advcoref.core.tables import Block
 
 JsonFlag = Annotated[bool, Option("--json", help="Print one JSON value and nothing else on stdout.")]
 Overwrite = Annotated[

@@ -27,8 +27,8 @@ def command(
     """
     from advcoref.data.corpus import open_corpus
     from advcoref.data.destination import corpus_files, reserve_corpus
-    from advcoref.evaluation.perturbed_files import write_perturbed
-    from advcoref.perturbed import parse_perturbation
+    from advcoref.evaluation.export import write_perturbed
+    from advcoref.perturbations.sets import parse_perturbation
 
     chosen = parse_perturbation("+".join(perturbation))
     corpus = open_corpus(data)

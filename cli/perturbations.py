@@ -9,6 +9,6 @@ def command(as_json: JsonFlag = False) -> None:
     Example:
       advcoref perturbations
     """
-    from advcoref.perturbed import PERTURBATIONS, perturbation_names
+    from advcoref.perturbations.sets import PERTURBATIONS, perturbation_names
 
     list_plugins(perturbation_names(), PERTURBATIONS.find, ["family", "language"], as_json)

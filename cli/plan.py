@@ -3,7 +3,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from advcoref.errors import AdvcorefError, DataError
+from advcoref.core.errors import AdvcorefError, DataError
 
 from .output import JsonFlag, print_json, show
 
@@ -25,11 +25,11 @@ def command(
     """
     from math import inf
 
-    from advcoref.experiments.arms import read_numbers
-    from advcoref.experiments.planner import plan_runs
-    from advcoref.experiments.summary import read_summary
+    from advcoref.core.tables import Table
     from advcoref.scoring.power import POWER
-    from advcoref.tables import Table
+    from advcoref.studies.analysis.summary import read_summary
+    from advcoref.studies.design.arms import read_numbers
+    from advcoref.studies.power import plan_runs
 
     margins, summary = read_numbers(margin or [], "--margin"), read_summary(pilot)
     if not all(0 < own < inf for own in margins):

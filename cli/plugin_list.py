@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import MISSING, fields
 from typing import Any
 
-from advcoref.errors import AdvcorefError
-from advcoref.tables import Table
+from advcoref.core.errors import AdvcorefError
+from advcoref.core.tables import Table
 
 from .output import print_json, show
 

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from advcoref.errors import AdvcorefError, DataError, printable
-from advcoref.heartbeat import Heartbeat
-from advcoref.tables import Table
+from advcoref.core.errors import AdvcorefError, DataError, printable
+from advcoref.core.heartbeat import Heartbeat
+from advcoref.core.tables import Table
 
 from .model_options import Device, Int8, Language, Model
 from .output import Overwrite, console, print_json, say, show
@@ -17,8 +17,8 @@ from .output import Overwrite, console, print_json, say, show
 if TYPE_CHECKING:
     from advcoref.data.destination import Output
     from advcoref.model.coref import CorefModel
-    from advcoref.model.input_files import Input, OnError
-    from advcoref.model.prediction import Prediction
+    from advcoref.prediction.input_files import Input, OnError
+    from advcoref.prediction.prediction import Prediction
 
 log = logging.getLogger("advcoref")
 
@@ -120,7 +120,7 @@ def _reserve(out: Path, files: Sequence[Path], overwrite: bool, keys: Sequence[s
 
 
 def _read(files: Sequence[Path], language: str, on_error: "OnError") -> Iterator["Input"]:
-    from advcoref.model.input_files import read_file, read_stdin
+    from advcoref.prediction.input_files import read_file, read_stdin
 
     for path in files:
         if str(path) != "-":
@@ -134,7 +134,7 @@ def _read(files: Sequence[Path], language: str, on_error: "OnError") -> Iterator
 def _predictions(
     model: "CorefModel", inputs: Sequence["Input"], threshold: float | None, on_error: "OnError"
 ) -> Iterator[tuple["Input", "Prediction"]]:
-    from advcoref.model.inputs import UnreadableText
+    from advcoref.prediction.inputs import UnreadableText
 
     heartbeat = Heartbeat("Texts")
     for start in range(0, len(inputs), TEXTS_AT_ONCE):

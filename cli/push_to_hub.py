@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from advcoref.errors import AdvcorefError
+from advcoref.core.errors import AdvcorefError
 
 from .output import console, say
 
@@ -50,7 +50,7 @@ def command(
       advcoref push-to-hub --dry-run
       advcoref push-to-hub runs/base-fgsm-span --repo my-lab/coref --public
     """
-    from advcoref.runs import Run, find_folder, latest_run
+    from advcoref.core.runs import Run, find_folder, latest_run
 
     chosen = Run(find_folder(run)) if run else latest_run()
     chosen.read_record()  # a mistyped folder is refused before the slow imports
@@ -77,8 +77,8 @@ def command(
 
 
 def _reserve(folder: Path, overwrite: bool, inputs: list[Path]) -> "Output":
+    from advcoref.core.runs import Run
     from advcoref.data.destination import reserve
-    from advcoref.runs import Run
 
     if Run(folder).exists:
         raise AdvcorefError(f"{folder} exists already, and a run is never replaced. Choose another --out.")
@@ -106,7 +106,7 @@ def _push(release: "Release", repo: str, output: "Output | None", public: bool, 
 
 def _export(release: "Release", repo: str, output: "Output | None") -> tuple[Path, dict[Path, int]]:
     """Write the files that would go up. Returns their folder, and the size of each."""
-    from advcoref.runs import new_run
+    from advcoref.core.runs import new_run
 
     output = output or _reserve(new_run(repo.rpartition("/")[2], EXPORTS).path, False, [])
     (folder,), repo = output.paths, _with_owner(repo, UNKNOWN_USER)

@@ -40,10 +40,10 @@ def command(
       advcoref report runs/base-fgsm-span
       advcoref report test.conll predictions.jsonl --out errors.html
     """
+    from advcoref.core.files import write_text
+    from advcoref.core.runs import find_folder
     from advcoref.data.destination import reserve
-    from advcoref.files import write_text
     from advcoref.reports.html import check_page_name, render_blocks
-    from advcoref.runs import find_folder
 
     if tables:
         others = ("response", "out", "overwrite", "passages", "split", "singletons", "fields", "as_json")

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Context, Exit, Option
 
-from advcoref.errors import AdvcorefError
+from advcoref.core.errors import AdvcorefError
 
 from .checks import refuse
 from .model_options import RESOLVERS, Device, Int8, Timeout
@@ -75,7 +75,7 @@ def command(
       advcoref stress en-base --out card/
       advcoref stress my.py:resolve en-base --data mine.conllu --perturbation typos:rate=0.2 --no-challenges
     """
-    from advcoref.perturbed import parse_perturbation
+    from advcoref.perturbations.sets import parse_perturbation
     from advcoref.resolvers import open_resolver
     from advcoref.resolvers.own_data import choose_data
     from advcoref.stress.battery import prepare_battery
@@ -172,8 +172,8 @@ def _test(
     int8: bool,
 ) -> "Scorecard":
     """`reused` names the resolvers whose earlier answers are used."""
+    from advcoref.core.files import cache_dir
     from advcoref.evaluation.store import store_result
-    from advcoref.files import cache_dir
     from advcoref.resolvers.memory import RememberingResolver
     from advcoref.stress.scorecard import make_scorecard
     from advcoref.stress.store import store_scorecard

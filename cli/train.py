@@ -4,13 +4,13 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Context, Exit, Option
 
-from advcoref.tables import Table
+from advcoref.core.tables import Table
 
 from . import training_options as shared
 from .output import JsonFlag, console, print_json, say, show
 
 if TYPE_CHECKING:
-    from advcoref.runs import Record, Run
+    from advcoref.core.runs import Record, Run
     from advcoref.training.config import TrainConfig
 
 
@@ -43,7 +43,7 @@ def command(
     Example:
       advcoref train --adversary fgsm-span --eps 1 --alpha 0.6
     """
-    from advcoref.runs import Run, latest_run
+    from advcoref.core.runs import Run, latest_run
     from advcoref.training.config import make_config, name_run
 
     layers = shared.setting_layers(context.params, "adversary", "eps", "alpha")
@@ -72,7 +72,7 @@ def _train(config: "TrainConfig", run: "Run", resume: bool, as_json: bool) -> No
 
 
 def _report(run: "Run", record: "Record", as_json: bool) -> None:
-    from advcoref.runs import slug
+    from advcoref.core.runs import slug
 
     corpus = record.data.get("parts", [record.data])[0]["name"]  # a mixture is scored on its first corpus
     summary, results = record.summary, run.read_results()

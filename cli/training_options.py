@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from advcoref.errors import AdvcorefError
+from advcoref.core.errors import AdvcorefError
 
 Data = Annotated[str | None, Option(help="A corpus name, a folder or a file.  [default: ontogum]")]
 Language = Annotated[

@@ -11,14 +11,14 @@ from pathlib import Path
 
 import torch
 
+from advcoref.adversarial.sets import parse_adversary
+from advcoref.core.files import write_json
+from advcoref.core.runs import Run
+from advcoref.core.settings import build
 from advcoref.data.corpus import open_corpus
-from advcoref.experiments.attack import make_attack, run_attack
-from advcoref.experiments.summary import FILE, read_summary
-from advcoref.files import write_json
 from advcoref.model.placement import load_model
-from advcoref.registry import parse_adversary
-from advcoref.runs import Run
-from advcoref.settings import build
+from advcoref.stress.gradient_attack import make_attack, run_attack
+from advcoref.studies.analysis.summary import FILE, read_summary
 from advcoref.training.config import Schedule
 from advcoref.training.objective import Objective
 from advcoref.training.variants import WindowVariants

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from advcoref.experiments.summary import read_summary
+from advcoref.core.tables import Table, figure
 from advcoref.reports.markup import to_markdown
-from advcoref.tables import Table, figure
+from advcoref.studies.analysis.summary import read_summary
 
 RESULTS = Path(__file__).parents[1] / "results"
 SPEECH = ("transcript", "disfluencies", "no-sentences", "no-speakers")

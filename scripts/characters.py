@@ -13,11 +13,11 @@ from unittest.mock import patch
 import torch
 
 from advcoref import Adversary, CorefModel, Document
+from advcoref.core.runs import Run
 from advcoref.data.corpus import open_corpus
 from advcoref.evaluation import evaluate_documents
 from advcoref.model.placement import load_model
-from advcoref.perturbed import parse_perturbation
-from advcoref.runs import Run
+from advcoref.perturbations.sets import parse_perturbation
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,9 @@ import argparse
 import re
 from dataclasses import replace
 
+from advcoref.core.document import Document
 from advcoref.data.corpus import open_corpus
 from advcoref.data.offsets import on_common_words
-from advcoref.document import Document
 from advcoref.evaluation import evaluate_documents
 from advcoref.model.placement import load_model
 from advcoref.scoring.clusters import score_documents

@@ -9,8 +9,9 @@ import shutil
 from dataclasses import replace
 from pathlib import Path
 
+from advcoref.core.files import write_text
+from advcoref.core.runs import Run
 from advcoref.evaluation.store import read_scorecards
-from advcoref.files import write_text
 from advcoref.hub.card import make_card
 from advcoref.hub.export import prepare_release
 from advcoref.hub.provenance import read_provenance
@@ -18,7 +19,6 @@ from advcoref.model.coref import CorefModel
 from advcoref.model.ready import ADAPTERS, save_ready
 from advcoref.reports.charts import standalone
 from advcoref.reports.scorecard_page import scorecard_chart
-from advcoref.runs import Run
 
 ROOT = Path(__file__).parents[1]
 FOLDER = ROOT / "advcoref" / "ready"

@@ -8,7 +8,7 @@ import pytest
 import tiny
 
 from advcoref.evaluation import suite
-from advcoref.experiments import ablation as ablation_module
+from advcoref.studies.running import ablation as ablation_module
 from advcoref_cli.main import app
 
 # No perturbation at all, by way of the random generator: its runs must match the baseline's.

@@ -2,8 +2,8 @@
 
 import random
 
+from advcoref.core.document import Document, MentionLabel, Span, TypedLink, sort_clusters
 from advcoref.data.formats import write_documents
-from advcoref.document import Document, MentionLabel, Span, TypedLink, sort_clusters
 
 NOUNS = {"M": ["musée", "parc", "pont", "train", "plan"], "F": ["gare", "rue", "carte", "salle", "tour"]}
 PRONOUNS = {"M": "il", "F": "elle"}

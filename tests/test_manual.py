@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from advcoref.experiments.summary import read_summary
 from advcoref.reports.ablation import ablation_tables
 from advcoref.reports.markup import to_markdown
+from advcoref.studies.analysis.summary import read_summary
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -8,11 +8,11 @@ from pathlib import Path
 import pytest
 
 from advcoref import CorefModel
+from advcoref.core.runs import Run
 from advcoref.data.corpus import open_corpus
 from advcoref.reports.scorecard_page import write_scorecard
 from advcoref.resolvers import NamedResolver
 from advcoref.resolvers.memory import RememberingResolver
-from advcoref.runs import Run
 from advcoref.training import records
 
 RELEASE = Path(__file__).with_name("fixtures") / "release-0.1.0"

@@ -18,7 +18,7 @@ SHORTER = {"ablate": ["--folds=2", "--epochs=1", "--renamings=1", "--jobs=1"]}
 
 def test_from_annotations_to_the_hub(cli, corpora, hub, trained_run, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("advcoref.evaluation.benchmarks.gap.GapTask.suite", lambda *_: [])  # 300,000 words
+    monkeypatch.setattr("advcoref.evaluation.tasks.gap.GapTask.suite", lambda *_: [])  # 300,000 words
     shutil.copytree(trained_run, "en-base")  # a local folder of that name wins
     for command in COMMANDS:
         program, *arguments = shlex.split(command)

@@ -6,9 +6,9 @@ import torch
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
 from transformers import BertConfig, BertModel, PreTrainedTokenizerFast
 
+from advcoref.core.document import sort_clusters
+from advcoref.core.edits import excerpt
 from advcoref.data.corpus import open_corpus
-from advcoref.document import sort_clusters
-from advcoref.edits import excerpt
 from advcoref.model.creation import create_model
 from advcoref.network.architecture import Architecture
 from advcoref.network.batching import BATCHINGS

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..document import Document
+from ..core.document import Document
 from .corpus import Corpus
 from .faults import Faults
 from .formats.brackets import crossing

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from ..errors import AdvcorefError
+from ..core.errors import AdvcorefError
 from .corpus import Corpus
 from .destination import corpus_files, reserve_corpus
 from .formats.conllu_details import with_details

@@ -12,8 +12,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from ..document import Document
-from ..errors import AdvcorefError, unknown
+from ..core.document import Document
+from ..core.errors import AdvcorefError, unknown
 from ..text.tokens import checked_language
 from .corpora.catalogue import CORPORA
 from .corpora.download import Unreachable

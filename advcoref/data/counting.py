@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from ..errors import DataError
+from ..core.errors import DataError
 from .faults import Faults, quoted
 from .offsets import Marked
 

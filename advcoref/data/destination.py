@@ -20,8 +20,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 
-from ..errors import AdvcorefError, DataError
-from ..files import PARTIAL, cache_dir, file_hash, json_hash, write_text
+from ..core.errors import AdvcorefError, DataError
+from ..core.files import PARTIAL, cache_dir, file_hash, json_hash, write_text
 from .corpus import Corpus
 from .formats.writing import BY_DOCUMENT, FOLDERS, check_writable
 from .textfile import extension

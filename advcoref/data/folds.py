@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from random import Random
 
-from ..document import Document
-from ..errors import AdvcorefError
+from ..core.document import Document
+from ..core.errors import AdvcorefError
 
 DEV_SHARE = 0.1  # of all the documents
 _SPEC = re.compile(r"(.+):fold([0-9]{1,9})of([0-9]{1,9})(?::seed([0-9]{1,18}))?", re.DOTALL)

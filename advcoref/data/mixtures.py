@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from ..document import Document
+from ..core.document import Document
 
 log = logging.getLogger(__name__)
 

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 
-from ..document import Document, Entity, Span, Syntax
-from ..text.english import ARTICLES, NOT_NAMES, OFFICES, PARTICLES, PLACE_KINDS, RANKS
+from ..core.document import Document, Entity, Span, Syntax
+from ..text.languages.english import ARTICLES, NOT_NAMES, OFFICES, PARTICLES, PLACE_KINDS, RANKS
 
 ENTITY_TYPE = "entity_type"  # the name of the mention label that holds a corpus's own type
 LONGEST_MENTION = 200  # words; the search for a head takes time in proportion

@@ -7,9 +7,9 @@ from itertools import accumulate, islice, pairwise
 from operator import index
 from typing import Any, NamedTuple
 
-from ..document import Document, RawText, Span
-from ..edits import Edit, apply_edits, join_sentences
-from ..errors import DataError
+from ..core.document import Document, RawText, Span
+from ..core.edits import Edit, apply_edits, join_sentences
+from ..core.errors import DataError
 from ..text.tokens import RUN, Tokenized, tokenize
 from . import limits
 from .faults import Faults, quoted

@@ -9,8 +9,8 @@ from enum import Enum, auto
 from functools import lru_cache
 from typing import TypeVar
 
-from ..document import Document, Span
-from ..errors import DataError
+from ..core.document import Document, Span
+from ..core.errors import DataError
 from .faults import Faults, quoted
 
 Name = TypeVar("Name", bound=Hashable)

@@ -12,8 +12,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from ..errors import DataError
-from ..files import replacing
+from ..core.errors import DataError
+from ..core.files import replacing
 from . import limits
 from .faults import Faults
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from ..document import Clusters, Document, Span, sort_clusters
+from ..core.document import Clusters, Document, Span, sort_clusters
 from . import limits
 from .faults import Faults, quoted
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from operator import index
 from typing import Any
 
+from ..core.document import Clusters, Document, Span
+from ..core.edits import unlabelled
+from ..core.errors import AdvcorefError
 from ..data.corpus import Corpus
 from ..data.faults import quoted
 from ..data.formats.gap import GapExample
-from ..document import Clusters, Document, Span
-from ..edits import unlabelled
-from ..errors import AdvcorefError
 from ..scoring.corefud import Match
 from .catalogue import GAP, task_for, task_for_documents
 from .gap_rules import GapRule

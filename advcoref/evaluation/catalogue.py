@@ -2,20 +2,20 @@
 
 from collections.abc import Iterable, Sequence
 
+from ..core.document import Document
+from ..core.errors import unknown
 from ..data.corpora.catalogue import CORPORA
 from ..data.corpora.entry import Entry
 from ..data.corpora.language import UnclearLanguage
 from ..data.corpus import Corpus, open_corpus
-from ..document import Document
-from ..errors import unknown
-from .benchmarks.clusters import ClusterTask
-from .benchmarks.counter_gap import CounterGapTask
-from .benchmarks.gap import GapTask
-from .benchmarks.gicoref import GicorefTask
-from .benchmarks.knowref import KnowRefTask
-from .benchmarks.winobias import WinoBiasTask
-from .benchmarks.winogender import WinogenderTask
 from .task import Task
+from .tasks.clusters import ClusterTask
+from .tasks.counter_gap import CounterGapTask
+from .tasks.gap import GapTask
+from .tasks.gicoref import GicorefTask
+from .tasks.knowref import KnowRefTask
+from .tasks.winobias import WinoBiasTask
+from .tasks.winogender import WinogenderTask
 
 TASKS: list[Task] = [
     CLUSTERS := ClusterTask(),

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
-from ..errors import AdvcorefError
-from ..runs import Run
+from ..core.errors import AdvcorefError
+from ..core.runs import Run
 from ..scoring.significance import FEWEST_DOCUMENTS, ROUNDS, paired_test
 from .catalogue import CLUSTERS
 from .result import Result

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal, NamedTuple
 
+from ..core.document import Cluster, Clusters, Document, Entity, Span, sort_clusters
 from ..data.formats.gap import GapExample
 from ..data.name_spans import without_overlaps
-from ..document import Cluster, Clusters, Document, Entity, Span, sort_clusters
 from ..text.heads import Tree
 from ..text.tokens import tokenize
 

@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
+from ..core.document import Clusters, Document
+from ..core.errors import AdvcorefError
+from ..core.files import json_hash
 from ..data.corpus import Corpus
-from ..document import Clusters, Document
-from ..errors import AdvcorefError
-from ..files import json_hash
 from ..scoring.clusters import Tally, count_clusters
 from ..scoring.significance import ROUNDS, paired_test
 from .benchmark import PreparedBenchmark, Resolver, prepare_corpus

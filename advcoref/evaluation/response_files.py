@@ -5,14 +5,14 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from ..core.document import Document, RawText
+from ..core.errors import DataError
 from ..data.faults import Faults, quoted, reporting
 from ..data.formats.cluster_fields import response_field
 from ..data.formats.documents import SIGNS, document_files, format_of, read_files
 from ..data.formats.jsonlines import has_words, read_record, record_key, records
 from ..data.textfile import bare_name, read_text
 from ..data.validation import as_index, validated
-from ..document import Document, RawText
-from ..errors import DataError
 from ..scoring.alignment import as_in_key
 
 Record = dict[str, Any]

@@ -6,18 +6,18 @@ from itertools import cycle
 from pathlib import Path
 from typing import Any
 
+from ..core.errors import AdvcorefError
 from ..data.corpus import Corpus
 from ..data.formats.documents import document_files, read_files
 from ..data.formats.gap import is_gap
-from ..errors import AdvcorefError
 from ..scoring.alignment import align
 from ..scoring.causes import Errors, count_errors
 from ..scoring.clusters import Tally as ClusterTally
 from ..scoring.clusters import count_clusters
 from ..scoring.corefud import Match
-from .benchmarks.clusters import ClusterTask
 from .catalogue import CLUSTERS, GAP, open_test_data, task_for
 from .task import Request, Tally, Task
+from .tasks.clusters import ClusterTask
 
 
 def score_responses(

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Self
 
-from ..files import json_hash
-from ..runs import slug
+from ..core.files import json_hash
+from ..core.runs import slug
 from ..scoring.ratios import Floats
 from .catalogue import CLUSTERS
 from .task import Tally, Task

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from ..errors import AdvcorefError, DataError
-from ..files import json_hash
-from ..runs import LONGEST_NAME, Run, slug
+from ..core.errors import AdvcorefError, DataError
+from ..core.files import json_hash
+from ..core.runs import LONGEST_NAME, Run, slug
 from .catalogue import find_task
 from .result import Result, ResultKey
 

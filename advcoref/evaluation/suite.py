@@ -6,15 +6,15 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cache
 
+from ..core.document import Document
+from ..core.errors import AdvcorefError
+from ..core.runs import Run
 from ..data.corpus import Corpus
-from ..document import Document
-from ..errors import AdvcorefError
-from ..perturbed import parse_perturbation
-from ..runs import Run
+from ..perturbations.sets import parse_perturbation
 from .benchmark import PreparedBenchmark, Resolver, prepare_corpus
 from .catalogue import TASKS, check_challenges, open_test_data
+from .drops import perturb_test
 from .no_leakage import NoLeakage, prepare_no_leakage
-from .perturbed import perturb_test
 from .result import Result
 from .store import find_result, read_results, store_result
 from .task import Request, SuiteEntry

@@ -11,15 +11,15 @@ from typing import Any, ClassVar, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
+from ..core.document import Clusters, Document
+from ..core.errors import AdvcorefError
+from ..core.tables import Block, Cell, Table
 from ..data.corpora.entry import Entry
 from ..data.corpus import Corpus
-from ..document import Clusters, Document
-from ..errors import AdvcorefError
-from ..perturbation import Changed
-from ..perturbed import map_back
+from ..perturbations.contract import Changed
+from ..perturbations.sets import map_back
 from ..scoring.corefud import Match
 from ..scoring.ratios import Floats
-from ..tables import Block, Cell, Table
 from .gap_rules import GapRule
 
 Item = TypeVar("Item")

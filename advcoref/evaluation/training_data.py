@@ -2,12 +2,12 @@
 
 import logging
 
+from ..core.errors import AdvcorefError
+from ..core.runs import Run
 from ..data.corpora.catalogue import CORPORA
 from ..data.corpus import Corpus, open_corpus
 from ..data.folds import split_off_fold
 from ..data.mixtures import JOINER
-from ..errors import AdvcorefError
-from ..runs import Run
 
 log = logging.getLogger(__name__)
 

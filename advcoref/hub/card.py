@@ -8,9 +8,10 @@ from urllib.parse import urlsplit
 
 from huggingface_hub import ModelCard, ModelCardData
 
+from ..core.errors import AdvcorefError
+from ..core.runs import Run, slug
 from ..data.corpora.catalogue import CORPORA
 from ..data.mixtures import JOINER
-from ..errors import AdvcorefError
 from ..evaluation.store import read_attacks, read_results, read_scorecards
 from ..model.ready import ENCODER
 from ..model.storage import TASK
@@ -18,7 +19,6 @@ from ..network.config import CorefConfig
 from ..reports.markup import to_markdown
 from ..reports.results import attack_table, stored_results
 from ..reports.scorecard import scorecard_blocks
-from ..runs import Run, slug
 from ..stress.store import NAME
 from .figures import eval_results
 from .provenance import Provenance

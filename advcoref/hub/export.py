@@ -9,14 +9,14 @@ from typing import Any
 
 from safetensors import SafetensorError
 
-from ..errors import AdvcorefError
-from ..experiments.summary import FILE, Summary
-from ..files import PARTIAL, move_into_place, write_json, write_text
+from ..core.errors import AdvcorefError
+from ..core.files import PARTIAL, move_into_place, write_json, write_text
+from ..core.runs import FORMAT_VERSION, Run
 from ..model.coref import CorefModel
 from ..network.config import CorefConfig
 from ..reports.ablation import ablation_blocks
 from ..reports.markup import to_markdown
-from ..runs import FORMAT_VERSION, Run
+from ..studies.analysis.summary import FILE, Summary
 from .card import check_label, make_card
 from .figures import dataset_id
 from .labels import CAVEAT, withhold_labels

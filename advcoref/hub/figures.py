@@ -5,10 +5,10 @@ from collections.abc import Mapping
 
 from huggingface_hub import EvalResult
 
+from ..core.runs import slug
 from ..evaluation import Result
 from ..model.storage import TASK
 from ..reports.results import conditions
-from ..runs import slug
 
 
 def eval_results(results: Mapping[str, Result]) -> list[EvalResult]:

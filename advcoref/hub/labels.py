@@ -7,9 +7,9 @@ none. So a placeholder leaves the weights, and every prediction on raw text, as 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
+from ..core.runs import READY_FOLDER, ready_names
 from ..model.coref import CorefModel
 from ..network.config import CorefConfig
-from ..runs import READY_FOLDER, ready_names
 
 CAVEAT = (
     "The names of some training genres are private. This copy takes a document of such a genre for one of "

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
+from ..core.runs import Record, Run
 from ..data.folds import split_off_fold
 from ..model.locating import cached_folder, is_repo_id
-from ..runs import Record, Run
 from ..training.config import PRESETS, TUNING, TrainConfig, stored_form
 from .names import CorpusNames
 

@@ -9,10 +9,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from ..errors import AdvcorefError
+from ..core.errors import AdvcorefError
+from ..core.runs import Run, slug
 from ..evaluation.store import read_attacks, read_results, read_scorecards
-from ..experiments.summary import FILE, Summary, read_summary
-from ..runs import Run, slug
+from ..studies.analysis.summary import FILE, Summary, read_summary
 from .names import CorpusNames
 
 log = logging.getLogger(__name__)

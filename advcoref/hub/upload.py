@@ -19,8 +19,8 @@ from huggingface_hub.errors import HfHubHTTPError, OfflineModeIsEnabled, Reposit
 from huggingface_hub.utils import httpx  # type: ignore[attr-defined]
 from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_exponential
 
-from ..errors import AdvcorefError
-from ..files import file_hash
+from ..core.errors import AdvcorefError
+from ..core.files import file_hash
 from ..model.locating import TIMEOUT_SECONDS, hub_fault
 from ..model.storage import WEIGHTS
 

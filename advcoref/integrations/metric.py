@@ -14,8 +14,8 @@ from typing import Any
 import datasets
 import evaluate
 
-from advcoref.document import Document, Span
-from advcoref.errors import AdvcorefError
+from advcoref.core.document import Document, Span
+from advcoref.core.errors import AdvcorefError
 from advcoref.scoring.clusters import score_documents
 
 ListedClusters = Sequence[Sequence[Sequence[int]]]

@@ -11,7 +11,7 @@ from typing import Any
 from transformers import Pipeline
 from transformers.pipelines import PIPELINE_REGISTRY
 
-from ..errors import unknown
+from ..core.errors import unknown
 from ..model.coref import CorefModel
 from ..model.storage import LOADING_OPTIONS, TASK
 

@@ -15,7 +15,7 @@ from spacy.pipeline import Sentencizer
 from spacy.tokens import Doc, Span, SpanGroup, Token
 from spacy.util import minibatch
 
-from ..document import Document, sort_clusters
+from ..core.document import Document, sort_clusters
 
 if TYPE_CHECKING:
     from ..model.coref import CorefModel
@@ -115,7 +115,7 @@ def _text_marks(doc: Doc) -> list[Any]:
 
 def resolved_text(doc: Doc) -> str:
     """The text with each linked third-person pronoun replaced by what it refers to. English only."""
-    from ..text.resolved import replace_pronouns
+    from ..prediction.resolved import replace_pronouns
 
     words = [token for token in doc if not token.is_space]
     places = [word.i for word in words]

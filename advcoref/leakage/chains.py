@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from ..document import Cluster, Document, Entity, Span
-from ..errors import AdvcorefError
-from ..text.english import GENDERED_PRONOUNS, TITLES, Gender
+from ..core.document import Cluster, Document, Entity, Span
+from ..core.errors import AdvcorefError
 from ..text.heads import Tree, find_heads, find_heads_without_parser, sentences_holding
+from ..text.languages.english import GENDERED_PRONOUNS, TITLES, Gender
 from ..text.pipelines import annotate, install_hint, load_pipeline, pipeline_name
 from .orthography import key
 

@@ -7,8 +7,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ..document import Document
-from ..edits import Edit, apply_edits
+from ..core.document import Document
+from ..core.edits import Edit, apply_edits
 from .chains import find_chains, label_names
 from .drawing import draw_people, draw_places
 from .occurrences import NameOccurrences

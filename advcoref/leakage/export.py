@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from ..core.document import Document
+from ..core.errors import AdvcorefError
+from ..core.files import write_json
 from ..data.corpus import Corpus, open_corpus
 from ..data.destination import check_destination
 from ..data.formats import write_documents
 from ..data.formats.conll import rewrite_words
 from ..data.formats.documents import format_of
 from ..data.formats.gap import write_gap
-from ..document import Document
-from ..errors import AdvcorefError
-from ..files import write_json
 from .documents import Renamed, rename_documents
 from .gap import RenamedGap, rename_gap
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
 
+from ..core.document import Document, Span
+from ..core.edits import Edit
 from ..data.formats.gap import GapExample
-from ..document import Document, Span
-from ..edits import Edit
-from ..text.english import BEFORE_MONTHS, MONTHS, SURNAME_TITLES, TITLES, Gender
+from ..text.languages.english import BEFORE_MONTHS, MONTHS, SURNAME_TITLES, TITLES, Gender
 from .chains import PERSON
 from .drawing import ContextConstraints, draw_people
 from .options import NamePools, RenamingOptions, Replacement

@@ -9,8 +9,8 @@ from functools import cache
 from itertools import chain
 from pathlib import Path
 
-from ..files import file_hash
-from ..text.english import DESIGNATORS, LANDS, NOT_A_PLACE_ALONE
+from ..core.files import file_hash
+from ..text.languages.english import DESIGNATORS, LANDS, NOT_A_PLACE_ALONE
 from . import geonames
 from .geonames import CITY, COUNTRY, STATE, Place
 from .name_lists import ListVersion

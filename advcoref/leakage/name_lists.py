@@ -11,11 +11,11 @@ from pathlib import Path
 
 import names
 
+from ..core.errors import AdvcorefError, DataError
+from ..core.files import file_hash
 from ..data.corpora.word_lists import first_names_file
 from ..data.textfile import read_lines
-from ..errors import AdvcorefError, DataError
-from ..files import file_hash
-from ..text.english import Gender
+from ..text.languages.english import Gender
 from .orthography import fold
 
 log = logging.getLogger(__name__)

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from ..document import Document, Entity, Span
-from ..text.english import TITLES
+from ..core.document import Document, Entity, Span
+from ..text.languages.english import TITLES
 from .chains import PERSON, PLACE, NamedChain, names_by_word
 from .drawing import ContextConstraints
 from .gazetteer import Gazetteer, Name

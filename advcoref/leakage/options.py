@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..document import Document
-from ..errors import AdvcorefError, unknown
+from ..core.document import Document
+from ..core.errors import AdvcorefError, unknown
 from .gazetteer import Name, load_gazetteer
 from .name_lists import load_name_lists
 from .pools import NameSampler, NameType, NewNames, PoolSplit

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Container
 
-from ..document import Document
-from ..text import english
+from ..core.document import Document
+from ..text.languages import english
 from .orthography import key
 
 _OPENERS = frozenset("\"“‘'([:.!?—–")

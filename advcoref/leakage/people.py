@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import Literal, get_args
 
-from ..text.english import FIRST_NAME_TITLES, GENDERED_TITLES, NICKNAMES, SURNAME_TITLES, Gender
+from ..text.languages.english import FIRST_NAME_TITLES, GENDERED_TITLES, NICKNAMES, SURNAME_TITLES, Gender
 from .name_lists import NameLists
 from .orthography import initials, is_initials, key, plural, written_like
 from .person_names import PersonName

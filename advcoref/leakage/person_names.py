@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ..text.english import (
+from ..text.languages.english import (
     ALSO_SURNAMES,
     DEMONYMS,
     DEPUTIES,

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from ..text.english import DESIGNATORS
+from ..text.languages.english import DESIGNATORS
 from .gazetteer import Gazetteer, Name, place_key
 from .orthography import initials, replace_initials, split_ending, written_like
 

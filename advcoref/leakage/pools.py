@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from random import Random
 from typing import Literal, NamedTuple
 
-from ..errors import AdvcorefError
-from ..text.english import DEMONYMS, INFLECTIONS, MONTHS, TITLES
+from ..core.errors import AdvcorefError
+from ..text.languages.english import DEMONYMS, INFLECTIONS, MONTHS, TITLES
 from .gazetteer import Gazetteer, Name
 from .name_lists import NameLists
 

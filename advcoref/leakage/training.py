@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import chain
 
-from ..document import Document
+from ..core.document import Document
 from ..text.heads import find_heads_without_parser
 from .chains import find_chains, label_names
 from .gazetteer import Gazetteer, Name

@@ -4,9 +4,9 @@ import logging
 from collections.abc import Sequence
 from functools import lru_cache
 
+from ..core.document import Document
+from ..core.errors import AdvcorefError
 from ..data.corpus import open_corpus
-from ..document import Document
-from ..errors import AdvcorefError
 from .documents import Renamer
 from .orthography import vocabulary
 

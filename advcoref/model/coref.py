@@ -7,15 +7,15 @@ from typing import Any
 
 import torch
 
-from ..document import Clusters, Document
-from ..edits import excerpt
-from ..errors import AdvcorefError
+from ..core.document import Clusters, Document
+from ..core.edits import excerpt
+from ..core.errors import AdvcorefError
 from ..network.batch import Batch
-from .decoding import Link, chain_links
+from ..prediction.inputs import Text, Words, checked_threshold, join_turns, read_inputs
+from ..prediction.links import Link, chain_links
+from ..prediction.prediction import make_prediction
 from .feature_cache import FeatureCache, open_cache
 from .inference import Mentions, link_documents
-from .inputs import Text, Words, checked_threshold, join_turns, read_inputs
-from .prediction import make_prediction
 from .storage import StoredModel
 
 
@@ -59,7 +59,13 @@ class CorefModel(StoredModel):
         found = iter(self.link([one.document for one in free]))
         linked = iter(self.link([one.document for one in fixed], [list(one.given or ()) for one in fixed]))
         predictions = [
-            make_prediction(one, next(found if one.given is None else linked), threshold, self.config)
+            make_prediction(
+                one,
+                next(found if one.given is None else linked),
+                threshold,
+                self.config.singletons,
+                self.config.language,
+            )
             for one in inputs
         ]
         return predictions if is_list else predictions[0]

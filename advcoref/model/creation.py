@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 
-from ..document import Document
+from ..core.document import Document
 from ..network.architecture import Architecture
 from ..network.config import CorefConfig
 from ..network.encoder.characters import collect_characters

@@ -1,22 +1,10 @@
-"""From link scores to each span's best link, and from links to clusters."""
-
-from typing import NamedTuple
+"""From link scores to each span's best link."""
 
 import torch
 
-from ..document import Clusters, Span, sort_clusters
 from ..network.batch import Batch
 from ..network.losses import LinkScores
-
-
-class Link(NamedTuple):
-    """A kept span and its best antecedent."""
-
-    mention: Span
-    mention_score: float
-    antecedent: Span | None  # None if it had no candidate
-    score: float  # by how much the antecedent beats "no antecedent"
-    probability: float  # the antecedent's share of the softmax over all candidates and "no antecedent"
+from ..prediction.links import Link
 
 
 def best_links(links: LinkScores, batch: Batch) -> list[list[Link]]:
@@ -31,18 +19,3 @@ def best_links(links: LinkScores, batch: Batch) -> list[list[Link]]:
         antecedent = None if score == -torch.inf else located[other][1]
         found[owner].append(Link(span, mention_score, antecedent, score, probability))
     return found
-
-
-def chain_links(links: list[Link], threshold: float, *, singletons: bool) -> Clusters:
-    """Follow the links that score above `threshold`. A singleton needs a positive mention score."""
-    chains: dict[Span, list[Span]] = {}
-    clusters: list[tuple[list[Span], bool]] = []
-    for link in links:
-        if link.antecedent is not None and link.score > threshold:
-            chain = chains[link.antecedent]
-        else:
-            chain = []
-            clusters.append((chain, singletons and link.mention_score > 0))
-        chain.append(link.mention)
-        chains[link.mention] = chain
-    return sort_clusters(chain for chain, may_stand_alone in clusters if len(chain) > 1 or may_stand_alone)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 import torch
 
-from ..errors import AdvcorefError
+from ..core.errors import AdvcorefError
 
 _AUTOMATIC = ("auto", "balanced", "balanced_low_0", "sequential")
 

@@ -13,10 +13,10 @@ import torch
 from filelock import FileLock, Timeout
 from torch import Tensor
 
-from ..cache import FEATURES, trim_features
-from ..document import Document
-from ..edits import excerpt
-from ..files import cache_dir, json_hash, replacing
+from ..core.cache import FEATURES, trim_features
+from ..core.document import Document
+from ..core.edits import excerpt
+from ..core.files import cache_dir, json_hash, replacing
 from ..network.batch import NO_WORD, Segments
 from ..network.encoder.transformer import PretrainedEncoder
 from ..network.packing import PIECE_WORDS, pack, piece_ranges

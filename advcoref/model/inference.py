@@ -4,16 +4,17 @@ from collections.abc import Callable, Sequence
 
 import torch
 
-from ..document import Document, Span
-from ..errors import AdvcorefError
-from ..heartbeat import Heartbeat
+from ..core.document import Document, Span
+from ..core.errors import AdvcorefError
+from ..core.heartbeat import Heartbeat
 from ..network.batch import Batch, Spans
 from ..network.batching import batching_for
 from ..network.packing import pack, piece_ranges
 from ..network.ranker import SpanRanker
 from ..network.scorers.pruning import prune_on_host
 from ..network.scorers.spans import SpanParts
-from .decoding import Link, best_links
+from ..prediction.links import Link
+from .decoding import best_links
 
 Mentions = Sequence[Sequence[tuple[int, int]]]
 BatchMaker = Callable[[Sequence[tuple[Document, int, int]]], Batch]

@@ -16,8 +16,8 @@ from huggingface_hub import (
 from huggingface_hub.errors import HfHubHTTPError, HFValidationError, OfflineModeIsEnabled
 from huggingface_hub.utils import httpx, validate_repo_id  # type: ignore[attr-defined]
 
-from ..errors import AdvcorefError
-from ..runs import find_folder
+from ..core.errors import AdvcorefError
+from ..core.runs import find_folder
 
 log = logging.getLogger(__name__)
 

@@ -4,7 +4,7 @@ from os import PathLike
 
 import torch
 
-from ..errors import AdvcorefError
+from ..core.errors import AdvcorefError
 from ..network.quantisation import quantise
 from .coref import CorefModel
 from .devices import choose_device

@@ -8,8 +8,8 @@ import torch
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 from transformers.utils import logging as transformers_logging
 
-from ..document import Document
-from ..errors import AdvcorefError
+from ..core.document import Document
+from ..core.errors import AdvcorefError
 from ..network.architecture import Architecture
 from ..network.encoder.transformer import PretrainedEncoder
 from .locating import only_in_cache

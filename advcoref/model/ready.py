@@ -9,8 +9,8 @@ import torch
 from safetensors.torch import load_file, save_file
 from torch import Tensor
 
-from ..errors import AdvcorefError, DataError
-from ..files import read_versioned, write_json
+from ..core.errors import AdvcorefError, DataError
+from ..core.files import read_versioned, write_json
 from ..network.config import CorefConfig
 from ..network.encoder.adapters import merge_adapters
 from ..network.encoder.transformer import PretrainedEncoder

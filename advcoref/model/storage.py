@@ -14,8 +14,8 @@ from huggingface_hub.errors import StrictDataclassError
 from safetensors import SafetensorError
 from transformers import MODEL_MAPPING, AutoConfig, AutoTokenizer
 
-from ..errors import AdvcorefError, DataError
-from ..files import check_version
+from ..core.errors import AdvcorefError, DataError
+from ..core.files import check_version
 from ..network.config import FORMAT_VERSION, CorefConfig
 from ..network.ranker import SpanRanker
 from .devices import mapped_device

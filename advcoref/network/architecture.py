@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from ..settings import Count, DropRate, Share, Size
+from ..core.settings import Count, DropRate, Share, Size
 
 
 class Tuning(NamedTuple):

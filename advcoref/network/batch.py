@@ -8,7 +8,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from ..document import Document, Span
+from ..core.document import Document, Span
 from .batching import batching_for
 
 NO_WORD = -1

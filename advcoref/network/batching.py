@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import torch
 
-from ..errors import unknown
+from ..core.errors import unknown
 
 VARIABLE = "ADVCOREF_BATCHING"
 

@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 from transformers import AutoConfig, PreTrainedConfig
 
-from ..files import check_version
+from ..core.files import check_version
 from .architecture import Architecture
 
 FORMAT_VERSION = 1

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import accumulate, pairwise
 from typing import TypeVar
 
-from ..document import Document
+from ..core.document import Document
 
 PIECE_WORDS = 4096
 

@@ -11,9 +11,9 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from ..core.edits import excerpt
+from ..core.errors import AdvcorefError
 from ..data.corpus import open_corpus
-from ..edits import excerpt
-from ..errors import AdvcorefError
 from .encoder.transformer import PretrainedEncoder
 from .ranker import SpanRanker
 

@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from ..core.document import Document, Span, Syntax
 from ..data.name_spans import ENTITY_TYPE
-from ..document import Document, Span, Syntax
-from ..text import categories, english, french
+from ..text import categories
+from ..text.languages import english, french
 
 UNKNOWN = "unknown"
 DETERMINERS = {"en": english.DEFINITENESS, "fr": french.DEFINITENESS}

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
+from ..core.document import Document
 from ..data.corpus import Corpus
-from ..document import Document
 from .explain import explain
 from .features import NEW
 from .slides import HEADLINE, SLIDES

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from ..errors import unknown
+from ..core.errors import unknown
 from .attributes import UNKNOWN, VALUES
 from .mentions import Ints, Mentions, Pairs
 

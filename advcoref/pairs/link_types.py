@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ..document import Document
-from ..errors import AdvcorefError
+from ..core.document import Document
+from ..core.errors import AdvcorefError
 from ..scoring.ratios import score
 from .mentions import Ints, Mentions
 

@@ -8,7 +8,7 @@ from itertools import product
 
 import numpy as np
 
-from ..document import Clusters, Span
+from ..core.document import Clusters, Span
 from ..scoring.ratios import Floats
 from .mentions import Ints, Mentions, Pairs
 

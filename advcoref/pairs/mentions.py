@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from ..document import Document, Span
+from ..core.document import Document, Span
 from ..text.categories import fold
 from ..text.heads import Tree, find_heads_without_parser
 from .attributes import VALUES, find_attributes

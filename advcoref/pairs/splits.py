@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..core.document import Document, Span
+from ..core.errors import AdvcorefError
 from ..data.corpora.entry import SPLITS
 from ..data.corpus import Corpus
-from ..document import Document, Span
-from ..errors import AdvcorefError
 from ..evaluation import Resolver
 from ..text.pipelines import install_hint, load_pipeline
 from .features import Matrix, extract

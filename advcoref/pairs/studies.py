@@ -7,9 +7,9 @@ from dataclasses import replace
 from itertools import product
 from typing import Any
 
+from ..core.document import Document
+from ..core.errors import AdvcorefError, unknown
 from ..data.corpus import Corpus
-from ..document import Document
-from ..errors import AdvcorefError, unknown
 from .features import FEATURE_SETS, NEW, choose_features
 from .splits import Example, PairData, make_pair_data
 from .system import Setting, System, f1_only, predict, score_predictions, train

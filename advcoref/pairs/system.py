@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ..document import Clusters, Document, TypedLink
-from ..errors import AdvcorefError, unknown
+from ..core.document import Clusters, Document, TypedLink
+from ..core.errors import AdvcorefError, unknown
 from ..scoring.clusters import conll_f1, count_clusters, drop_singletons, score_documents
 from ..scoring.ratios import Floats
 from .features import FEATURES

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from ..document import Document, Entity, Span, Syntax
+from ..core.document import Document, Entity, Span, Syntax
 from ..text.pipelines import annotate, install_hint, load_pipeline, pipeline_name
 
 if TYPE_CHECKING:

@@ -1,1 +1,1 @@
-"""The built-in perturbations, a file for each. `people`, `pronouns` and `word_lists` serve several."""
+"""Perturbations: their contract, how a spec combines them, and the built-in ones."""

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from ..errors import DataError
+from ..core.errors import DataError
+from ..core.files import write_text
+from ..core.tables import Block, Cell, Table, change, interval, p_value
 from ..evaluation.catalogue import TASKS
 from ..evaluation.task import Task
-from ..experiments.summary import FILE, Summary, comparisons, measured_contrasts, read_summary
-from ..files import write_text
-from ..tables import Block, Cell, Table, change, interval, p_value
+from ..studies.analysis.summary import FILE, Summary, comparisons, measured_contrasts, read_summary
 from .charts import Range, colour, interval_chart, standalone
 from .markup import to_csv, to_latex, to_markdown
 from .verdicts import notes, shown_finding, verdicts

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 
+from ..core.tables import Block, Table
 from ..scoring.causes import CAUSES, DISTANCES, FIRST, Errors
-from ..tables import Block, Table
 from ..text.categories import KINDS
 
 LEGEND = (

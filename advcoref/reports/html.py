@@ -7,9 +7,9 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from ..errors import DataError, printable
-from ..tables import Block
-from ..text.english import CLITICS
+from ..core.errors import DataError, printable
+from ..core.tables import Block
+from ..text.languages.english import CLITICS
 
 
 def render_page(template: str, values: Mapping[str, Any]) -> str:

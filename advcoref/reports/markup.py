@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from ..core.errors import printable
+from ..core.tables import Block, Cell, Table
 from ..data.formats.delimited import as_text
-from ..errors import printable
-from ..tables import Block, Cell, Table
 
 _MARKDOWN_MARKS = re.compile(r"[\\`*_\[\]<>|&~$#!]")
 _LATEX_MARKS = str.maketrans(

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from ..document import Document, Span
+from ..core.document import Document, Span
 from ..model.coref import CorefModel
 from ..text.categories import KINDS, find_kinds
 

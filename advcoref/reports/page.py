@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from ..core.errors import AdvcorefError, DataError
+from ..core.runs import Run
+from ..core.tables import Table, figure
 from ..data.corpus import fingerprint, open_corpus
-from ..errors import AdvcorefError, DataError
 from ..evaluation.store import read_results
-from ..experiments.summary import FILE, genre_scores, read_summary
 from ..leakage import Renamer
 from ..model.placement import load_model
-from ..runs import Run
-from ..tables import Table, figure
+from ..studies.analysis.summary import FILE, genre_scores, read_summary
 from . import sections
 from .ablation import ablation_tables
 from .charts import colour

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import Any
 
+from ..core.tables import Block, Table
 from ..evaluation.catalogue import CLUSTERS
 from ..scoring.clusters import METRICS
-from ..tables import Block, Table
 
 Figures = Mapping[str, Any]
 

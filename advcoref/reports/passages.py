@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
-from ..document import Document
+from ..core.document import Document
 from ..leakage import Renamed
-from ..perturbation import Changed
+from ..perturbations.contract import Changed
 from ..stress.links import Break
 from ..stress.passages import Passage, make_passage
 from .mistakes import Antecedents, gold_antecedents

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from ..core.files import write_text
 from ..data.formats import jsonlines, write_documents
 from ..data.formats.writing import check_writable
 from ..data.textfile import extension, write_lines
-from ..files import write_text
-from ..model.highlighting import STYLE, highlight
-from ..model.input_files import Input
-from ..model.prediction import Prediction
+from ..prediction.input_files import Input
+from ..prediction.prediction import Prediction
+from .highlighting import STYLE, highlight
 from .html import render_page
 
 PAGES = (".html", ".htm")

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from ..core.tables import Block, Table, change, figure, interval, p_value
 from ..evaluation import Result
 from ..evaluation.catalogue import CLUSTERS, TASKS, find_task
-from ..tables import Block, Table, change, figure, interval, p_value
 
 RENAMED_CHAINS = "Renamed chains"
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from ..core.tables import Block, Cell, Table, figure
 from ..evaluation.catalogue import CLUSTERS, find_task
 from ..scoring.causes import CAUSES
 from ..scoring.significance import FEWEST_DOCUMENTS
 from ..stress.scorecard import SEARCH, Scorecard, why_nothing_to_lose
-from ..tables import Block, Cell, Table, figure
 from .causes import error_blocks
 
 NAMED = 3  # perturbations in a finding

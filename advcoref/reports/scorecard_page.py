@@ -5,7 +5,7 @@ from math import nan
 from pathlib import Path
 from typing import Any
 
-from ..files import write_json, write_text
+from ..core.files import write_json, write_text
 from ..stress.scorecard import SEARCH, Scorecard
 from . import scorecard as parts
 from .charts import Range, colour, grouped_interval_chart, standalone

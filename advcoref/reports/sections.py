@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from ..core.runs import Run
+from ..core.tables import Table
 from ..evaluation import Result
 from ..evaluation.store import read_attacks
-from ..experiments.summary import Summary, comparisons, measured_contrasts
-from ..runs import Run
-from ..tables import Table
+from ..studies.analysis.summary import Summary, comparisons, measured_contrasts
 from .ablation import verdict_chart
 from .attacks import attack_charts
 from .charts import Chart, Line, Range, interval_chart, line_chart

@@ -8,11 +8,11 @@ from rich.segment import Segment, Segments
 from rich.style import Style
 from rich.text import Text
 
-from ..errors import printable
-from ..tables import Table
+from ..core.errors import printable
+from ..core.tables import Table
 
 if TYPE_CHECKING:
-    from ..model.prediction import Prediction
+    from ..prediction.prediction import Prediction
 
 COLOURS = ("cyan", "magenta", "green", "yellow", "blue", "red")
 

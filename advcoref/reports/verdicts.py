@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from ..experiments.summary import Summary, comparisons, measured_contrasts
-from ..tables import p_value
+from ..core.tables import p_value
+from ..studies.analysis.summary import Summary, comparisons, measured_contrasts
 
 Found = Sequence[tuple[str, Mapping[str, Any]]]  # a test set's title, and the comparison on it
 

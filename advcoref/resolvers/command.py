@@ -13,9 +13,9 @@ from typing import Any
 
 import mslex
 
+from ..core.document import Document
+from ..core.errors import AdvcorefError
 from ..data.faults import Faults
-from ..document import Document
-from ..errors import AdvcorefError
 from .exchange import question, read_answers
 from .isolation import Crash
 

@@ -5,17 +5,17 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from ..core.document import Document
+from ..core.edits import unlabelled
+from ..core.errors import AdvcorefError, DataError
+from ..core.files import json_hash
+from ..core.runs import LONGEST_NAME, slug
 from ..data.faults import Faults, quoted, reporting
 from ..data.formats.cluster_fields import GOLD, PREDICTED, Records, possible_predictions
 from ..data.formats.documents import SIGNS, files_under, format_of
 from ..data.formats.jsonlines import KEY_NAMES, WORDS_NAMES, has_words, record_key, records, to_record
 from ..data.textfile import read_text, write_lines
 from ..data.validation import as_index
-from ..document import Document
-from ..edits import unlabelled
-from ..errors import AdvcorefError, DataError
-from ..files import json_hash
-from ..runs import LONGEST_NAME, slug
 
 
 def question(document: Document) -> str:

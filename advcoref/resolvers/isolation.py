@@ -6,9 +6,9 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
+from ..core.document import Clusters, Document
+from ..core.errors import OUT_OF_MEMORY, AdvcorefError, is_out_of_memory
 from ..data.faults import quoted
-from ..document import Clusters, Document
-from ..errors import OUT_OF_MEMORY, AdvcorefError, is_out_of_memory
 from ..evaluation.benchmark import Resolver, resolve
 
 log = logging.getLogger(__name__)

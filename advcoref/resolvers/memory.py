@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from ..document import Clusters, Document, Span
-from ..errors import AdvcorefError
-from ..files import json_hash, read_versioned, write_text
+from ..core.document import Clusters, Document, Span
+from ..core.errors import AdvcorefError
+from ..core.files import json_hash, read_versioned, write_text
 from .exchange import question
 from .naming import NamedResolver
 

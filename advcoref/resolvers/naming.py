@@ -8,12 +8,12 @@ from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
-from ..document import Clusters, Document
-from ..errors import AdvcorefError
+from ..core.document import Clusters, Document
+from ..core.errors import AdvcorefError
+from ..core.files import file_hash, json_hash
+from ..core.plugins import load_file
+from ..core.runs import Run, find_folder
 from ..evaluation.benchmark import Resolver, resolve
-from ..files import file_hash, json_hash
-from ..plugins import load_file
-from ..runs import Run, find_folder
 from .command import Command
 from .exchange import Predictions
 from .isolation import resolve_isolating

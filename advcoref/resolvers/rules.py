@@ -3,8 +3,8 @@
 from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
-from ..document import Clusters, Document, Span, sort_clusters
-from ..text import english
+from ..core.document import Clusters, Document, Span, sort_clusters
+from ..text.languages import english
 
 REACH = 40  # words that a pronoun looks back
 _PERSONS = {word: gender for gender, words in english.GENDERED_PRONOUNS.items() for word in words}

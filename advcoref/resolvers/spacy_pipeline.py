@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from ..core.document import Clusters, Document, sort_clusters
+from ..core.errors import AdvcorefError
 from ..data.faults import quoted
-from ..document import Clusters, Document, sort_clusters
-from ..errors import AdvcorefError
 
 CLUSTER = re.compile(r"coref_clusters_\d+")  # as spaCy's own experimental resolver names its span groups
 

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from unicodedata import normalize
 
-from ..document import Clusters, Document
-from ..errors import AdvcorefError, printable
+from ..core.document import Clusters, Document
+from ..core.errors import AdvcorefError, printable
 
 log = logging.getLogger(__name__)
 

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from ..document import Clusters, Document, Span
+from ..core.document import Clusters, Document, Span
 from ..text.categories import KINDS, find_kinds
 from .clusters import drop_singletons
 

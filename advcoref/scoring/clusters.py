@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..document import Clusters, Document
+from ..core.document import Clusters, Document
 from .alignment import pair_documents
 from .corefud import Match, matched
 from .overlap import Counts, Ratios, count, count_as_corefud

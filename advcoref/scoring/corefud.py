@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from ..document import Clusters, Document, Span, TreeMention
+from ..core.document import Clusters, Document, Span, TreeMention
 from ..text.tree_mentions import tree_mentions
 
 Match = Literal["exact", "head"]

@@ -7,8 +7,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from ..core.errors import AdvcorefError
 from ..data.formats.gap import GapExample
-from ..errors import AdvcorefError
 from .alignment import report
 from .ratios import Floats, Score, score
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Mapping
 from math import comb, fsum
 from typing import NamedTuple
 
-from ..document import Clusters, Span
+from ..core.document import Clusters, Span
 from .matching import best_matching
 
 Memberships = tuple[int, ...]  # the clusters that list a mention: one, unless the mention is repeated

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
 
+from ..core.document import Document
+from ..core.errors import AdvcorefError
 from ..data.corpus import Corpus
-from ..document import Document
-from ..errors import AdvcorefError
 from ..evaluation.benchmark import PreparedBenchmark, prepare
 from ..evaluation.catalogue import challenge_names, check_challenges, open_test_data
-from ..evaluation.perturbed import PerturbedTest, perturb_test
+from ..evaluation.drops import PerturbedTest, perturb_test
 from ..evaluation.task import Request
-from ..perturbed import PerturbationSet, parse_perturbation, perturbation_names
+from ..perturbations.sets import PerturbationSet, parse_perturbation, perturbation_names
 from .moves import Move, find_moves
 
 log = logging.getLogger(__name__)

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from ..document import Clusters, Document, Span
-from ..perturbation import Changed
+from ..core.document import Clusters, Document, Span
+from ..perturbations.contract import Changed
 
 
 class Break(NamedTuple):

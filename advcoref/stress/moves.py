@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from ..document import Document
-from ..edits import Edit
-from ..perturbation import Changed, RatedPerturbation, grouped
-from ..perturbed import PerturbationSet
+from ..core.document import Document
+from ..core.edits import Edit
+from ..perturbations.contract import Changed, RatedPerturbation, grouped
+from ..perturbations.sets import PerturbationSet
 
 
 class Move(NamedTuple):

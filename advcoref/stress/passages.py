@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from ..document import Document, Span
-from ..perturbation import Changed
+from ..core.document import Document, Span
+from ..perturbations.contract import Changed
 from .links import Break
 
 CONTEXT = 12  # words on each side of a mention

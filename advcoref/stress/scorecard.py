@@ -7,12 +7,12 @@ from functools import partial
 from importlib.metadata import version
 from typing import Any
 
-from ..document import Clusters, Document, Span
-from ..errors import AdvcorefError
+from ..core.document import Clusters, Document, Span
+from ..core.errors import AdvcorefError
 from ..evaluation import Result
 from ..evaluation.benchmark import PreparedBenchmark, Resolver, resolve
-from ..evaluation.perturbed import PerturbedTest
-from ..perturbation import Changed
+from ..evaluation.drops import PerturbedTest
+from ..perturbations.contract import Changed
 from ..scoring.causes import Errors, count_errors
 from ..scoring.clusters import drop_singletons
 from ..scoring.significance import LOWEST_SCORE, ROUNDS, bootstrap

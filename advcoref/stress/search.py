@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from random import Random
 from typing import NamedTuple
 
-from ..document import Clusters, Document, Span
+from ..core.document import Clusters, Document, Span
 from ..evaluation.benchmark import Resolver
-from ..perturbation import Changed
+from ..perturbations.contract import Changed
 from ..scoring.clusters import conll_f1, count_clusters
 from .links import Break, find_breaks, right_links
 from .moves import Move, fitting, make_moves

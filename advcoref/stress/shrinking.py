@@ -4,9 +4,9 @@ from bisect import bisect_right
 from collections.abc import Callable, Generator, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
-from ..document import Clusters, Document, Span
-from ..edits import Edit
-from ..perturbation import Changed
+from ..core.document import Clusters, Document, Span
+from ..core.edits import Edit
+from ..perturbations.contract import Changed
 from .links import Break, find_breaks, right_links
 from .moves import Move
 

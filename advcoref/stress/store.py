@@ -3,9 +3,9 @@
 import logging
 from typing import Any
 
-from ..errors import AdvcorefError
+from ..core.errors import AdvcorefError
+from ..core.runs import Run, slug
 from ..evaluation.store import SCORECARD, read_scorecards
-from ..runs import Run, slug
 from .battery import Battery
 from .scorecard import SEARCH, Scorecard
 

@@ -7,11 +7,11 @@ from itertools import zip_longest
 from random import Random
 from typing import Any
 
-from ..document import Clusters, Document
-from ..errors import AdvcorefError
+from ..core.document import Clusters, Document
+from ..core.errors import AdvcorefError
 from ..evaluation import Result
 from ..evaluation.benchmark import PreparedBenchmark, Resolver
-from ..evaluation.perturbed import PerturbedTest
+from ..evaluation.drops import PerturbedTest
 from ..evaluation.task import Request
 from ..scoring.significance import ROUNDS, paired_test
 from .moves import Move

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from ..document import Document, Span
-from . import english, french
+from ..core.document import Document, Span
 from .heads import find_heads_without_parser
+from .languages import english, french
 
 KINDS = ("pronoun", "name", "noun")
 # Other languages rely on their tags alone.

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 
-from ..document import Document, Span
-from . import english, french
+from ..core.document import Document, Span
+from .languages import english, french
 from .pipelines import annotate, install_hint, load_pipeline, pipeline_name
 
 log = logging.getLogger(__name__)

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from ..document import Document, Span
-from . import english
+from ..core.document import Document, Span
 from .heads import sentences_holding
+from .languages import english
 from .pipelines import annotate, load_pipeline
 
 NOUN_PHRASE = re.compile(r"(JJ\w? )*(NN\w* )+")  # in tags

@@ -9,8 +9,8 @@ from itertools import chain, pairwise
 from operator import itemgetter
 from typing import TYPE_CHECKING
 
-from ..document import Document, Span
-from ..errors import AdvcorefError
+from ..core.document import Document, Span
+from ..core.errors import AdvcorefError
 
 if TYPE_CHECKING:
     from spacy.language import Language

@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 
-from ..document import Clusters, Document, Node, Span, TreeMention
+from ..core.document import Clusters, Document, Node, Span, TreeMention
 from .heads import find_heads_without_parser
 
 

@@ -9,8 +9,8 @@ from accelerate import Accelerator, PartialState
 from accelerate.tracking import get_available_trackers
 from accelerate.utils import AutocastKwargs, DistributedDataParallelKwargs
 
-from ..errors import AdvcorefError, is_out_of_memory
-from ..runs import Run
+from ..core.errors import AdvcorefError, is_out_of_memory
+from ..core.runs import Run
 from .config import TrainConfig, stored_form
 
 

@@ -10,8 +10,8 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 from torch import Tensor
 
-from ..errors import AdvcorefError, DataError
-from ..files import check_version, replacing
+from ..core.errors import AdvcorefError, DataError
+from ..core.files import check_version, replacing
 
 FORMAT_VERSION = 1
 

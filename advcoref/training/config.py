@@ -8,16 +8,16 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any, Literal
 
-from ..adversary import BoundedAdversary
+from ..adversarial.contract import BoundedAdversary
+from ..adversarial.sets import parse_adversary
+from ..core.errors import AdvcorefError, DataError, unknown
+from ..core.runs import Run, new_run
+from ..core.settings import Amount, Count, Share, Size, build
 from ..data.textfile import read_text
-from ..errors import AdvcorefError, DataError, unknown
 from ..model.coref import CorefModel
 from ..model.devices import choose_device
 from ..network.architecture import Architecture
 from ..network.batching import batching_for
-from ..registry import parse_adversary
-from ..runs import Run, new_run
-from ..settings import Amount, Count, Share, Size, build
 
 log = logging.getLogger(__name__)
 

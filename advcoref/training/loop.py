@@ -10,12 +10,12 @@ import torch
 from accelerate import Accelerator
 from torch import Tensor
 
-from ..document import Document
-from ..errors import AdvcorefError
+from ..adversarial.sets import AdversarySet
+from ..core.document import Document
+from ..core.errors import AdvcorefError
+from ..core.runs import Run
 from ..model.coref import CorefModel
 from ..network.batching import batching_for
-from ..registry import AdversarySet
-from ..runs import Run
 from .acceleration import largest_anywhere
 from .checkpoint import Checkpoint, TrainingState
 from .config import TrainConfig

@@ -5,13 +5,13 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from ..adversary import Adversary
-from ..errors import AdvcorefError
+from ..adversarial.contract import Adversary
+from ..core.errors import AdvcorefError
 from ..model.coref import CorefModel
 from ..network.batch import Batch
 from ..network.losses import coreference_loss
 from .consistency import TextPairs, consistency_loss
-from .site_probes import open_probe
+from .probes.site_probes import open_probe
 
 
 class Losses(NamedTuple):

@@ -9,11 +9,11 @@ import torch
 from accelerate import Accelerator
 from torch import Tensor
 
+from ..core.document import Document
+from ..core.edits import excerpt
+from ..core.errors import AdvcorefError
 from ..data.corpora.entry import Entry
 from ..data.corpus import Corpus
-from ..document import Document
-from ..edits import excerpt
-from ..errors import AdvcorefError
 from ..model.coref import CorefModel
 from ..model.creation import create_model
 from .config import PRESETS, TrainConfig

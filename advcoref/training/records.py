@@ -9,12 +9,12 @@ from typing import Any
 import torch
 from accelerate import Accelerator
 
+from ..adversarial.sets import AdversarySet
+from ..core.errors import AdvcorefError
+from ..core.files import file_hash
+from ..core.runs import Record, Run, now
 from ..data.corpus import Corpus, fingerprint
-from ..errors import AdvcorefError
-from ..files import file_hash
 from ..model.coref import CorefModel
-from ..registry import AdversarySet
-from ..runs import Record, Run, now
 from .config import TrainConfig, stored_form
 from .optimiser import trainable
 from .preparation import Splits, caveats

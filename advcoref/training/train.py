@@ -11,22 +11,22 @@ from accelerate import Accelerator
 from safetensors import SafetensorError
 from torch import Tensor
 
+from ..adversarial.sets import parse_adversary
+from ..core.document import Clusters, Document
+from ..core.errors import AdvcorefError
+from ..core.files import PARTIAL, move_into_place
+from ..core.runs import Record, Run, now
 from ..data.corpus import Corpus, open_corpus
-from ..document import Clusters, Document
-from ..errors import AdvcorefError
 from ..evaluation import evaluate_documents
-from ..files import PARTIAL, move_into_place
 from ..model.coref import CorefModel
 from ..model.ready import save_adapters
-from ..registry import parse_adversary
-from ..runs import Record, Run, now
 from .acceleration import guarded_arithmetic, make_accelerator, tracking
 from .config import TrainConfig
 from .loop import Trainer
 from .observer import Observer
 from .preparation import Splits, cache_features, prepare_model, read_splits, standardise_features
+from .probes.sites import check_site
 from .records import check_same_run, describe_setup, make_record
-from .sites import check_site
 from .validation import link_everywhere
 from .warm_start import FOLDER as WARM_START
 from .warm_start import has_warm_start, warm_start

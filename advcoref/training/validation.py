@@ -6,9 +6,9 @@ from typing import Any
 from accelerate import Accelerator
 from accelerate.utils import gather_object
 
-from ..document import Document
+from ..core.document import Document
 from ..model.coref import CorefModel
-from ..model.decoding import Link
+from ..prediction.links import Link
 from ..scoring.clusters import conll_f1, count_clusters
 
 THRESHOLDS = sorted((n / 2 for n in range(-8, 5)), key=abs)  # a tie goes to the one nearest zero

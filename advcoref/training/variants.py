@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from functools import partial
 from random import Random
 
-from ..augmentation import Augmentation
-from ..document import Document
+from ..adversarial.augmentation import Augmentation
+from ..core.document import Document
 from ..model.coref import CorefModel
-from ..perturbation import WordMap
+from ..perturbations.contract import WordMap
 from .consistency import TextPairs, as_at_test_time
 from .windows import Window, window_batch
 

@@ -5,11 +5,11 @@ An untrained head gives the encoder only noise to learn from, at several times t
 
 from dataclasses import replace
 
-from ..augmentation import TextAdversary
+from ..adversarial.augmentation import TextAdversary
+from ..adversarial.sets import AdversarySet
+from ..core.runs import Run
 from ..data.corpus import Corpus
 from ..network.ranker import PRETRAINED
-from ..registry import AdversarySet
-from ..runs import Run
 from .config import TrainConfig
 from .loop import Trainer
 from .preparation import Splits, cache_features, prepare_model, standardise_features

@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import cycle, islice, pairwise
 from typing import NamedTuple
 
-from ..document import Document
+from ..core.document import Document
 from ..model.coref import CorefModel
 from ..network.batch import Batch
 from .config import Schedule

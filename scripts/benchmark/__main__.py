@@ -15,11 +15,11 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
+from advcoref.core.document import Document
+from advcoref.core.edits import excerpt
+from advcoref.core.files import read_versioned, write_json
 from advcoref.data.corpus import open_corpus
 from advcoref.data.formats import write_documents
-from advcoref.document import Document
-from advcoref.edits import excerpt
-from advcoref.files import read_versioned, write_json
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 DISTILROBERTA = "distilbert/distilroberta-base"  # the encoder of fastcoref's released model

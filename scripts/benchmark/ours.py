@@ -8,6 +8,8 @@ from typing import Any
 import torch
 from worker import Work, serve
 
+from advcoref.adversarial.sets import parse_adversary
+from advcoref.core.runs import Run
 from advcoref.data.corpus import open_corpus
 from advcoref.data.formats import read_documents
 from advcoref.model.creation import create_model
@@ -16,11 +18,9 @@ from advcoref.model.placement import load_model
 from advcoref.network.encoder.words import WordStates
 from advcoref.network.losses import coreference_loss
 from advcoref.network.quantisation import quantise
-from advcoref.registry import parse_adversary
 from advcoref.reports.scorecard_page import write_scorecard
 from advcoref.resolvers import NamedResolver
 from advcoref.resolvers.memory import RememberingResolver
-from advcoref.runs import Run
 from advcoref.stress.battery import prepare_battery
 from advcoref.stress.scorecard import make_scorecard
 from advcoref.training.acceleration import make_accelerator

@@ -5,7 +5,7 @@ import pytest
 import torch
 
 from advcoref import Adversary, BoundedAdversary
-from advcoref.registry import adversary_names
+from advcoref.adversarial.sets import adversary_names
 from advcoref.testing import check_adversary
 
 VARIANTS = ["noise:site=chars,norm=sign", "pgd-span:norm=global,relative=true", "name-swap+vat:iterations=2"]

@@ -5,8 +5,8 @@ import tiny
 import torch
 
 from advcoref import AdvcorefError
-from advcoref.registry import parse_adversary
-from advcoref.training.site_probes import open_probe
+from advcoref.adversarial.sets import parse_adversary
+from advcoref.training.probes.site_probes import open_probe
 
 
 @pytest.fixture(scope="module")

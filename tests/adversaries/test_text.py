@@ -4,10 +4,10 @@ import torch
 from safetensors.torch import load_file
 
 from advcoref import AdvcorefError, Document
+from advcoref.adversarial.sets import parse_adversary
 from advcoref.data.corpus import open_corpus
 from advcoref.hub.provenance import without_folders
 from advcoref.network.batch import Spans
-from advcoref.registry import parse_adversary
 from advcoref.training.consistency import consistency_loss
 from advcoref.training.variants import WindowVariants
 from advcoref.training.windows import Window, window_batch

@@ -10,7 +10,7 @@ import pytest
 import tiny
 
 from advcoref import CorefModel
-from advcoref.registry import adversary_names, find_adversary, parse_adversary
+from advcoref.adversarial.sets import adversary_names, find_adversary, parse_adversary
 from advcoref.testing import check_adversary
 
 PAGE = (Path(__file__).parents[2] / "docs" / "adversaries.md").read_text("utf-8")

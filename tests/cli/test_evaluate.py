@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 from pytest import approx
 
+from advcoref.core.runs import Run
 from advcoref.data.corpus import open_corpus
 from advcoref.data.formats import read_documents, write_documents
 from advcoref.evaluation.training_data import warn_of_training_documents
-from advcoref.runs import Run
 
 STARTER = open_corpus("starter")
 

@@ -8,9 +8,9 @@ import tiny
 import typer
 
 from advcoref import AdvcorefError
+from advcoref.core.files import write_text
 from advcoref.data.destination import reserve, reserve_corpus
 from advcoref.data.formats import write_documents
-from advcoref.files import write_text
 from advcoref_cli.main import app
 
 MINE = "Three weeks of annotation.\n"
@@ -24,7 +24,7 @@ CALLS = [
     ("evaluate runs/tiny --data data --out o.webanno", "advcoref.evaluation.prepare_corpus", ["o.webanno/x"]),
     (
         "attack runs/tiny --data data --eps 1 --out o.html",
-        "advcoref.experiments.attack.run_attack",
+        "advcoref.stress.gradient_attack.run_attack",
         ["o.html"],
     ),
     (
@@ -35,7 +35,7 @@ CALLS = [
     ("report runs/tiny --passages 0 --out o.html", "advcoref.reports.page.render_report", ["o.html"]),
     (
         "perturb --data data --perturbation upper-case --out o.jsonl",
-        "advcoref.evaluation.perturbed_files.write_perturbed",
+        "advcoref.evaluation.export.write_perturbed",
         ["o.jsonl"],
     ),
     ("no-leakage --data data --out o.jsonl", "advcoref.leakage.export.export", ["o.jsonl", "o.jsonl.log"]),

@@ -5,8 +5,8 @@ import pytest
 import tiny
 from pairs_corpus import save_toy_corpus, toy_document
 
+from advcoref.core.document import sort_clusters
 from advcoref.data.formats import read_documents, write_documents
-from advcoref.document import sort_clusters
 from advcoref.pairs.splits import describe, resolver_detector
 from advcoref.text.pipelines import load_pipeline
 

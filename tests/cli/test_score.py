@@ -9,11 +9,11 @@ import pytest
 from pytest import approx
 from scoring_cases import document
 
+from advcoref.core.runs import Record, Run
 from advcoref.data.corpus import open_corpus
 from advcoref.data.formats import write_documents
 from advcoref.data.formats.gap import write_gap, write_gap_answers
 from advcoref.evaluation import evaluate_documents
-from advcoref.runs import Record, Run
 
 KEY = [document("abc de f", f"doc{n}", "[bold]news" if n % 2 else "fiction") for n in range(12)]
 WORSE = [replace(gold, clusters=gold.clusters[:1]) for gold in KEY]

@@ -7,10 +7,10 @@ from safetensors.torch import load_file
 from torch.testing import assert_close
 
 from advcoref import CorefModel, Document
+from advcoref.core.runs import Run, latest_run
 from advcoref.data.corpus import open_corpus
 from advcoref.data.formats import write_documents
 from advcoref.evaluation import evaluate_documents
-from advcoref.runs import Run, latest_run
 from advcoref.training.config import PRESETS
 
 

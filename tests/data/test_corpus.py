@@ -2,14 +2,14 @@ import shutil
 
 import pytest
 
+from advcoref.core.document import Document, sort_clusters
+from advcoref.core.errors import AdvcorefError
 from advcoref.data.corpora import catalogue
 from advcoref.data.corpora.download import is_intact
 from advcoref.data.corpora.entry import SHIPPED
 from advcoref.data.corpora.word_lists import first_names_file
 from advcoref.data.corpus import fingerprint, open_corpus
 from advcoref.data.formats import read_documents, write_documents
-from advcoref.document import Document, sort_clusters
-from advcoref.errors import AdvcorefError
 from advcoref.loader import load_corpus, to_documents
 
 

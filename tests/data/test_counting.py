@@ -4,8 +4,8 @@ import json
 
 import pytest
 
+from advcoref.core.errors import DataError
 from advcoref.data.formats import read_documents
-from advcoref.errors import DataError
 
 TEXTS = {
     "😀 Ann met Zoë.\r\nShe bowed, and I saw her.": ["Ann", "She", "I", "her"],

@@ -5,11 +5,11 @@ import tiny
 import torch
 
 from advcoref import AdvcorefError, CorefModel
+from advcoref.core.runs import Run
 from advcoref.data.corpora.catalogue import origins
 from advcoref.data.corpus import open_corpus
 from advcoref.data.formats import write_documents
 from advcoref.hub.card import data_licence
-from advcoref.runs import Run
 
 
 @pytest.fixture

@@ -3,12 +3,12 @@ import time
 
 import pytest
 
+from advcoref.core.document import Document, sort_clusters
+from advcoref.core.errors import DataError
 from advcoref.data import limits, textfile
 from advcoref.data.formats import read_documents, write_documents
 from advcoref.data.formats.gap import GapExample, read_gap, write_gap
 from advcoref.data.textfile import read_lines, read_text
-from advcoref.document import Document, sort_clusters
-from advcoref.errors import DataError
 
 TEXT = "Zoë’s café\n\nsecond line\n"
 DOCUMENT = Document("d_0", (("Zoë", "’s", "café"), ("She", "won")), sort_clusters([[(0, 1), (3, 3)]]))

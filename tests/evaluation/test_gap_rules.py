@@ -39,7 +39,7 @@ def predicting(*clusters):
     ],
 )
 def test_both_rules(monkeypatch, clusters, by_head, by_containment):
-    parse = "advcoref.evaluation.benchmarks.pronouns.find_heads"
+    parse = "advcoref.evaluation.tasks.pronouns.find_heads"
     monkeypatch.setattr(parse, lambda documents, spans: ([heads.Tree(documents[0].words, TREE)], "given"))
     for rule, expected in (("head", by_head), ("containment", by_containment)):
         assert prepare_gap([EXAMPLE], rule=rule)(predicting(*clusters)).predictions == {"row": expected}

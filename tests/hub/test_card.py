@@ -9,13 +9,13 @@ import tiny
 from huggingface_hub import ModelCard
 
 from advcoref import CorefModel
+from advcoref.core.document import Markable
+from advcoref.core.runs import Run
 from advcoref.data.formats import write_documents
-from advcoref.document import Markable
-from advcoref.evaluation.benchmarks.winobias import SUBSETS
+from advcoref.evaluation.tasks.winobias import SUBSETS
 from advcoref.hub.card import install_line
 from advcoref.hub.names import CorpusNames
 from advcoref.hub.provenance import without_folders
-from advcoref.runs import Run
 
 MODEL_FILES = {"config.json", "model.safetensors", "modeling_advcoref.py", "README.md", "training.json"}
 PLUGIN = """

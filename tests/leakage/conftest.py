@@ -1,6 +1,6 @@
 import pytest
 
-from advcoref.document import Document, Entity, sort_clusters
+from advcoref.core.document import Document, Entity, sort_clusters
 from advcoref.leakage import rename_documents
 
 TYPES = {"P": "PERSON", "G": "GPE", "O": "ORG", "D": "DATE"}

@@ -2,7 +2,7 @@ import zipfile
 
 import pytest
 
-from advcoref.errors import AdvcorefError, DataError
+from advcoref.core.errors import AdvcorefError, DataError
 from advcoref.leakage import rename_documents
 from advcoref.leakage.gazetteer import load_gazetteer
 from advcoref.leakage.pools import part_of

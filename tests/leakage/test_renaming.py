@@ -2,9 +2,9 @@ from dataclasses import replace
 
 import pytest
 
+from advcoref.core.document import Syntax
+from advcoref.core.errors import AdvcorefError
 from advcoref.data.corpus import open_corpus
-from advcoref.document import Syntax
-from advcoref.errors import AdvcorefError
 from advcoref.leakage import Renamer, rename_documents
 from advcoref.leakage.name_lists import load_name_lists
 from advcoref.leakage.pools import part_of

@@ -6,8 +6,8 @@ import torch
 from torch.testing import assert_close
 
 from advcoref import AdvcorefError, CorefModel, Document, Span
-from advcoref.model.decoding import Link, chain_links
 from advcoref.network import packing as excerpts
+from advcoref.prediction.links import Link, chain_links
 from advcoref.training.objective import Objective
 
 

@@ -7,7 +7,8 @@ import torch
 from loopback_hub import TOKEN, Repo
 from transformers import pipeline
 
-from advcoref import AdvcorefError, CorefModel, runs
+from advcoref import AdvcorefError, CorefModel
+from advcoref.core import runs
 from advcoref.integrations.pipeline import CorefPipeline
 from advcoref.model import devices, ready
 

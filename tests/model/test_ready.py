@@ -8,10 +8,11 @@ import tiny
 import torch
 from transformers import AutoModel
 
-from advcoref import AdvcorefError, CorefModel, runs
+from advcoref import AdvcorefError, CorefModel
+from advcoref.core import runs
+from advcoref.core.runs import READY_FOLDER, Run, ready_names
 from advcoref.model import ready
 from advcoref.model.locating import cached_folder
-from advcoref.runs import READY_FOLDER, Run, ready_names
 
 SHIPPED = ["en-base", "en-large"]
 

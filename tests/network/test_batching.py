@@ -12,13 +12,13 @@ from readbacks import Readbacks
 from torch.testing import assert_close
 
 from advcoref import AdvcorefError
-from advcoref.document import Document, Markable
+from advcoref.adversarial.sets import parse_adversary
+from advcoref.core.document import Document, Markable
+from advcoref.core.runs import Run
 from advcoref.network.architecture import Architecture
 from advcoref.network.batch import Batch
 from advcoref.network.batching import BATCHINGS, VARIABLE, batching_for
 from advcoref.network.scorers.pruning import prune, prune_on_host
-from advcoref.registry import parse_adversary
-from advcoref.runs import Run
 from advcoref.training.config import make_config
 from advcoref.training.loop import Trainer
 from advcoref.training.objective import Objective

@@ -6,7 +6,7 @@ import tiny
 import torch
 from torch.testing import assert_close
 
-from advcoref.registry import parse_adversary
+from advcoref.adversarial.sets import parse_adversary
 from advcoref.training.objective import Objective
 
 EXACT = {"rtol": 1e-8, "atol": 1e-9}

@@ -4,8 +4,8 @@ import pytest
 import tiny
 import torch
 
+from advcoref.core.document import Markable
 from advcoref.data.corpus import open_corpus
-from advcoref.document import Markable
 from advcoref.model.creation import create_model
 from advcoref.network.architecture import Architecture
 from advcoref.training.objective import Objective

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from pairs_corpus import toy_document
 
-from advcoref.document import Document, Entity, MentionLabel, Span, Syntax, sort_clusters
-from advcoref.errors import AdvcorefError
+from advcoref.core.document import Document, Entity, MentionLabel, Span, Syntax, sort_clusters
+from advcoref.core.errors import AdvcorefError
 from advcoref.pairs import features, tagging
 from advcoref.pairs.features import FEATURE_SETS, FEATURES, NOMINAL, choose_features, extract
 from advcoref.pairs.mentions import Pairs, tabulate

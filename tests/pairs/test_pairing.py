@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from pairs_corpus import toy_document
 
-from advcoref.document import Document, Span, TypedLink, sort_clusters
+from advcoref.core.document import Document, Span, TypedLink, sort_clusters
 from advcoref.pairs.link_types import score_link_types
 from advcoref.pairs.linking import Linker, close, tune
 from advcoref.pairs.mentions import Pairs, tabulate

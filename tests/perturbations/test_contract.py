@@ -5,9 +5,9 @@ from random import Random, random
 import pytest
 
 from advcoref import AdvcorefError, Document, Edit, Perturbation, Span
+from advcoref.core.document import sort_clusters
 from advcoref.data.corpus import open_corpus
-from advcoref.document import sort_clusters
-from advcoref.perturbed import PERTURBATIONS, map_back, measure_change, parse_perturbation
+from advcoref.perturbations.sets import PERTURBATIONS, map_back, measure_change, parse_perturbation
 from advcoref.testing import check_perturbation
 
 NEED_LISTS = {"misspellings", "names-by-origin", "gender-swap"}

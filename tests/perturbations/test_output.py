@@ -3,12 +3,12 @@ import re
 import pytest
 
 from advcoref import Document, Span
+from advcoref.core.document import Entity, Syntax
 from advcoref.data.corpus import open_corpus
 from advcoref.data.formats import read_documents
 from advcoref.data.formats.gap import read_gap
-from advcoref.document import Entity, Syntax
-from advcoref.perturbations import word_lists
-from advcoref.perturbed import parse_perturbation
+from advcoref.perturbations.sets import parse_perturbation
+from advcoref.perturbations.shared import word_lists
 
 
 def changed(spec, text, seed=0):

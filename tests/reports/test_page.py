@@ -4,13 +4,13 @@ from dataclasses import replace
 from html.parser import HTMLParser
 
 from advcoref import Document, Span
+from advcoref.core.runs import Run
 from advcoref.data.corpus import open_corpus
 from advcoref.data.formats import write_documents
 from advcoref.leakage import Renamed
 from advcoref.reports import page as report
 from advcoref.reports.mistakes import Outcomes, count_outcomes
 from advcoref.reports.passages import find_breakage
-from advcoref.runs import Run
 
 MARKUP = '<script>"&$x^$</script>'
 WORDS = ("Ada", "met", "Eve", "and", "she", "thanked", "the", "guest", ".", "Ada", "left", "it")

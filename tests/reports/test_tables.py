@@ -3,11 +3,11 @@ import io
 
 from markdown_it import MarkdownIt
 
-from advcoref.experiments.comparisons import judge
+from advcoref.core.tables import Cell, Table
 from advcoref.reports.markup import to_csv, to_latex, to_markdown
 from advcoref.reports.verdicts import verdicts
 from advcoref.scoring.effects import Effect
-from advcoref.tables import Cell, Table
+from advcoref.studies.analysis.comparisons import judge
 from advcoref_cli.output import show
 
 NAME = "<b>[bold]a|b[/bold]\n\n*c* \\input{d} 5% & $e_f$ #~^ ![g](h)"

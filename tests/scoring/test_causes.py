@@ -3,8 +3,8 @@ from dataclasses import replace
 import pytest
 
 from advcoref import Document
+from advcoref.core.document import sort_clusters
 from advcoref.data.formats import write_documents
-from advcoref.document import sort_clusters
 from advcoref.scoring.causes import count_errors
 
 TEXT = "Ann Lee fed her dog . She saw Bob . He liked the dog . It slept"

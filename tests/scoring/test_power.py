@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from advcoref.experiments.comparisons import judge
 from advcoref.scoring.effects import Effect, Term, measure_contrast
 from advcoref.scoring.power import POWER, power, seeds_needed
+from advcoref.studies.analysis.comparisons import judge
 
 PILOTS, MARGIN = 200, 1.0
 # The pilot's seeds, folds, documents, and the spread in points that a run, a document and both add.

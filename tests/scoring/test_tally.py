@@ -9,8 +9,8 @@ from pytest import approx
 from scoring_cases import document, random_clusters
 
 from advcoref import AdvcorefError
-from advcoref.evaluation.benchmarks.winobias import SUBSETS
 from advcoref.evaluation.catalogue import CLUSTERS, find_task, task_for_documents
+from advcoref.evaluation.tasks.winobias import SUBSETS
 from advcoref.scoring.clusters import Tally, score_documents
 
 KEY = [

@@ -8,11 +8,11 @@ from pathlib import Path
 import pytest
 import tiny
 
+from advcoref.core.runs import Run
 from advcoref.data.corpora.entry import SHIPPED
 from advcoref.data.corpora.gap import GAP_SPLITS
 from advcoref.data.corpus import open_corpus
 from advcoref.data.formats import write_documents
-from advcoref.runs import Run
 
 SCRIPT = Path(__file__).parents[2] / "scripts" / "paper.sh"
 

@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 from huggingface_hub import ModelCard
 
+from advcoref.adversarial.sets import parse_adversary
 from advcoref.data.corpus import open_corpus
 from advcoref.data.formats import read_documents, write_documents
-from advcoref.registry import parse_adversary
 from advcoref.resolvers.rules import resolve_by_rule
 from advcoref.stress import battery
 

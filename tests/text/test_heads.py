@@ -1,6 +1,6 @@
 import pytest
 
-from advcoref.document import Document, Span, Syntax
+from advcoref.core.document import Document, Span, Syntax
 from advcoref.text import heads
 from advcoref.text.heads import Tree, find_heads, sentences_holding
 from advcoref.text.pipelines import load_pipeline

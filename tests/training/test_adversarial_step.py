@@ -4,10 +4,10 @@ import torch
 from torch.testing import assert_close
 
 from advcoref import AdvcorefError, Adversary
+from advcoref.adversarial.sets import parse_adversary
 from advcoref.network.losses import coreference_loss
-from advcoref.registry import parse_adversary
 from advcoref.training.objective import Objective
-from advcoref.training.site_probes import open_probe
+from advcoref.training.probes.site_probes import open_probe
 
 every_site = pytest.mark.parametrize("name", ["fgsm-span", "fgsm-char", "fgsm-input"])
 DROPOUT = {"lexical_dropout": 0.3, "lstm_dropout": 0.3, "dropout": 0.3}

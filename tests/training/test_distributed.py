@@ -14,9 +14,9 @@ from safetensors.torch import load_file
 from torch.testing import assert_close
 from transformers import XLNetConfig, XLNetModel
 
+from advcoref.adversarial.sets import adversary_names
+from advcoref.core.runs import Run
 from advcoref.data.formats import write_documents
-from advcoref.registry import adversary_names
-from advcoref.runs import Run
 
 CASES = {name: ["--adversary", name] for name in adversary_names()} | {
     "text": ["--adversary", "typos+fgsm-span"],

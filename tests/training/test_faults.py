@@ -14,8 +14,8 @@ import torch
 from safetensors.torch import load_file
 from torch.testing import assert_close
 
+from advcoref.core.runs import Run
 from advcoref.data.formats import write_documents
-from advcoref.runs import Run
 from advcoref.training.checkpoint import Checkpoint
 from advcoref.training.objective import Objective
 

@@ -16,11 +16,11 @@ import torch
 from safetensors.torch import load_file
 from torch.testing import assert_close
 
+from advcoref.adversarial.sets import parse_adversary
+from advcoref.core.runs import Run
 from advcoref.model.devices import choose_device
 from advcoref.model.placement import load_model
 from advcoref.network.batching import VARIABLE
-from advcoref.registry import parse_adversary
-from advcoref.runs import Run
 from advcoref.training.objective import Objective
 
 needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")

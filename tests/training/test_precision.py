@@ -5,12 +5,12 @@ import tiny
 import torch
 from accelerate import Accelerator
 
-from advcoref.registry import parse_adversary
-from advcoref.runs import Run
+from advcoref.adversarial.sets import parse_adversary
+from advcoref.core.runs import Run
 from advcoref.training.config import make_config
 from advcoref.training.loop import Trainer
 from advcoref.training.observer import Observer
-from advcoref.training.site_probes import open_probe
+from advcoref.training.probes.site_probes import open_probe
 from advcoref.training.windows import plan_epoch
 
 

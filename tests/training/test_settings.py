@@ -2,7 +2,7 @@ import pytest
 import tiny
 
 from advcoref import AdvcorefError, Document
-from advcoref.registry import parse_adversary
+from advcoref.adversarial.sets import parse_adversary
 from advcoref.training.config import Schedule, make_config, read_config, stored_form
 from advcoref.training.optimiser import make_optimiser, set_learning_rate
 from advcoref.training.windows import plan_epoch

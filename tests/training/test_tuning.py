@@ -9,14 +9,15 @@ import torch
 from safetensors.torch import load_file
 from torch.testing import assert_close
 
-from advcoref import CorefModel, runs
+from advcoref import CorefModel
+from advcoref.adversarial.sets import parse_adversary
+from advcoref.core import runs
+from advcoref.core.files import cache_dir
+from advcoref.core.runs import Run
 from advcoref.data.formats import write_documents
-from advcoref.files import cache_dir
 from advcoref.model import ready
 from advcoref.network import packing
 from advcoref.network.ranker import PRETRAINED
-from advcoref.registry import parse_adversary
-from advcoref.runs import Run
 from advcoref.training.loop import Trainer
 from advcoref_cli.main import app
 

@@ -4,7 +4,7 @@ import json
 import re
 from pathlib import Path
 
-from ...errors import DataError
+from ...core.errors import DataError
 from ..textfile import read_text
 from .download import Source
 from .entry import SPLITS, Entry, SplitFiles, every_file

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
 
-from ...errors import AdvcorefError, DataError
-from ...files import file_hash, replacing
+from ...core.errors import AdvcorefError, DataError
+from ...core.files import file_hash, replacing
 from .. import limits
 
 log = logging.getLogger(__name__)

@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...document import Document
-from ...files import cache_dir
+from ...core.document import Document
+from ...core.files import cache_dir
 from ..faults import Faults
 from ..formats.documents import read_files
 from ..formats.gap import GapExample

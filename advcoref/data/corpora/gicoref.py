@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from ...document import Document
+from ...core.document import Document
 from ..faults import Faults
 from ..formats import conll
 from ..textfile import bare_name, read_text

@@ -8,8 +8,8 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ...errors import DataError
-from ...text.english import ONLY_ENGLISH
+from ...core.errors import DataError
+from ...text.languages.english import ONLY_ENGLISH
 from ..faults import Faults
 from ..formats.documents import read_files
 from ..formats.gap import is_gap, read_gap_files

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from ...errors import DataError, unknown
+from ...core.errors import DataError, unknown
 from ..formats.conll import SKELETON_ADVICE
 from ..formats.documents import document_files, files_under, format_of, holds_documents
 from ..formats.gap import is_gap

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ...document import Document, Entity, Span
-from ...errors import DataError
-from ...text import english
+from ...core.document import Document, Entity, Span
+from ...core.errors import DataError
+from ...text.languages import english
 from ..faults import Faults
 from ..formats.documents import read_files
 from ..name_spans import grown, typed_name, without_overlaps

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ...document import Document
-from ...errors import DataError
+from ...core.document import Document
+from ...core.errors import DataError
 from ..faults import Faults
 from ..formats.documents import read_files
 from ..textfile import read_text

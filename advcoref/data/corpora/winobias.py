@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ...document import Document
+from ...core.document import Document
 from ..faults import Faults
 from ..formats.documents import read_files
 from .download import Source

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...text import english
+from ...text.languages import english
 from ..faults import Faults, quoted
 from ..formats.delimited import rows
 from ..formats.gap import GapExample

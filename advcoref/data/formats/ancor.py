@@ -5,7 +5,7 @@ from itertools import accumulate
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
-from ...document import Clusters, Document, MentionLabel, Span, TypedLink, sort_clusters
+from ...core.document import Clusters, Document, MentionLabel, Span, TypedLink, sort_clusters
 from ..faults import Faults, quoted, reporting
 from ..textfile import bare_name, read_text
 from .tei import TEI, XML_ID, Tei, attribute, feature_values, references

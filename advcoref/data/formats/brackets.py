@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from ...document import Clusters, Document, Span
+from ...core.document import Clusters, Document, Span
 from ..faults import Faults, quoted
 from ..validation import describe
 

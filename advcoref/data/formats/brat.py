@@ -6,8 +6,8 @@ from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
-from ...document import Document
-from ...errors import DataError
+from ...core.document import Document
+from ...core.errors import DataError
 from ..counting import as_code_points
 from ..faults import Faults, quoted
 from ..offsets import Marked, character_chains, from_offsets, text_of

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from ...errors import DataError
+from ...core.errors import DataError
 from ..faults import Faults, quoted
 from . import preco
 

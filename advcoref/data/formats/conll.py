@@ -6,8 +6,8 @@ from functools import lru_cache
 from itertools import chain
 from pathlib import Path
 
-from ...document import Clusters, Document, Entity, Span, Syntax
-from ...errors import AdvcorefError
+from ...core.document import Clusters, Document, Entity, Span, Syntax
+from ...core.errors import AdvcorefError
 from ..faults import Faults, quoted, reporting
 from ..textfile import bare_name, read_text, split_lines, write_lines
 from ..validation import Located, default_key, genre_of, known

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ...document import ConlluSource, Document, Markable, MentionLabel, Node, Span, Syntax, TreeMention
+from ...core.document import ConlluSource, Document, Markable, MentionLabel, Node, Span, Syntax, TreeMention
 from ..faults import Faults, quoted
 from ..name_spans import ENTITY_TYPE, head_of, names_in_tree
 from ..textfile import split_lines

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import accumulate
 from typing import Any
 
-from ...document import Document, RawText
+from ...core.document import Document, RawText
 from .conllu import ROW_ID
 from .other_fields import other_fields
 

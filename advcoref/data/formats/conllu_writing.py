@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from ...document import Document, Node, Syntax
+from ...core.document import Document, Node, Syntax
 from ...text.tree_mentions import tree_mentions
 from ..faults import Faults
 from .brackets import without_crossing

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from udapi.core.coref import load_coref_from_misc, store_coref_to_misc
 from udapi.core.document import Document as UdapiDocument
 
-from ...document import Node, TreeMention
+from ...core.document import Node, TreeMention
 from ..faults import Faults, quoted
 
 FIELDS = "eid-etype-head-other"

@@ -8,8 +8,8 @@ from functools import cache, partial
 from os import PathLike
 from pathlib import Path
 
-from ...document import Document
-from ...errors import DataError
+from ...core.document import Document
+from ...core.errors import DataError
 from ..faults import Faults, quoted, reporting
 from ..relations import Relations
 from ..textfile import bare_name, extension, read_text

@@ -8,10 +8,10 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from ...document import Span
-from ...edits import Edit, EditMap
-from ...errors import DataError
-from ...text.english import by_word
+from ...core.document import Span
+from ...core.edits import Edit, EditMap
+from ...core.errors import DataError
+from ...text.languages.english import by_word
 from ..faults import Faults, quoted, reporting
 from ..textfile import extension, read_text
 from .cluster_fields import NAMED_AS_PREDICTION

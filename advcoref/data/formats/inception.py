@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from ...errors import DataError
+from ...core.errors import DataError
 from ..textfile import extension
 
 log = logging.getLogger(__name__)

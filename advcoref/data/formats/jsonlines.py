@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from ...document import Document, Entity, MentionLabel, RawText, Span, Syntax, TypedLink
-from ...errors import AdvcorefError, DataError
-from ...files import check_version
+from ...core.document import Document, Entity, MentionLabel, RawText, Span, Syntax, TypedLink
+from ...core.errors import AdvcorefError, DataError
+from ...core.files import check_version
 from ..faults import Faults, quoted
 from ..relations import Relations
 from ..validation import Located, as_index, default_key, genre_of, known

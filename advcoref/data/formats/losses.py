@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from ...document import Document, RawText
+from ...core.document import Document, RawText
 from ..faults import Faults, quoted
 from ..validation import genre_of
 from .conllu_details import meta_comments

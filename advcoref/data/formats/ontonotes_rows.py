@@ -6,8 +6,8 @@ from itertools import groupby
 from operator import index
 from typing import Any
 
-from ...document import Document, Entity, Span
-from ...errors import DataError
+from ...core.document import Document, Entity, Span
+from ...core.errors import DataError
 from ..validation import as_index, genre_of, known
 from .conll import ESCAPES
 

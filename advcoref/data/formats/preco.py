@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import Any
 
-from ...document import Clusters, Span
-from ...errors import DataError
+from ...core.document import Clusters, Span
+from ...core.errors import DataError
 from ..faults import quoted
 from ..validation import as_index
 

@@ -7,7 +7,7 @@ from functools import cached_property
 from xml.etree.ElementTree import Element, ParseError, fromstring
 from xml.parsers.expat import ErrorString
 
-from ...errors import DataError
+from ...core.errors import DataError
 from ..faults import Faults
 
 TEI = "{http://www.tei-c.org/ns/1.0}"

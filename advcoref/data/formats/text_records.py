@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ...document import Document
-from ...errors import DataError
+from ...core.document import Document
+from ...core.errors import DataError
 from ..counting import find_counting
 from ..faults import Faults, quoted
 from ..offsets import Marked, from_offsets, with_speakers

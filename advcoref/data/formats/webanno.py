@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate
 
-from ...document import Document
-from ...errors import DataError
+from ...core.document import Document
+from ...core.errors import DataError
 from ...text.tokens import Tokenized
 from .. import limits
 from ..counting import TWO_UNITS, recount

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from ...errors import DataError
+from ...core.errors import DataError
 from ..faults import Faults, quoted
 from ..relations import Meaning, Relations, meaning_of
 

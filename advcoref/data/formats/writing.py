@@ -8,10 +8,10 @@ from itertools import chain
 from os import PathLike
 from pathlib import Path
 
-from ...document import Document
-from ...edits import Edit, apply_edits
-from ...errors import DataError
-from ...files import PARTIAL, move_into_place, write_text
+from ...core.document import Document
+from ...core.edits import Edit, apply_edits
+from ...core.errors import DataError
+from ...core.files import PARTIAL, move_into_place, write_text
 from ..faults import Faults, quoted, reporting
 from ..textfile import extension, write_lines
 from . import brat, conll, conllu_writing, jsonlines, label_studio, webanno

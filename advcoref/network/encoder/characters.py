@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 import torch
 from torch import Tensor, nn
 
-from ...document import Document
+from ...core.document import Document
 from ..architecture import Architecture
 from ..batch import send
 from ..layers import embedding_table, linear_layer

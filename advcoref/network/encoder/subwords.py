@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from itertools import islice, pairwise
 from typing import Any, NamedTuple
 
-from ...document import Document
-from ...text.english import CLITICS
+from ...core.document import Document
+from ...text.languages.english import CLITICS
 from ..batch import NO_WORD
 from ..packing import even_ranges
 

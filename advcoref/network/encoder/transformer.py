@@ -12,9 +12,9 @@ import torch
 from torch import Tensor, nn
 from transformers import AutoModel
 
-from ...document import Document
-from ...errors import AdvcorefError
-from ...files import json_hash
+from ...core.document import Document
+from ...core.errors import AdvcorefError
+from ...core.files import json_hash
 from ..architecture import Architecture
 from ..batch import NO_WORD, Batch, Segments, send
 from ..batching import Batching, batching_for

@@ -10,8 +10,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from ...core.errors import DataError
 from ...data.textfile import read_lines
-from ...errors import DataError
 from ..batch import send
 
 log = logging.getLogger(__name__)

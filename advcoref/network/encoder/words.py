@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor, nn
 
-from ...errors import AdvcorefError
+from ...core.errors import AdvcorefError
 from ..batch import Batch
 from ..config import CorefConfig
 from ..dropout import Dropout

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
-from ...document import Document
+from ...core.document import Document
 from ..architecture import Architecture
 from ..batch import Batch, Spans, send
 from ..dropout import Dropout

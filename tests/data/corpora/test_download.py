@@ -11,10 +11,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from advcoref.core.errors import AdvcorefError
 from advcoref.data.corpora import download
 from advcoref.data.corpora.download import Source, Unreachable, fetch
 from advcoref.data.corpus import open_corpus
-from advcoref.errors import AdvcorefError
 
 FILES = {"a.txt": b"first " * 1000, "sub/b c.txt": b"second"}
 LISTING = "".join(f"{hashlib.sha256(content).hexdigest()}  {name}\n" for name, content in FILES.items())

@@ -4,11 +4,11 @@ import time
 
 import pytest
 
+from advcoref.core.errors import DataError
 from advcoref.data.corpus import open_corpus
 from advcoref.data.faults import Faults
 from advcoref.data.formats import read_documents, write_documents
 from advcoref.data.formats.ancor import read_ancor
-from advcoref.errors import DataError
 
 SAMPLE = """<?xml version='1.0' encoding='UTF8'?>
 <tei:TEI xmlns:tei="http://www.tei-c.org/ns/1.0">

@@ -5,11 +5,11 @@ import random
 
 import pytest
 
+from advcoref.core.errors import DataError
 from advcoref.data import limits
 from advcoref.data.corpus import open_corpus
 from advcoref.data.formats import read_documents, write_documents
 from advcoref.data.offsets import character_chains
-from advcoref.errors import DataError
 
 TEXT = "😊 Ann's ex-wife left.\r\nShe took the\r\ndog. It bit her."
 CHAINS = [["Ann's ex-wife", "She", "her"], ["the\r\ndog", "It"]]

@@ -3,9 +3,9 @@ from dataclasses import replace
 
 import pytest
 
+from advcoref.core.errors import AdvcorefError, DataError
 from advcoref.data.formats import read_documents
 from advcoref.data.formats.conll import rewrite_words
-from advcoref.errors import AdvcorefError, DataError
 
 ONTONOTES = """\
 #begin document (bc/show/00/show_0001); part 002

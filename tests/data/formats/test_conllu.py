@@ -1,7 +1,7 @@
 import pytest
 
+from advcoref.core.errors import DataError
 from advcoref.data.formats import read_documents
-from advcoref.errors import DataError
 
 
 def row(number, word, misc="_", upos="X", head=0, relation="dep", features="_"):

@@ -4,9 +4,9 @@ from dataclasses import replace
 import pytest
 from udapi.core.document import Document as UdapiDocument
 
+from advcoref.core.edits import with_prediction
 from advcoref.data.formats import read_documents, write_documents
-from advcoref.edits import with_prediction
-from advcoref.perturbed import parse_perturbation
+from advcoref.perturbations.sets import parse_perturbation
 
 
 @pytest.fixture(params=["es", "en"])

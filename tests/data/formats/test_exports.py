@@ -5,10 +5,10 @@ import re
 
 import pytest
 
+from advcoref.core.document import Document
+from advcoref.core.errors import DataError
 from advcoref.data.corpus import open_corpus
 from advcoref.data.formats import read_documents, write_documents
-from advcoref.document import Document
-from advcoref.errors import DataError
 
 PLAIN = "#FORMAT=WebAnno TSV 3.3\n\n\n#Text=Ann she\n1-1\t0-3\tAnn\t\n1-2\t4-7\tshe\t\n"
 LAYER = (

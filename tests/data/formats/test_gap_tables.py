@@ -2,9 +2,9 @@ import unicodedata
 
 import pytest
 
+from advcoref.core.errors import DataError
 from advcoref.data.formats.delimited import whole_number
 from advcoref.data.formats.gap import COLUMNS, GapExample, read_gap, read_gap_answers
-from advcoref.errors import DataError
 
 TEXT = '"Go", Zoë told Ann; she went.'
 EXAMPLE = GapExample("t-1", TEXT, "she", 20, "Zoë", 6, False, "Ann", 15, True, "url")

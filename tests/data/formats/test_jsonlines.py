@@ -2,8 +2,8 @@ import json
 
 import pytest
 
+from advcoref.core.errors import DataError
 from advcoref.data.formats import read_documents
-from advcoref.errors import DataError
 
 CLEAN = {"doc_key": "nw/a_0", "sentences": [["Bo", "hurt", "himself"]], "clusters": [[[0, 0], [2, 2]]]}
 WORDS, CHAINS = CLEAN["sentences"], CLEAN["clusters"]

@@ -3,9 +3,9 @@ import json
 import pytest
 
 from advcoref import to_documents
+from advcoref.core.errors import AdvcorefError
 from advcoref.data.corpus import open_corpus
 from advcoref.data.formats import read_documents
-from advcoref.errors import AdvcorefError
 
 WORDS = [["Ada", "Lee", "saw", "Paris", "/."], ["She", "left"]]
 ROW = {

@@ -5,8 +5,8 @@ from itertools import accumulate
 
 import pytest
 
+from advcoref.core.errors import DataError
 from advcoref.data.formats import read_documents
-from advcoref.errors import DataError
 
 TEXT = "Ann Acme She it"
 WORDS = TEXT.split()

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import pytest
 
+from advcoref.core.document import Document, Entity, MentionLabel, Span, Syntax, TypedLink, sort_clusters
+from advcoref.core.errors import DataError
 from advcoref.data.formats import read_documents, write_documents
 from advcoref.data.formats.brackets import crossing
 from advcoref.data.formats.gap import GapExample, read_gap, read_gap_answers, write_gap, write_gap_answers
-from advcoref.document import Document, Entity, MentionLabel, Span, Syntax, TypedLink, sort_clusters
-from advcoref.errors import DataError
 from advcoref.loader import load_corpus, to_documents
 
 WORDS = [

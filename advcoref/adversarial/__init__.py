@@ -1,0 +1,1 @@
+"""Adversaries: their contract, sets of them, and perturbations used as adversaries."""

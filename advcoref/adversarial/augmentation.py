@@ -1,0 +1,135 @@
+"""Perturbations as adversaries. Training reads a few cached copies of the text, or new ones each epoch."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, fields, make_dataclass, replace
+from functools import cache
+from random import Random
+from typing import Any, ClassVar
+
+from ..core.document import Document
+from ..core.errors import AdvcorefError
+from ..core.settings import Amount, Count, Share
+from ..perturbations.contract import Changed, Perturbation
+from ..perturbations.sets import PerturbationSet
+from .contract import Adversary
+
+FIRST_SEED = 1000  # of the copies. Tests count theirs from 0
+FRESH_CHOICES = 3  # new copies an epoch, for worst-of to choose from
+
+
+@dataclass(frozen=True)
+class TextAdversary(Adversary):
+    """The settings that a perturbation gains in training. All the perturbations of a spec share them."""
+
+    worst: ClassVar[bool] = False  # train on the copy with the highest loss, and not on a random one
+
+    variants: Count = 3  # copies of the training set. With 0, each epoch has a new one
+    share: Share = 0.5  # how often changed text takes the clean text's place
+    consistency: Amount = 0.0  # the weight of the loss that ties the two
+    one_each: bool = False  # a copy of a document gets one of the perturbations, and not all
+
+    @property
+    def choices(self) -> int:
+        """How many copies a window is chosen from."""
+        return self.variants or (FRESH_CHOICES if self.worst else 1)
+
+
+@dataclass(frozen=True)
+class _Worst(TextAdversary):
+    worst = True
+
+
+@cache
+def as_adversary(kind: type[Perturbation], worst: bool = False) -> type[TextAdversary]:
+    """A class with the settings of both. Its words come from the part of each list that tests never use."""
+    own: list[Any] = [
+        (one.name, one.type, field(default="training")) for one in fields(kind) if one.name == "part"
+    ]
+    if taken := {one.name for one in fields(kind)} & {one.name for one in fields(TextAdversary)}:
+        raise AdvcorefError(
+            f"{kind.__name__} cannot be an adversary while it has a setting named {min(taken)}."
+        )
+    bases, described = (_Worst if worst else TextAdversary, kind), {"__doc__": kind.__doc__}
+    made: Any = make_dataclass(kind.__name__, own, bases=bases, namespace=described, frozen=True)
+    made.__module__ = __name__
+    return made  # type: ignore[no-any-return]
+
+
+@cache
+def worst_of(recipe: type[TextAdversary]) -> type[TextAdversary]:
+    """A recipe such as `robust`, with its own settings, that takes the copy with the highest loss."""
+    return type(recipe.__name__, (recipe,), {"worst": True, "__doc__": recipe.__doc__})
+
+
+class Augmentation:
+    """The perturbations of one spec, as one adversary. They agree on the settings of `TextAdversary`."""
+
+    def __init__(self, members: Sequence[tuple[str, Any]]):
+        self.perturbations = PerturbationSet(tuple(members))
+        chosen = {own.name: getattr(members[0][1], own.name) for own in fields(TextAdversary)}
+        self.settings = (_Worst if any(member.worst for _, member in members) else TextAdversary)(**chosen)
+        self.language: str | None = None
+        self._made: tuple[object, list[list[Changed]]] = ((), [])
+
+    def use_language(self, language: str) -> None:
+        """Tell the perturbations the training text's language, or raise if one of them is for another."""
+        self.perturbations.check_language(language)
+        self.language = language
+
+    @property
+    def is_by_window(self) -> bool:
+        """Whether the trainer chooses for each window, with its clean text at hand."""
+        return self.settings.worst or self.settings.consistency > 0
+
+    @property
+    def is_fresh(self) -> bool:
+        """Whether no copy is used twice, so that caching its features would only fill the disk."""
+        return not self.settings.variants
+
+    def variants(self, train: Sequence[Document], *, seed: int = 0, epoch: int = 0) -> list[list[Changed]]:
+        """The copies that an epoch draws on. Unless they are fresh, all epochs and runs share them."""
+        seeds = [FIRST_SEED + n for n in range(self.settings.variants)]
+        if self.is_fresh:
+            random = Random(f"copies {seed} {epoch}")
+            seeds = [FIRST_SEED + random.getrandbits(30) for _ in range(self.settings.choices)]
+        if self._made[0] != (key := (tuple(train), seeds)):
+            self._made = (key, [self._copy(train, copy_seed) for copy_seed in seeds])
+        return self._made[1]
+
+    def rewrite(self, train: Sequence[Document], *, seed: int, epoch: int) -> Sequence[Document]:
+        if self.is_by_window:
+            return train
+        random, documents = Random(f"{seed} {epoch}"), list[Document]()
+        copies = self.variants(train, seed=seed, epoch=epoch)
+        for own in copies[(seed + epoch) % len(copies)]:
+            is_changed = random.random() < self.settings.share
+            documents += [own.document] if is_changed else (train[number] for number in own.word_maps)
+        return documents
+
+    def _copy(self, train: Sequence[Document], seed: int) -> list[Changed]:
+        if not self.settings.one_each:
+            return self.perturbations.apply(train, seed, self.language)
+        members = self.perturbations.members
+        # A document's copies take the perturbations in turn, from a first of its own.
+        turns = [(Random(own.doc_key).randrange(len(members)) + seed) % len(members) for own in train]
+        groups = (
+            (PerturbationSet((member,)), [number for number, own in enumerate(turns) if own == turn])
+            for turn, member in enumerate(members)
+        )
+        return apply_to_some(groups, train, seed, self.language)
+
+
+def apply_to_some(
+    groups: Iterable[tuple[PerturbationSet, Sequence[int]]],
+    documents: Sequence[Document],
+    seed: int,
+    language: str | None,
+) -> list[Changed]:
+    """The changed corpus, where each group's perturbations act on the documents with its numbers."""
+    changed = [
+        replace(own, word_maps={numbers[n]: moved for n, moved in own.word_maps.items()})
+        for perturbations, numbers in groups
+        if numbers
+        for own in perturbations.apply([documents[n] for n in numbers], seed, language)
+    ]
+    return sorted(changed, key=lambda own: min(own.word_maps))

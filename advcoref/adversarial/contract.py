@@ -1,0 +1,130 @@
+"""The contract between an adversary and the trainer. `attack` uses the same one."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, ClassVar, Literal, Protocol
+
+from ..core.document import Document, Span
+
+if TYPE_CHECKING:
+    from torch import Generator, Tensor
+
+Site = Literal["chars", "inputs", "spans"]
+Norm = Literal["row", "global", "sign"]
+
+
+class Probe(Protocol):
+    """One batch at one site. Pruning, antecedent lists and dropout masks stay frozen while it is searched."""
+
+    values: Tensor  # [rows, dim], detached; no row is padding
+    mask: Tensor  # [rows, dim], False past the end of a word's characters
+    owners: Tensor  # [rows], the position in the batch of each row's document
+    step: int
+    generator: Generator  # the adversary's own source of randomness, on the device of `values`
+
+    @property
+    def origins(self) -> Sequence[tuple[Document, Span]]:
+        """The words that each row stands for."""
+
+    def gradient(self, delta: Tensor | None = None) -> Tensor:
+        """The gradient of the adversary's loss at `values + delta`: [rows, dim]."""
+
+    @property
+    def weights(self) -> Mapping[str, Tensor]:
+        """The weights that score mentions and links, detached, by name."""
+
+    def weight_gradients(self) -> Mapping[str, Tensor]:
+        """The clean loss's gradient for each of `weights`."""
+
+    def loss(
+        self,
+        delta: Tensor | None = None,
+        weights: Mapping[str, Tensor] | None = None,
+        *,
+        frozen: bool = False,
+    ) -> Tensor:
+        """A loss to train on, with `delta` added to the values and `weights` to the weights of those names.
+
+        The scorers' dropout is drawn afresh and spans are pruned again, unless it is `frozen`.
+        """
+
+
+@dataclass(frozen=True)
+class Adversary:
+    """No adversary: ordinary training.
+
+    A subclass rewrites the training text, or names a site and perturbs it, or both. Its fields are its
+    settings.
+    """
+
+    site: ClassVar[Site | None] = None
+    loss: ClassVar[Literal["gold", "kl"]] = "gold"
+
+    def rewrite(self, train: Sequence[Document], *, seed: int, epoch: int) -> Sequence[Document]:
+        """The documents to train on in this epoch. They must depend on `seed` and `epoch` alone."""
+        return train
+
+    def perturb(self, probe: Probe) -> Tensor:
+        """What to add to `probe.values`: [rows, dim]."""
+        raise NotImplementedError(f"{type(self).__name__} names a site, so it must define perturb()")
+
+    def adversarial_loss(self, probe: Probe) -> Tensor:
+        """The loss that has the share 1 - alpha. Override this to do more than perturb the values once."""
+        return probe.loss(self.perturb(probe))
+
+
+@dataclass(frozen=True)
+class BoundedAdversary(Adversary):
+    """An adversary whose perturbation has size `eps`, under one of three norms.
+
+    `row` gives each row length eps, `global` gives each document's rows length eps together, and `sign`
+    moves each element by eps. With `relative`, eps is a share of the values' own size under that norm.
+    """
+
+    eps: float = 1.0
+    norm: Norm = "row"
+    relative: bool = False
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.eps < math.inf:
+            raise ValueError(f"eps must be a number from 0 upward, not {self.eps}")
+
+    def resize(self, direction: Tensor, probe: Probe) -> Tensor:
+        """`direction`, [rows, dim], at size eps. A row with no direction stays at zero."""
+        return self._unit(direction * probe.mask, probe) * self._radius(probe)
+
+    def project(self, delta: Tensor, probe: Probe) -> Tensor:
+        """The point nearest to `delta`, [rows, dim], whose size is at most eps."""
+        delta, radius = delta * probe.mask, self._radius(probe)
+        if self.norm == "sign":
+            return delta.clamp(-radius, radius)
+        return self._unit(delta, probe) * self._lengths(delta, probe).minimum(radius)
+
+    def _unit(self, direction: Tensor, probe: Probe) -> Tensor:
+        if self.norm == "sign":
+            return direction.sign()
+        lengths = self._lengths(direction, probe)
+        return direction / lengths.masked_fill(lengths == 0, 1)
+
+    def _radius(self, probe: Probe) -> Tensor:  # [rows, 1]
+        if not self.relative:
+            return probe.values.new_full((len(probe.values), 1), self.eps)
+        sizes = self._lengths(probe.values, probe)
+        if self.norm == "sign":  # the size of an element: the row's root mean square
+            sizes = sizes / probe.mask.sum(1, keepdim=True).clamp(min=1).to(sizes.dtype).sqrt()
+        return self.eps * sizes
+
+    def _lengths(self, rows: Tensor, probe: Probe) -> Tensor:  # [rows, 1]
+        def pool(column: Tensor, how: str) -> Tensor:
+            if self.norm != "global":
+                return column
+            pooled = column.new_zeros(column.shape)  # there are no more documents than rows
+            return pooled.scatter_reduce(0, probe.owners[:, None], column, how)[probe.owners]
+
+        # A confident span's gradient can be 1e-30, whose square is zero in float32: scale it up first.
+        peaks = pool(rows.abs().amax(1, keepdim=True), "amax")
+        scaled = rows / peaks.masked_fill(peaks == 0, 1)
+        return peaks * pool(scaled.square().sum(1, keepdim=True), "sum").sqrt()

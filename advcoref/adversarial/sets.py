@@ -1,0 +1,149 @@
+"""The installed adversaries, and the set of them that a spec names."""
+
+import inspect
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, get_args
+
+from ..core.document import Document
+from ..core.errors import AdvcorefError, unknown
+from ..core.files import file_hash, json_hash
+from ..core.plugins import WORST_OF, Registry, configure, full_spec, read_settings, short_name, split_spec
+from ..perturbations.contract import Perturbation
+from ..perturbations.sets import PERTURBATIONS
+from .augmentation import Augmentation, TextAdversary, as_adversary, worst_of
+from .contract import Adversary, Site
+
+ADVERSARIES = Registry("advcoref.adversaries", Adversary)
+
+
+@dataclass(frozen=True)
+class AdversarySet:
+    """The adversaries of one run, each with its name. At most one of them perturbs a site."""
+
+    members: tuple[tuple[str, Adversary], ...]
+
+    @property
+    def perturber(self) -> Adversary | None:
+        return next((adversary for _, adversary in self.members if adversary.site), None)
+
+    @cached_property
+    def augmentation(self) -> Augmentation | None:
+        text = [(name, member) for name, member in self.members if isinstance(member, TextAdversary)]
+        return Augmentation(text) if text else None
+
+    @property
+    def name(self) -> str:
+        """The names alone, without settings or folders."""
+        return "+".join(short_name(name) for name, _ in self.members)
+
+    @property
+    def spec(self) -> str:
+        """What to give `--adversary` to get this set again, with every setting written out."""
+        return full_spec(self.members)
+
+    @property
+    def source_hash(self) -> str:
+        """Changes when a file that defines a member, or one of its base classes, does."""
+        kinds = [kind for _, adversary in self.members for kind in type(adversary).__mro__]
+        files = [inspect.getfile(kind) for kind in kinds if issubclass(kind, Adversary | Perturbation)]
+        return json_hash([file_hash(Path(file)) for file in files])
+
+    def rewrite(self, train: Sequence[Document], *, seed: int, epoch: int) -> Sequence[Document]:
+        if self.augmentation:
+            train = self.augmentation.rewrite(train, seed=seed, epoch=epoch)
+        for _, adversary in self.members:
+            train = adversary.rewrite(train, seed=seed, epoch=epoch)
+        return train
+
+    def texts(self, train: Sequence[Document], *, seed: int, epoch: int) -> Sequence[Document]:
+        """All that an epoch may read from the cache: rewritten documents, and copies for windows."""
+        if self.augmentation and self.augmentation.is_fresh:
+            return []
+        copies = own.variants(train) if (own := self.augmentation) and own.is_by_window else []
+        return [
+            *self.rewrite(train, seed=seed, epoch=epoch),
+            *(one.document for copy in copies for one in copy),
+        ]
+
+
+def parse_adversary(spec: str, *, fresh: bool = False, **flags: Any) -> AdversarySet:
+    """Build an adversary set. Each flag that is not None goes to the members that have such a setting.
+
+    With `fresh`, perturbations change the text anew in each epoch, unless the spec gives their `variants`.
+    """
+    parts = list(split_spec(spec))
+    members = _with_shared_settings(
+        [(name, configure(find_adversary(name), name, written, flags)) for name, written in parts],
+        [read_settings(name, written) for name, written in parts],
+        {"variants": 0} if fresh else {},
+    )
+    if sum(adversary.site is not None for _, adversary in members) > 1:
+        raise AdvcorefError(f"{spec!r} perturbs twice. Combine text adversaries with at most one other.")
+    adversaries = AdversarySet(members)
+    rewrites = any(type(adversary).rewrite is not Adversary.rewrite for _, adversary in members)
+    if adversaries.augmentation and rewrites:
+        raise AdvcorefError(
+            f"{spec!r} joins a perturbation to an adversary that rewrites the text its own way, so their "
+            "copies would multiply. For new names, join it to `rename`."
+        )
+    return adversaries
+
+
+def _with_shared_settings(
+    members: Sequence[tuple[str, Adversary]], written: Sequence[Collection[str]], defaults: dict[str, Any]
+) -> tuple[tuple[str, Adversary], ...]:
+    """The members, with all the perturbations agreed. A written setting wins over a recipe's default."""
+    text = [
+        (one, keys) for (_, one), keys in zip(members, written, strict=True) if isinstance(one, TextAdversary)
+    ]
+    shared: dict[str, Any] = {}
+    for setting in fields(TextAdversary):
+        given = {getattr(one, setting.name) for one, keys in text if setting.name in keys}
+        values = given or {getattr(one, setting.name) for one, _ in text} - {setting.default}
+        if len(values) > 1:
+            raise AdvcorefError(f"The perturbations of one adversary share {setting.name}. Give it once.")
+        shared[setting.name] = values.pop() if values else defaults.get(setting.name, setting.default)
+    return tuple(
+        (name, replace(one, **shared) if isinstance(one, TextAdversary) else one) for name, one in members
+    )
+
+
+def adversary_names() -> list[str]:
+    return ADVERSARIES.names()
+
+
+def find_adversary(name: str) -> type[Adversary]:
+    """An installed adversary or perturbation, or `path/to/file.py:ClassName`. Only that one is imported."""
+    bare = name.removeprefix(WORST_OF)
+    if bare != name and bare in ADVERSARIES.names():
+        if not issubclass(recipe := ADVERSARIES.find(bare), TextAdversary):
+            raise AdvcorefError(f"worst-of takes a perturbation or robust, and {bare} is neither.")
+        return worst_of(recipe)  # type: ignore[arg-type]
+    if bare != name or _is_perturbation(name):
+        perturbation: Any = PERTURBATIONS.find(bare)
+        return as_adversary(perturbation, worst=bare != name)
+    kind = ADVERSARIES.find(name)
+    perturbs = (
+        kind.perturb is not Adversary.perturb or kind.adversarial_loss is not Adversary.adversarial_loss
+    )
+    if kind.site not in (None, *get_args(Site)) or perturbs != (kind.site is not None):
+        raise AdvcorefError(
+            f"Adversary {name!r} needs both a perturb() method and a site "
+            f"({', '.join(get_args(Site))}), or neither."
+        )
+    if kind.loss not in ("gold", "kl"):
+        raise AdvcorefError(f"Adversary {name!r} has loss {kind.loss!r}. Use 'gold' or 'kl'.")
+    return kind
+
+
+def _is_perturbation(name: str) -> bool:
+    if ".py:" in name:
+        return isinstance(kind := ADVERSARIES.load(name), type) and issubclass(kind, Perturbation)
+    if name.endswith(".py") or name in ADVERSARIES.names():
+        return False
+    if name not in PERTURBATIONS.names():
+        raise unknown("adversary", name, [*ADVERSARIES.names(), *PERTURBATIONS.names()])
+    return True

@@ -1,0 +1,193 @@
+"""Documents with gold chains, scored by the CoNLL metrics."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, ClassVar
+
+import numpy as np
+
+from ...core.document import Clusters, Document, sort_clusters
+from ...core.edits import with_prediction
+from ...core.errors import AdvcorefError
+from ...core.tables import Block, Table, change
+from ...data.corpus import Corpus, fingerprint
+from ...data.formats import write_documents
+from ...data.offsets import on_common_words
+from ...perturbations.contract import Changed
+from ...scoring.clusters import CONLL_WIDTH, METRICS, Tally, conll_f1, drop_singletons, score_documents
+from ...scoring.ratios import Floats, Score
+from ..response_files import read_response
+from ..task import ArmFigures, RenamedSet, Renaming, Request, Scores, SuiteEntry, Task, TestSet
+
+SHOWN = ("muc", "bcubed", "ceafe", "lea")
+
+
+class ClusterTask(Task):
+    kind = "clusters"
+    title = "Coreference"
+    labels: ClassVar[Mapping[str, str]] = {"conll_f1": "CoNLL F1"}
+    width = CONLL_WIDTH
+    options = ("singletons", "match")
+
+    def recognises(self, documents: Sequence[Document]) -> bool:
+        """A subclass may claim any documents of its shape, so that a converted copy is scored alike."""
+        return False
+
+    def prepare(self, request: Request) -> TestSet:
+        documents = request.documents
+        if not any(document.clusters for document in documents):
+            raise AdvcorefError(
+                f"{request.corpus.name} has no gold clusters to score. "
+                "`advcoref predict` takes unlabelled text."
+            )
+        return self.test_set(documents, request)
+
+    def test_set(self, documents: Sequence[Document], request: Request) -> TestSet:
+        """Where the corpus marks no singletons, a predicted one could only be wrong, and is left out."""
+
+        def score(predicted: Sequence[Clusters]) -> tuple[Tally, list[Document]]:
+            chains = predicted if request.corpus.singletons else map(drop_singletons, predicted)
+            response = [
+                with_prediction(document, sort_clusters(self.scored(document, clusters)))
+                for document, clusters in zip(documents, chains, strict=True)
+            ]
+            return _score(documents, response, request), response
+
+        settings: dict[str, Any] = {} if request.singletons else {"singletons": False}
+        return TestSet(
+            self,
+            fingerprint(documents),
+            documents,
+            score,
+            settings | {"match": request.match} if request.match else settings,
+        )
+
+    def scored(self, gold: Document, predicted: Clusters) -> Clusters:
+        """The predicted clusters that count."""
+        return predicted
+
+    def perturbed(self, request: Request, clean: TestSet, changed: Sequence[Changed]) -> TestSet:
+        """Scored against the changed documents' own chains, so that a link between two joined ones is wrong.
+
+        Inserted text has no labels, so a cluster that lies wholly in it does not count.
+        """
+        documents = [own.document for own in changed]
+        test_set = self.test_set(documents, request)
+
+        def in_originals(own: Changed, clusters: Clusters) -> Clusters:
+            sources = own.sources()
+            return tuple(
+                cluster
+                for cluster in clusters
+                if any(at in sources for start, end in cluster for at in range(start, end + 1))
+            )
+
+        return replace(test_set, score=lambda found: test_set.score(list(map(in_originals, changed, found))))
+
+    def paired_counts(self, clean: Floats, changed: Sequence[Changed]) -> Floats:
+        return np.array([clean[list(own.word_maps)].sum(axis=0) for own in changed])
+
+    def renamer(self, request: Request, train: Sequence[Document], **options: Any) -> Renaming:
+        from ...leakage import Renamer  # slow to import, and `score` has no use for it
+
+        renamer = Renamer(request.documents, train, **options)
+
+        def rename(seed: int) -> RenamedSet:
+            copy = renamer.rename(seed)
+            chains = [
+                tuple(document.clusters[index] for index in indices)
+                for document, indices in zip(copy.documents, copy.chains, strict=True)
+            ]
+            test_set = self.test_set(copy.documents, request)
+            return RenamedSet(test_set, copy.report, chains)
+
+        return rename
+
+    def score_file(self, request: Request, response: Path, field: str | None) -> Tally:
+        return _score(*self.read_files(request, response, field), request)
+
+    def read_files(
+        self, request: Request, response: Path, field: str | None
+    ) -> tuple[list[Document], list[Document]]:
+        """The key's documents, and the response's."""
+        key = request.documents
+        if not any(document.clusters for document in key):
+            raise AdvcorefError(
+                f"The key {request.corpus.name} has no clusters. "
+                "Give the gold file first, and the response second."
+            )
+        found = read_response(response, key, field, request.corpus.language)
+        key, found = on_common_words(key, found)
+        gold = {document.doc_key: document for document in key}
+        return key, [
+            replace(own, clusters=self.scored(gold[own.doc_key], own.clusters))
+            if own.doc_key in gold
+            else own
+            for own in found
+        ]
+
+    def write_predictions(self, predictions: Any, out: Path) -> None:
+        write_documents(predictions, out)
+
+    def read_tally(self, stored: Mapping[str, Any]) -> Tally:
+        return Tally.from_json(stored)
+
+    def counts(self, tally: Tally) -> Floats:
+        return tally.counts[:, :CONLL_WIDTH]
+
+    def figures(self, totals: Floats) -> dict[str, Floats]:
+        return {"conll_f1": conll_f1(totals)}
+
+    def scores(self, tally: Tally) -> dict[str, Any]:
+        return tally.scores()
+
+    def row(self, scores: Scores) -> dict[str, tuple[str, float | None]]:
+        metrics = {f"{name}_f1": (f"{METRICS[name]} F1", scores[name]["f1"]) for name in SHOWN}
+        return {"conll_f1": ("CoNLL F1", scores["conll_f1"]), **metrics}
+
+    def show(self, scores: Scores, title: str) -> Iterator[Block]:
+        rows = [(label, *map(scores[name].get, Score._fields)) for name, label in METRICS.items()]
+        yield Table(
+            title, ("Metric", "Precision", "Recall", "F1"), [*rows, ("CoNLL", None, None, scores["conll_f1"])]
+        )
+        if len(scores["genres"]) > 1:
+            genres = (
+                (name, own["documents"], *(own[metric]["f1"] for metric in SHOWN), own["conll_f1"])
+                for name, own in scores["genres"].items()
+            )
+            yield Table(
+                "F1 by genre", ("Genre", "Documents", *map(METRICS.__getitem__, SHOWN), "CoNLL"), genres
+            )
+
+    def suite(self, trained_on: Corpus) -> list[SuiteEntry]:
+        if self.kind != ClusterTask.kind:
+            return super().suite(trained_on)
+        return [SuiteEntry("original", "Original", None), SuiteEntry("no_leakage", "No Leakage", None, True)]
+
+    def arm_tables(self, test_sets: Sequence[ArmFigures]) -> Iterator[Table]:
+        """The paper's Table 3, and one like it for changed text."""
+        if self.kind != ClusterTask.kind:
+            yield from super().arm_tables(test_sets)
+            return
+        first, changed = test_sets[0], [own for own in test_sets if "changed_words" in own.test_set]
+        others = [own for own in test_sets if own.is_other_corpus]
+        usual = [own for own in test_sets if own not in (*changed, *others)]
+        columns = {own.test_set["title"]: own.cells(self.main_figure) for own in usual}
+        if len(usual) == 2:
+            means = zip(*(own.means(self.main_figure) for own in usual), strict=True)
+            columns["Change"] = [change(renamed - original) for original, renamed in means]
+        label = self.labels[self.main_figure]
+        where = "{corpus}, in {folds} folds" if "folds" in first.test_set else "the {corpus} test set"
+        title = f"{label} on {where} ({{size:,}} documents)".format_map(first.test_set)
+        yield Table(title, ["Arm", *columns], zip(first.arms, *columns.values(), strict=True))
+        if changed:
+            titles = ("{title} ({changed_words:.1f}%)".format_map(own.test_set) for own in changed)
+            rows = zip(first.arms, *(own.cells(self.main_figure) for own in changed), strict=True)
+            yield Table(f"{label} on changed text (the share of words that changed)", ["Arm", *titles], rows)
+        yield from super().arm_tables(others)
+
+
+def _score(key: Sequence[Document], response: Sequence[Document], request: Request) -> Tally:
+    options: dict[str, Any] = {"match": request.match, "language": request.corpus.language}
+    return score_documents(key, response, singletons=request.singletons, **options)

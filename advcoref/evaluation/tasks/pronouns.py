@@ -1,0 +1,111 @@
+"""What GAP and its like share: does the pronoun refer to A, and to B?"""
+
+from abc import abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, groupby
+from pathlib import Path
+from typing import Any, get_args
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...core.document import Clusters
+from ...core.errors import AdvcorefError, unknown
+from ...core.files import json_hash
+from ...data.formats.gap import GapExample, read_gap_answers, write_gap_answers
+from ...scoring.gap import Answers, require_labels, score_gap
+from ...scoring.ratios import Floats
+from ...text.heads import find_heads
+from ..gap_rules import GapRule, answer, make_snippet
+from ..task import Request, Tally, Task, TestSet
+
+
+class PronounTask(Task):
+    unit = "examples"
+    options = ("rule",)
+
+    @abstractmethod
+    def tally(self, examples: Sequence[GapExample], answers: Answers) -> Tally: ...
+
+    def item(self, example: GapExample) -> str:
+        """Neighbouring examples of one item are sampled together."""
+        return example.id
+
+    def prepare(self, request: Request) -> TestSet:
+        items = [list(own) for _, own in groupby(request.corpus.gap_examples(request.split), self.item)]
+        words = [sum(len(example.text.split()) for example in item) for item in items]
+        return self.test_set(list(chain.from_iterable(request.sample(items, words))), request.rule)
+
+    def test_set(self, examples: Sequence[GapExample], rule: GapRule) -> TestSet:
+        """Tokenises the snippets, and parses them for the head rule."""
+        if rule not in get_args(GapRule):
+            raise unknown("GAP rule", rule, get_args(GapRule))
+        require_labels(examples)
+        snippets = list(map(make_snippet, examples))
+        documents, names = [own.document for own in snippets], [(own.a, own.b) for own in snippets]
+        trees, heads = find_heads(documents, spans=names) if rule == "head" else ([None] * len(names), None)
+
+        def score(predicted: Sequence[Clusters]) -> tuple[Tally, Answers]:
+            answers = dict(
+                zip((own.id for own in examples), map(answer, snippets, predicted, trees), strict=True)
+            )
+            return self.tally(examples, answers), answers
+
+        data_hash = json_hash([(*own.cells, *filter(None, [own.stated_gender])) for own in examples])
+        settings = {} if heads else {"rule": rule}
+        return TestSet(self, data_hash, documents, score, settings, {"rule": rule, "heads": heads})
+
+    def score_file(self, request: Request, response: Path, field: str | None) -> Tally:
+        if not request.singletons or request.match:
+            raise AdvcorefError(
+                f"GAP has no clusters, so --{'match' if request.match else 'no-singletons'} does not apply."
+            )
+        return self.tally(request.corpus.gap_examples(request.split), read_gap_answers(response, field))
+
+    def write_predictions(self, predictions: Any, out: Path) -> None:
+        write_gap_answers(predictions, out)
+
+
+@dataclass(frozen=True, eq=False)
+class CountTally:
+    counts: Floats  # [items, columns]
+    problems: Mapping[str, int] = field(default_factory=dict)
+
+    def to_json(self) -> dict[str, Any]:
+        """A string of numbers for each column, so that indented JSON stays small."""
+        columns = [" ".join(str(x).removesuffix(".0") for x in own) for own in self.counts.T.tolist()]
+        return {"columns": columns, "problems": dict(self.problems)}
+
+
+class CountedPronounTask(PronounTask):
+    """For a set whose figures are all ratios of counts."""
+
+    @abstractmethod
+    def count(
+        self, item: Sequence[GapExample], chosen: NDArray[np.bool_], right: NDArray[np.bool_]
+    ) -> Iterable[float]:
+        """One item's row of counts.
+
+        Args:
+            chosen: [examples, 2], whether A and B were answered TRUE.
+            right: [examples], whether both answers are right. A missing one is wrong.
+        """
+
+    def tally(self, examples: Sequence[GapExample], answers: Answers) -> CountTally:
+        decisions = score_gap(examples, answers)
+        rows = [list(own) for _, own in groupby(range(len(examples)), lambda n: self.item(examples[n]))]
+        chosen, right = decisions.chosen, np.asarray(decisions.correct.all(axis=1))
+        counts = [list(self.count([examples[n] for n in own], chosen[own], right[own])) for own in rows]
+        return CountTally(np.array(counts, dtype=float), decisions.problems)
+
+    def read_tally(self, stored: Mapping[str, Any]) -> CountTally:
+        return CountTally(
+            np.array([own.split() for own in stored["columns"]], dtype=float).T, stored["problems"]
+        )
+
+    def counts(self, tally: CountTally) -> Floats:
+        return tally.counts
+
+    def scores(self, tally: CountTally) -> dict[str, Any]:
+        return {**super().scores(tally), self.unit: len(tally.counts), "problems": dict(tally.problems)}

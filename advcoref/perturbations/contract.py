@@ -1,0 +1,106 @@
+"""The contract of a perturbation: a change to a text that keeps its labels true."""
+
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from copy import copy
+from dataclasses import dataclass
+from random import Random
+from typing import ClassVar, Self
+
+from ..core.document import Document, Span
+from ..core.edits import Edit, EditMap, apply_edits
+from ..core.settings import Share
+
+WordMap = Sequence[range]  # the new words that each old word became
+
+
+@dataclass(frozen=True)
+class Changed:
+    """A document after a change, and where the words of its originals went."""
+
+    document: Document
+    word_maps: Mapping[int, WordMap]  # by the original's position in its corpus; several if they were joined
+    edits: Sequence[Edit] = ()
+
+    @classmethod
+    def edited(cls, number: int, original: Document, edits: Iterable[Edit] = ()) -> Self:
+        where = EditMap(edits)
+        word_map = list(map(where.image, range(len(original.words))))
+        return cls(
+            apply_edits(original, where.edits) if where.edits else original, {number: word_map}, where.edits
+        )
+
+    def move(self, number: int, span: Span) -> Span:
+        """Where a span of the original `number` now lies."""
+        return Span(self.word_maps[number][span.start].start, self.word_maps[number][span.end].stop - 1)
+
+    def sources(self) -> dict[int, tuple[int, int]]:
+        """For each word that was not inserted: its original's number, and its position there."""
+        return {
+            new: (number, old)
+            for number, word_map in self.word_maps.items()
+            for old, image in enumerate(word_map)
+            for new in image
+        }
+
+
+@dataclass(frozen=True)
+class Perturbation:
+    """No change.
+
+    A subclass says what to change in `edits`. Its fields are its settings.
+    """
+
+    family: ClassVar[str] = "other"
+    language: ClassVar[str | None] = None  # None if it suits any
+    text_language: ClassVar[str | None] = None  # that of the text at hand, if it is known
+
+    def for_text_in(self, language: str | None) -> Self:
+        """A copy whose `text_language` is `language`. It is no field, because it is no setting."""
+        told = copy(self)
+        object.__setattr__(told, "text_language", language)
+        return told
+
+    def edits(self, document: Document, random: Random) -> Iterable[Edit]:
+        """Edits by word, which must not overlap or remove a mention. They must depend on `random` alone."""
+        return ()
+
+    def apply(self, documents: Sequence[Document], seed: int) -> list[Changed]:
+        """Override this to change something other than words, or to look at the whole corpus."""
+        return [
+            Changed.edited(
+                number, document, effective(document, self.edits(document, self.random(document, seed)))
+            )
+            for number, document in enumerate(documents)
+        ]
+
+    def random(self, document: Document, seed: int) -> Random:
+        """A document's own draws, so that it changes alike in any company."""
+        return Random(f"{type(self).__name__} {seed} {document.doc_key}")
+
+
+@dataclass(frozen=True)
+class RatedPerturbation(Perturbation):
+    """A perturbation that makes a share, `rate`, of the edits that it could. A higher rate only adds some."""
+
+    rate: Share = 1.0
+
+    def candidates(self, document: Document, random: Random) -> Iterable[Edit]:
+        """Every edit that could be made."""
+        return ()
+
+    def edits(self, document: Document, random: Random) -> Iterable[Edit]:
+        groups = grouped(effective(document, self.candidates(document, random)))
+        return [edit for group in groups if random.random() < self.rate for edit in group]
+
+
+def effective(document: Document, edits: Iterable[Edit]) -> list[Edit]:
+    """The edits that change something."""
+    return [edit for edit in edits if tuple(edit.new) != document.words[edit.start : edit.stop]]
+
+
+def grouped(edits: Iterable[Edit]) -> list[tuple[Edit, ...]]:
+    """The edits in the units that stand or fall together."""
+    groups: dict[Hashable, list[Edit]] = {}
+    for edit in edits:
+        groups.setdefault(object() if edit.group is None else edit.group, []).append(edit)
+    return list(map(tuple, groups.values()))

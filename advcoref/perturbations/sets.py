@@ -1,0 +1,171 @@
+"""The installed perturbations, and what a spec such as `transcript+typos:rate=0.2` does to a corpus."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from ..core.document import Clusters, Document, Span, sort_clusters
+from ..core.edits import unlabelled
+from ..core.errors import AdvcorefError
+from ..core.plugins import Registry, configure, full_spec, short_spec, split_spec
+from .contract import Changed, Perturbation, WordMap
+
+PERTURBATIONS = Registry("advcoref.perturbations", Perturbation)
+FAMILIES = ("noise", "speech", "names", "gender", "discourse")
+
+
+@dataclass(frozen=True)
+class PerturbationSet:
+    """Perturbations that apply one after another, each with its name."""
+
+    members: tuple[tuple[str, Perturbation], ...]
+
+    @property
+    def spec(self) -> str:
+        return full_spec(self.members)
+
+    @property
+    def name(self) -> str:
+        return short_spec(self.members)
+
+    @property
+    def family(self) -> str:
+        return "+".join(dict.fromkeys(member.family for _, member in self.members))
+
+    def check_language(self, language: str) -> None:
+        for name, member in self.members:
+            if member.language not in (None, language):
+                raise AdvcorefError(
+                    f"{name} is for text in {member.language!r}, and this is in {language!r}."
+                )
+
+    def apply(
+        self, documents: Sequence[Document], seed: int = 0, language: str | None = None
+    ) -> list[Changed]:
+        """The changed corpus. Every mention and chain is checked to have survived."""
+        if language:
+            self.check_language(language)
+        changed: list[Changed] = []
+        for place, (name, member) in enumerate(self.members):
+            given = [own.document for own in changed] if place else documents
+            try:
+                # Each member has its own seed, so that `typos+typos` draws twice.
+                step = member.for_text_in(language).apply(given, seed + place * 2**32)
+                fault = find_fault(given, step)
+            except AdvcorefError:
+                raise
+            except Exception as error:  # a plugin can fail in any way
+                raise AdvcorefError(
+                    f"Perturbation {name!r} failed: {type(error).__name__}: {error}"
+                ) from error
+            if fault:
+                raise AdvcorefError(f"Perturbation {name!r} {fault}.")
+            changed = [_compose(changed, own) for own in step] if place else step
+        return changed
+
+
+def is_perturbation(spec: str) -> bool:
+    """Whether every member is the name of an installed one."""
+    return all(name in PERTURBATIONS.names() for name, _ in split_spec(spec))
+
+
+def perturbation_names() -> list[str]:
+    """The installed ones, family by family. One that cannot be loaded comes last."""
+
+    def place(name: str) -> int:
+        with suppress(AdvcorefError, ValueError):
+            return FAMILIES.index(PERTURBATIONS.find(name).family)
+        return len(FAMILIES)
+
+    return sorted(PERTURBATIONS.names(), key=place)
+
+
+def parse_perturbation(spec: str, **flags: Any) -> PerturbationSet:
+    """Each flag that is not None goes to the members that have such a setting."""
+    members = (
+        (name, configure(PERTURBATIONS.find(name), name, own, flags)) for name, own in split_spec(spec)
+    )
+    return PerturbationSet(tuple(members))
+
+
+def find_fault(originals: Sequence[Document], changed: Sequence[Changed]) -> str | None:
+    """How the labels were damaged, if they were."""
+    if sorted(number for own in changed for number in own.word_maps) != list(range(len(originals))):
+        return "must give every document back once"
+    for own in changed:
+        document, chains = (
+            own.document,
+            [(n, chain) for n in own.word_maps for chain in originals[n].clusters],
+        )
+        moved = tuple(tuple(own.move(n, mention) for mention in chain) for n, chain in chains)
+        before = sum(len(originals[n].mentions) for n in own.word_maps)
+        if moved != document.clusters or len(document.mentions) != before:
+            return f"removes a mention of {document.doc_key}, or makes two of them one"
+        if any(
+            edit.start < 0 or edit.stop > len(originals[n].words) for n in own.word_maps for edit in own.edits
+        ):
+            return f"has an edit outside {document.doc_key}"
+        new_words = (word for edit in own.edits for word in edit.new)
+        if any(isinstance(edit.new, str) for edit in own.edits) or not all(map(str.strip, new_words)):
+            return f"must give its new words as a list, and none may be blank, as in {document.doc_key}"
+    return None
+
+
+def map_back(
+    originals: Sequence[Document], changed: Sequence[Changed], predicted: Sequence[Clusters]
+) -> list[Clusters]:
+    """Clusters on the changed texts, as clusters on each original. Mentions of inserted words alone go."""
+    found: list[list[set[Span]]] = [[] for _ in originals]
+    for own, clusters in zip(changed, predicted, strict=True):
+        sources = own.sources()
+        labelled = {own.move(n, span): (n, span) for n in own.word_maps for span in originals[n].mentions}
+        for cluster in clusters:
+            parts: defaultdict[int, set[Span]] = defaultdict(set)
+            for span in cluster:
+                if words := [sources[at] for at in range(span.start, span.end + 1) if at in sources]:
+                    number, first = words[0]
+                    last = max(at for n, at in words if n == number)
+                    number, old = labelled.get(span, (number, Span(first, last)))
+                    parts[number].add(old)
+            for number, part in parts.items():
+                found[number].append(part)
+    return list(map(sort_clusters, found))
+
+
+def changed_words(original: Document, changed: Changed, number: int) -> set[int]:
+    """The words of the original `number` that were replaced or deleted."""
+    words = changed.document.words
+    images = enumerate(changed.word_maps[number])
+    return {old for old, image in images if words[image.start : image.stop] != (original.words[old],)}
+
+
+def measure_change(originals: Sequence[Document], changed: Sequence[Changed]) -> dict[str, float]:
+    """Percentages: of words replaced, deleted or inserted, and of documents that differ in any way."""
+    words = documents = 0
+    for own in changed:
+        words += len(own.document.words) - len(own.sources())
+        for number in own.word_maps:
+            words += len(changed_words(originals[number], own, number))
+            documents += unlabelled(originals[number]) != unlabelled(own.document)
+    given = [originals[number] for own in changed for number in own.word_maps]
+    return {
+        "changed_words": 100 * words / max(sum(len(document.words) for document in given), 1),
+        "changed_documents": 100 * documents / max(len(given), 1),
+    }
+
+
+def _compose(earlier: Sequence[Changed], later: Changed) -> Changed:
+    def through(first: WordMap, second: WordMap) -> WordMap:
+        # A deleted word starts where the next one does, and stops where the one before does.
+        starts = [*(image.start for image in second), second[-1].stop if second else 0]
+        stops = [starts[0], *(image.stop for image in second)]
+        return [range(starts[own.start], stops[own.stop]) for own in first]
+
+    word_maps = {
+        number: through(first, second)
+        for middle, second in later.word_maps.items()
+        for number, first in earlier[middle].word_maps.items()
+    }
+    return Changed(later.document, word_maps)

@@ -1,0 +1,1 @@
+"""What several built-in perturbations use: word lists, people, pronouns and agreement."""

@@ -1,0 +1,95 @@
+"""Titles and nouns that show a person's gender, told from the same words in names such as Isle of Man."""
+
+from collections.abc import Iterator, Mapping
+
+from ...core.document import Document, Span
+from ...core.edits import Edit
+from ...leakage.orthography import key, written_like
+from ...text.languages import english
+from .people import People
+from .tagging import penn_tags
+from .word_lists import gendered_words
+
+_GENDERED = frozenset().union(*english.GENDERED_PRONOUNS.values())
+_BEFORE_A_NAME = english.SWAPPED_TITLES | {"sir": "dame", "dame": "sir", "madam": "mr"}
+_NOT_PEOPLE = frozenset((*english.PLACE_KINDS, *english.DESIGNATORS, *english.NAMED_AFTER_TITLES))
+
+
+def swap_nouns(document: Document, people: People) -> Iterator[Edit]:
+    """An edit for each gendered title or noun that stands for people."""
+    words, counterparts, names = document.words, gendered_words(), {*people.positions, *people.in_other_names}
+    places = [at for at, word in enumerate(words) if key(word) in counterparts and at not in names]
+    tags = penn_tags(document, [Span(at, at) for at in places])
+    of_people = _opens_a_person(document)
+    for sentence in document.sentence_spans:
+        for at in (at for at in places if sentence.start <= at <= sentence.end):
+            word, after = key(words[at]), words[at + 1 : sentence.end + 1]
+            is_capitalised = words[at][0].isupper() and not " ".join(words[at - 1 : at + 3]).isupper()
+            if is_capitalised and at not in of_people and _is_in_a_name(words, at, sentence, tags, people):
+                continue
+            if (
+                word in _BEFORE_A_NAME
+                and words[at][0].isupper()
+                and "".join(after[:2]).lstrip(".")[:1].isupper()
+            ):
+                yield Edit.replace(at, written_like(words[at], _BEFORE_A_NAME[word]))
+            elif counterparts[word] and _is_a_person(word, tags[at], [other.lower() for other in after[:2]]):
+                yield Edit.replace(at, written_like(words[at], counterparts[word]))
+
+
+def _opens_a_person(document: Document) -> set[int]:
+    """Where each mention of a he or a she begins, past any article."""
+    words = document.words
+    return {
+        start + (start < end and words[start].lower() in english.DETERMINERS)
+        for chain in document.clusters
+        if any(start == end and words[start].lower() in _GENDERED for start, end in chain)
+        for start, end in chain
+    }
+
+
+def _is_a_person(word: str, tag: str, after: list[str]) -> bool:
+    """Not in `man the pumps`, `mother tongue` or `man-made`."""
+    following = next((other for other in after if other != "-"), "")
+    return (tag.startswith("NN") or word.endswith("male")) and following not in english.AFTER_IDIOMATIC_NOUN
+
+
+def _is_in_a_name(
+    words: tuple[str, ...], at: int, sentence: Span, tags: Mapping[int, str], people: People
+) -> bool:
+    """Whether a capitalised noun belongs to the name of a thing. A person's title does not."""
+
+    def is_capitalised(position: int) -> bool:
+        is_inside = sentence.start <= position <= sentence.end
+        return is_inside and words[position][:1].isupper() and words[position] not in ("I", "My")
+
+    def past_joiners(step: int) -> int:
+        position = at + step
+        while sentence.start < position < sentence.end and words[position] in english.NAME_JOINERS:
+            position += step
+        return position
+
+    end = at
+    while is_capitalised(end + 1) or words[end + 1 : end + 2] in (("'s",), ("’s",)):
+        end += 1
+    if any(key(word) in _NOT_PEOPLE for word in words[at + 1 : end + 1] if word[:1].isupper()):
+        return True  # King 's College
+    word, left, right = key(words[at]), past_joiners(-1), past_joiners(1)
+    is_title = word in english.TITLES or word in english.NOT_NAMES
+    before = words[at - 1].lower() if at > sentence.start else ""
+    joiners = set(words[left + 1 : at])
+    goes_on = is_capitalised(left) and (left > sentence.start or tags[left] == "NNP" or "of" in joiners)
+    is_address = word in _BEFORE_A_NAME and not (goes_on and word in ("lady", "lord"))
+    # Queen Beryl is a person even if no list has her name. An article shows a thing: the Prince Series.
+    is_before_name = is_capitalised(at + 1) and not goes_on and before not in english.DETERMINERS
+    if is_title and (
+        is_address or is_before_name or people.role(at + 1) or key(words[end]) in english.OFFICES
+    ):
+        return False  # Mr. Lee, King Alphonso, Madam Speaker, and Dad
+    is_office = is_title and right > at + 1 and before in (*english.DETERMINERS, ",", "as")
+    if is_capitalised(right) and not is_office:
+        return True  # Man City and King of Fighters, but not the Queen of Spain
+    if goes_on:
+        return not (is_title and joiners & {"and", "the", "'s", "’s"})  # Isle of Man, but not Ann and Dad
+    is_first = not any(map(str.isalpha, words[sentence.start : at])) or words[at - 1] in ('"', "“", ":")
+    return not (is_title or is_first)

@@ -1,0 +1,130 @@
+"""The people that a text names. Labels are used where there are any, and lists of names elsewhere."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from random import Random
+
+from ...core.document import Document, Entity
+from ...core.edits import Edit
+from ...data.name_spans import without_overlaps
+from ...leakage.chains import PERSON, find_chains
+from ...leakage.name_lists import NameLists
+from ...leakage.ordinary_words import OrdinaryWords
+from ...leakage.orthography import key, vocabulary
+from ...leakage.people import Person, PersonMap, Role
+from ...leakage.person_names import NameReader
+from ...leakage.training import common_words
+from ...text.languages import english
+from .word_lists import Pools, name_lists
+
+_RAREST_FIRST_NAME = 0.003  # percent of the Census; rarer ones are mostly other words
+
+
+class People:
+    """`roles` says whether each word of a name is a surname or a first name. `positions` says where."""
+
+    def __init__(self, document: Document):
+        self._words, entities = document.words, document.entities or ()
+        self.taken = vocabulary(self._words)
+        self.in_other_names = {
+            at for own in entities if own.type != PERSON for at in range(own.start, own.end + 1)
+        }
+        reader = NameReader(name_lists(), common_words([document]))
+        names = [own for own in entities if own.type == PERSON]
+        labelled = {at for own in entities for at in range(own.start, own.end + 1)}
+        guessed = (
+            own
+            for own in _guess_names(document, reader)
+            if labelled.isdisjoint(range(own.start, own.end + 1))
+        )
+        read = {
+            own: name
+            for own in without_overlaps([*names, *guessed])
+            if (name := reader.read(self._words, *own[:2]))
+        }
+
+        ((*chains,),), _ = find_chains([replace(document, entities=tuple(read))], parse=False)
+        heads = [[own.name for own in chain.head_names if not own.coordinated] for chain in chains]
+        people = [
+            Person([read[name] for name in own], chain.pronouns)
+            for own, chain in zip(heads, chains, strict=True)
+            if own
+        ]
+        in_chains = {name for own in heads for name in own}
+        people += [Person([name]) for entity, name in read.items() if entity not in in_chains]
+        self._map = PersonMap(people, reader.lists, lone_first_names=True)
+        self.roles: Mapping[str, Role] = self._map.roles
+        self.count = len({person.longest.keys[-1] for person in people})
+        self.starts = {own.start for own in read}
+
+        in_names = {at for own in read for at in range(own.start, own.end + 1)}
+        ordinary = OrdinaryWords(document, reader.common_words, self._map.knows)
+        self.positions = [
+            at
+            for at, word in enumerate(self._words)
+            if (
+                at in in_names
+                or (word[:1].isupper() and at not in self.in_other_names and at not in ordinary)
+            )
+            and self._map.claims(self._words, at)
+        ]
+        self._named = set(self.positions)
+
+    def role(self, position: int) -> Role | None:
+        return self.roles.get(key(self._words[position])) if position in self._named else None
+
+    def draw(self, wanted: Mapping[str, Role], pools: Pools, random: Random) -> dict[str, str]:
+        """A different new name for each word, while they last, and none that the text has."""
+        drawn: dict[str, str] = {}
+        for word, role in wanted.items():
+            used = set(drawn.values())
+            if free := [name for name in pools[role] if name not in self.taken and name not in used]:
+                drawn[word] = random.choice(free)
+        return drawn
+
+    def rename(self, drawn: Mapping[str, str]) -> list[Edit]:
+        """The words that become one new name are a group."""
+        kept = {word: word for word in self.roles}
+        edits = []
+        for at in self.positions:
+            new = self._map.rename(self._words[at], kept | dict(drawn))
+            if new != self._map.rename(self._words[at], kept):
+                edits.append(Edit.replace(at, new, group=key(new)))
+        return edits
+
+
+def _guess_names(document: Document, reader: NameReader) -> Iterator[Entity]:
+    """Capitalised words that open with a first name, follow a title, or are a mention of a he or a she."""
+    words = document.words
+    of_people = {
+        start
+        for chain in document.clusters
+        if any(own & {document.text(m).lower() for m in chain} for own in english.GENDERED_PRONOUNS.values())
+        for start, end in chain
+        if all(word.istitle() and key(word) not in english.PRONOUNS for word in words[start : end + 1])
+    }
+    for first, last in document.sentence_spans:
+        for start in (at for at in range(first, last + 1) if words[at].istitle()):
+            end = start
+            while end < min(last, start + 2) and words[end + 1].istitle():
+                end += 1
+            before = key(words[start - 1]) if start > first else ""
+            is_place = before in english.BEFORE_PLACES or key(words[end]) in {
+                *english.PLACE_KINDS,
+                *english.DESIGNATORS,
+            }
+            opens = (
+                _is_first_name(key(words[start]), reader.lists)
+                and key(words[start]) not in reader.common_words
+            )
+            if (
+                start in of_people
+                or (before in english.SURNAME_TITLES and words[start - 1].istitle())
+                or (opens and not is_place)
+            ):
+                yield Entity(start, end, PERSON)
+
+
+def _is_first_name(word: str, lists: NameLists) -> bool:
+    is_usual = lists.census_first_names.get(word, 0) >= _RAREST_FIRST_NAME
+    return is_usual and word not in english.SELDOM_NAMES and bool(lists.evident_gender(word))

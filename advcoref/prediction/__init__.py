@@ -1,0 +1,1 @@
+"""Text in, and chains, entities and resolved text out. It works from a model's links, without torch."""

@@ -1,0 +1,1 @@
+"""Paired ablations and studies. They give figures, and `reports` draws them."""

@@ -1,0 +1,197 @@
+"""Which runs an ablation needs, and where each lives. A folder's name holds a hash of all that shapes it."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import torch
+
+from ...core.errors import AdvcorefError
+from ...core.files import file_hash, json_hash
+from ...core.runs import LONGEST_NAME, RUNS_FOLDER, Record, Run, slug
+from ...data.corpora.catalogue import origins
+from ...data.corpus import Corpus, fingerprint
+from ...data.folds import Fold
+from ...model.coref import CorefModel
+from ...model.feature_cache import FeatureCache
+from ...training.config import TrainConfig, stored_form
+from ...training.preparation import Splits, caveats, read_splits
+from ...training.probes.sites import check_site
+from ...training.windows import Window, plan_epoch
+from .arms import Arm, ArmSetting
+
+MARKER = ".ablation"  # tells an unfinished ablation's folder from somebody's own
+
+
+class Trial(NamedTuple):
+    """What one run of each arm shares, which makes them pairs."""
+
+    seed: int  # of the ablation
+    corpus: Corpus
+
+    def __str__(self) -> str:
+        return ", ".join(f"{name} {number}" for name, number in self.place.items())
+
+    @property
+    def place(self) -> dict[str, int]:
+        return {"seed": self.seed} | ({"fold": fold.number} if (fold := self.corpus.fold) else {})
+
+    @property
+    def training_seed(self) -> int:
+        """Folds that began from the same weights would share their luck."""
+        return self.seed * fold.folds + fold.number - 1 if (fold := self.corpus.fold) else self.seed
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    """One training run."""
+
+    name: str  # its candidate's
+    config: TrainConfig
+    run: Run
+    source_hash: str
+    data_hashes: Mapping[str, str]
+    trial: Trial
+
+    def __str__(self) -> str:
+        return f"{self.name}, {self.trial}"
+
+    @property
+    def finished(self) -> bool:
+        return self.run.exists and bool(self.run.read_record().finished)
+
+    @property
+    def log(self) -> Path:
+        return self.run.path.parent / "logs" / f"{self.run.path.name}.log"
+
+    def record(self) -> Record:
+        """The finished run's record, provided that nothing was edited between the plan and the training."""
+        record = self.run.read_record()
+        hashes = {name: split["hash"] for name, split in record.data["splits"].items()}
+        if (record.adversary["source_hash"], hashes) != (self.source_hash, self.data_hashes):
+            raise AdvcorefError(f"The data or the adversary changed while it ran. Remove {self.run.path}.")
+        return record
+
+
+@dataclass(frozen=True)
+class AblationPlan:
+    folder: Path
+    corpus: Corpus  # whole, if there are folds
+    splits: Splits  # of the first trial
+    arms: Sequence[Arm]
+    seeds: Sequence[int]
+    jobs: Sequence[Job]  # trial by trial, so that whole pairs finish first
+    settings: Mapping[str, Any]  # what every arm shares, fit to publish
+    caveats: Sequence[str]
+
+    @property
+    def candidates(self) -> list[ArmSetting]:
+        return _distinct(self.arms)
+
+    @property
+    def folds(self) -> int | None:
+        return fold.folds if (fold := self.jobs[0].trial.corpus.fold) else None
+
+    @property
+    def first_epoch(self) -> list[list[Window]]:
+        schedule = self.jobs[0].config.schedule
+        per_step = schedule.batch_size * schedule.accumulate
+        return plan_epoch(self.splits["train"], schedule, seed=0, epoch=0, per_step=per_step)
+
+    def jobs_of(self, candidate: ArmSetting) -> list[Job]:
+        return [job for job in self.jobs if job.name == candidate.name]
+
+
+def make_trials(corpus: Corpus, seeds: Sequence[int], folds: int | None) -> list[Trial]:
+    if not folds:
+        return [Trial(seed, corpus) for seed in seeds]
+    return [Trial(seed, corpus.in_fold(Fold(n + 1, folds, seed))) for seed in seeds for n in range(folds)]
+
+
+def make_plan(
+    arms: Sequence[Arm], trials: Sequence[Trial], corpus: Corpus, model: CorefModel, out: Path | None
+) -> AblationPlan:
+    """`model` is the one that the baseline starts from."""
+    base, candidates, fold = arms[0][0].config, _distinct(arms), trials[0].corpus.fold
+    if fold:
+        _check_unseen(arms, corpus)
+    for candidate in candidates:
+        perturber = candidate.adversaries.perturber
+        check_site(model.words, perturber.site if perturber else None)
+    splits = read_splits(trials[0].corpus)
+    hashes = _hashes(splits)
+    data = [fingerprint(corpus.pooled()), fold.folds] if fold else hashes
+    settings = {
+        "preset": base.preset,
+        "model": model.config.settings,
+        "schedule": stored_form(base)["schedule"],
+    }
+    shared = json_hash([settings, data, corpus.singletons, version("advcoref"), _starting_point(model, base)])
+    folder = out or RUNS_FOLDER / _folder_name(f"ablation-{base.preset}-{corpus.name}", shared)
+    _check_folder(folder)
+
+    jobs = []
+    for trial in trials:
+        own = trial.corpus
+        hashes = _hashes(read_splits(own)) if own.fold else hashes
+        label = "-".join(f"{name}{number}" for name, number in trial.place.items())
+        for candidate in candidates:
+            config = replace(candidate.config, seed=trial.training_seed, data=own.source)
+            source = candidate.adversaries.source_hash
+            identity = json_hash([shared, config.adversary, config.alpha, source, _paths(base)])
+            run = Run(folder / _folder_name(f"{slug(candidate.name)[:LONGEST_NAME]}-{label}", identity))
+            jobs.append(Job(candidate.name, config, run, source, hashes, trial))
+    seeds = list(dict.fromkeys(trial.seed for trial in trials))
+    return AblationPlan(folder, corpus, splits, arms, seeds, jobs, settings, caveats(base, corpus))
+
+
+def _check_unseen(arms: Sequence[Arm], corpus: Corpus) -> None:
+    """Folds test every document, so nothing may have been chosen or learnt on any of them."""
+    if any(len(arm) > 1 for arm in arms):
+        raise AdvcorefError(
+            "A sweep chooses on dev, and one fold's dev documents are another's test documents. "
+            "Sweep without --folds first, and then give the chosen eps and alpha."
+        )
+    if parent := arms[0][0].config.init_from:
+        learnt = CorefModel.read_config(parent).corpus or ""
+        if origins(learnt) & origins(corpus.name):
+            raise AdvcorefError(f"{parent} was trained on {learnt}, so it has seen what the folds test.")
+
+
+def _hashes(splits: Splits) -> dict[str, str]:
+    return {name: fingerprint(documents) for name, documents in splits.items()}
+
+
+def _distinct(arms: Sequence[Arm]) -> list[ArmSetting]:
+    return list({candidate.name: candidate for arm in arms for candidate in arm}.values())
+
+
+def _folder_name(name: str, identity: str) -> str:
+    return f"{slug(name)}-{identity[:8]}"
+
+
+def _paths(config: TrainConfig) -> list[object]:
+    """A run resumes only under the settings that it began with, as they were written."""
+    return [config.model.encoder, config.word_vectors, config.init_from, config.split_seed]
+
+
+def _starting_point(model: CorefModel, config: TrainConfig) -> list[str]:
+    """Hashes of whatever weights are loaded: a name or a folder may hold something else tomorrow."""
+    found = [file_hash(Path(config.word_vectors))] if config.word_vectors else []
+    if model.words.transformer:
+        found.append((model.feature_cache or FeatureCache(model.words.transformer)).revision)
+    if config.init_from:
+        for weight in model.state_dict().values():
+            found.append(hashlib.sha256(weight.flatten().view(torch.uint8).numpy()).hexdigest())
+    return found
+
+
+def _check_folder(folder: Path) -> None:
+    held = {path.name for path in folder.glob("*")} - {".lock"}
+    if folder.is_file() or (held and held.isdisjoint([MARKER, "ablation.json"])):
+        raise AdvcorefError(
+            f"{folder} exists already, and is not an ablation's folder. Choose another --out."
+        )

@@ -1,0 +1,107 @@
+"""What an ablation is to find out: its test sets, its repeats and its contrasts. `[study]` in a TOML file."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any, NamedTuple
+
+from pydantic import Field
+
+from ...core.errors import AdvcorefError, unknown
+from ...core.settings import build
+from ...evaluation.catalogue import check_challenges
+from ...evaluation.suite import Suite, perturbed_entry
+from ...perturbations.sets import is_perturbation, parse_perturbation
+from .arms import Arm, find_arm
+
+MARGIN = 1.0  # in points of F1
+
+Margin = Annotated[float, Field(gt=0, allow_inf_nan=False, strict=True)]
+Repeats = Annotated[int, Field(ge=1, le=100, strict=True)]
+OneOrTwo = Annotated[tuple[str, ...], Field(min_length=1, max_length=2)]
+
+
+@dataclass(frozen=True)
+class Contrast:
+    """The first arm minus the second, on the first test set minus the second."""
+
+    name: str
+    arms: OneOrTwo
+    tests: OneOrTwo = ("original",)
+    figure: str | None = None  # by default the test set's main one
+    margin: Margin | None = None  # by default the study's
+
+
+@dataclass(frozen=True)
+class Study:
+    arms: tuple[str, ...] = ()  # the baseline first
+    corpora: tuple[str, ...] = ()  # to train on, each in an ablation of its own
+    seeds: Repeats = 3
+    folds: Annotated[int, Field(ge=2, le=100, strict=True)] | None = None
+    renamings: Repeats = 3
+    perturbations: tuple[str, ...] = ()
+    challenges: tuple[str, ...] = ()
+    other_corpora: tuple[str, ...] = ()  # to test on
+    margin: Margin = MARGIN  # a difference smaller than this does not matter
+    contrasts: tuple[Contrast, ...] = ()
+
+
+class PlannedContrast(NamedTuple):
+    name: str
+    arms: Sequence[int]  # places among the ablation's
+    tests: Sequence[str]  # keys of the suite's entries
+    figure: str
+    margin: float
+
+
+def make_study(table: object, flags: Mapping[str, Any]) -> Study:
+    """From a file's `[study]` table and the flags that were given. A flag adds to a list, or else wins."""
+    if not isinstance(table, Mapping):
+        raise AdvcorefError("study is a table: write [study], with its settings under it.")
+    contrasts = table.get("contrasts", [])
+    if not (isinstance(contrasts, list) and all(isinstance(own, Mapping) for own in contrasts)):
+        raise AdvcorefError("Write each contrast as a table, under a line [[study.contrasts]].")
+    values = {**table, "contrasts": [build(Contrast, own, "contrast") for own in contrasts]}
+    written = build(Study, values, "[study]")
+    for name, value in flags.items():
+        values[name] = (*getattr(written, name), *value) if isinstance(value, list | tuple) else value
+    study = build(Study, values, "study")
+    check_challenges(study.challenges)
+    for spec in study.perturbations:
+        parse_perturbation(spec)
+    if len({own.name for own in study.contrasts}) < len(study.contrasts):
+        raise AdvcorefError("Two contrasts have the same name. Give each its own.")
+    return study
+
+
+def plan_contrasts(study: Study, arms: Sequence[Arm], suite: Suite) -> list[PlannedContrast]:
+    """Checked before anything is trained."""
+    planned = []
+    for contrast in study.contrasts:
+        try:
+            planned.append(_plan(contrast, arms, suite, contrast.margin or study.margin))
+        except AdvcorefError as error:
+            raise AdvcorefError(f"In the contrast {contrast.name!r}: {error}") from error
+    return planned
+
+
+def _plan(contrast: Contrast, arms: Sequence[Arm], suite: Suite, margin: float) -> PlannedContrast:
+    chosen = [arms.index(find_arm(spec, arms)) for spec in contrast.arms]
+    keys = [_test_key(name, suite) for name in contrast.tests]
+    if len(chosen) == len(keys) == 1 or chosen[1:] == chosen[:1] or keys[1:] == keys[:1]:
+        raise AdvcorefError("Name two different arms, or two different test sets, or both.")
+    found = [(entry, own) for entry, own in suite.benchmarks.items() if entry.key in keys]
+    if len({(entry.corpus, len(own.test_set.documents)) for entry, own in found}) > 1:
+        raise AdvcorefError("Its test sets must be versions of the same documents, one for one.")
+    task = found[0][1].test_set.task
+    if (figure := contrast.figure or task.main_figure) not in task.labels:
+        raise unknown("figure", figure, task.labels)
+    return PlannedContrast(contrast.name, chosen, keys, figure, margin)
+
+
+def _test_key(name: str, suite: Suite) -> str:
+    keys = {entry.key.split(":", 1)[-1]: entry.key for entry in reversed(list(suite.benchmarks))}
+    if name not in keys and is_perturbation(name):
+        name = perturbed_entry(name).title
+    if name not in keys:
+        raise unknown("test set", name, keys)
+    return keys[name]

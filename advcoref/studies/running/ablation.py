@@ -1,0 +1,241 @@
+"""An ablation from start to end: plan, estimate, encode, train, choose on dev, score, write."""
+
+import logging
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext, suppress
+from dataclasses import replace
+from functools import cached_property
+from itertools import chain, product
+from pathlib import Path
+from typing import Any
+
+from ...core.document import Document
+from ...core.errors import AdvcorefError
+from ...core.files import write_json, write_text
+from ...core.runs import Run, slug
+from ...data.corpus import open_corpus
+from ...evaluation import Result
+from ...evaluation.suite import Suite, prepare_suite
+from ...model.coref import CorefModel
+from ...model.placement import load_model
+from ...training.preparation import prepare_model, read_splits
+from ..analysis.evidence import ScoredRun, by_seed
+from ..analysis.summary import FILE, Summary, spread, summarise
+from ..design.arms import Arm
+from ..design.plan import MARKER, AblationPlan, Job, make_plan, make_trials
+from ..design.study import PlannedContrast, Study, plan_contrasts
+from .estimate import Estimate, estimate_time
+from .shards import Shard, merge_runs
+from .slurm import Work, run_shards
+from .workers import WorkerLayout, train_all
+
+log = logging.getLogger(__name__)
+
+Progress = Callable[[int, int], None]
+
+EPOCHS_AHEAD = 20  # whose rewritten text is encoded before training starts
+
+
+class Ablation:
+    """Making one only checks the settings. Call `encode`, `train` and `finish` under `locked`.
+
+    Args:
+        shard: the part of the runs to train here. Call `score` then, in place of `finish`.
+        in_subfolder: `out`, and each folder to merge, holds a folder for each corpus.
+        settings: fields of `Study`, which override those of `study`.
+    """
+
+    def __init__(
+        self,
+        arms: Sequence[Arm],
+        study: Study | None = None,
+        *,
+        processes: int | None = None,
+        out: Path | None = None,
+        shard: Shard | None = None,
+        in_subfolder: bool = False,
+        **settings: Any,
+    ):
+        base, self.shard, self._processes = arms[0][0].config, shard, processes
+        self.study = replace(study or Study(), **settings)
+        corpus = open_corpus(base.data, split_seed=base.split_seed, language=base.language)
+        trials = make_trials(corpus, range(base.seed, base.seed + self.study.seeds), self.study.folds)
+        splits = read_splits(first := trials[0].corpus)
+        if not splits.get("test"):
+            raise AdvcorefError(f"{corpus.name} has no test documents, and an ablation is scored on them.")
+        self._subfolder = slug(corpus.name) if in_subfolder else ""
+        self._model: CorefModel = prepare_model(base, first, splits["train"])
+        self.plan = make_plan(arms, trials, corpus, self._model, out and out / self._subfolder)
+        self.jobs = shard.of(self.plan.jobs) if shard else self.plan.jobs
+        self.failures: dict[str, str] = {}  # why, by the job's name, seed and fold
+        self._suites: dict[str, Suite] = {}  # by the source of a trial's corpus
+
+    @property
+    def pending(self) -> list[Job]:
+        return [job for job in self.jobs if not job.finished]
+
+    @property
+    def workers(self) -> WorkerLayout:
+        return WorkerLayout.sharing_cores(len(self.pending), self._processes)
+
+    @cached_property
+    def suite(self) -> Suite:
+        """The test sets of the first run."""
+        corpus, own = (self.jobs or self.plan.jobs)[0].trial.corpus, self.study
+        suite = prepare_suite(corpus, own.renamings, own.perturbations, own.challenges, own.other_corpora)
+        return self._suites.setdefault(corpus.source, suite)
+
+    def check_contrasts(self) -> list[PlannedContrast]:
+        return plan_contrasts(self.study, self.plan.arms, self.suite)
+
+    def suite_of(self, job: Job) -> Suite:
+        first, corpus = self.suite, job.trial.corpus
+        if corpus.source not in self._suites:
+            log.info("Preparing the test sets of %s.", job.trial)
+            self._suites[corpus.source] = first.on(corpus)
+        return self._suites[corpus.source]
+
+    @cached_property
+    def _unscored(self) -> list[tuple[Job, Sequence[Document]]]:
+        """The texts of each test set that a run still lacks."""
+        suites = ((job, self.suite_of(job)) for job in self.jobs)
+        return [(job, own.benchmarks[entry].texts) for job, own in suites for entry in own.missing(job.run)]
+
+    @cached_property
+    def _unread(self) -> list[Document]:
+        """What the runs and the tests will ask a frozen encoder for, and its cache lacks."""
+        if not (cache := self._model.feature_cache):
+            return []
+        plan, schedule, pending = self.plan, self.plan.jobs[0].config.schedule, self.pending
+        texts = [own for _, own in self._unscored] + (list(plan.splits.values()) if pending else [])
+        epochs = math.ceil(schedule.max_steps / len(plan.first_epoch)) or schedule.epochs
+        adversaries = {setting.name: setting.adversaries for setting in plan.candidates}
+        # Rewriting takes time, and later folds mostly ask for the same texts. They encode the rest.
+        first = [job for job in pending if job.trial.corpus is pending[0].trial.corpus]
+        for job, epoch in product(first, range(min(epochs, EPOCHS_AHEAD))):
+            train = job.trial.corpus.documents("train")
+            with suppress(Exception, SystemExit):  # a plugin's fault is for its own run to report
+                if augmentation := adversaries[job.name].augmentation:
+                    augmentation.use_language(plan.corpus.language)
+                texts.append(adversaries[job.name].texts(train, seed=job.config.seed, epoch=epoch))
+        return cache.missing({text.sentences: text for text in chain(*texts)}.values())
+
+    def estimate(self) -> Estimate:
+        tested = {arm[0].name for arm in self.plan.arms}  # one setting of each arm
+        unscored = [text for job, texts in self._unscored if job.name in tested for text in texts]
+        return estimate_time(self.plan, self.pending, self._model, self._unread, unscored)
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Shards may share a folder, since they write nothing outside their own runs."""
+        with nullcontext() if self.shard else Run(self.plan.folder).locked():
+            write_text(self.plan.folder / MARKER, "")
+            yield
+
+    def merge(self, folders: Sequence[Path]) -> None:
+        """Take in the finished runs of shards that ran elsewhere."""
+        if folders:
+            count = merge_runs(self.jobs, [folder / self._subfolder for folder in folders])
+            log.info("Merged %d run(s).", count)
+
+    def encode(self, on_progress: Progress) -> None:
+        """Fill the feature cache here, or runs that start together would each encode the same text."""
+        if self._model.feature_cache:
+            self._model.feature_cache.fill(self._unread, on_progress)
+        del self._model  # the runs need the memory
+
+    def train(self, on_progress: Progress) -> None:
+        self.failures |= train_all(self.pending, self.workers, on_progress)
+
+    def train_on_cluster(self, executor: Any, work: Work, on_progress: Progress) -> None:
+        """In place of `encode` and `train`. `work` must train and score a shard of this same ablation."""
+        del self._model
+        count, threads = self._processes or len(self.jobs), None
+        if executor.cluster == "local":  # it starts all its jobs at once, on this machine
+            count, threads = self.workers.processes, self.workers.threads
+        shards = (Shard(number + 1, count) for number in range(count))
+        waiting = [shard for shard in shards if not all(job.finished for job in shard.of(self.jobs))]
+        answers = run_shards(executor, work, waiting, threads, on_progress) if waiting else {}
+        for shard, answer in answers.items():
+            for job in shard.of(self.jobs):
+                if not job.finished:
+                    lost = "The cluster did not put it in this folder, which every machine must share."
+                    self.failures[str(job)] = (
+                        answer if isinstance(answer, str) else answer.get(str(job), lost)
+                    )
+                    log.warning("%s failed. %s", job, self.failures[str(job)])
+
+    def score(self, on_progress: Progress) -> None:
+        """Store the test results in each run, so that no weights need travel. A sweep must choose first."""
+        unswept = {arm[0].name for arm in self.plan.arms if len(arm) == 1}
+        self._score([job for job in self.jobs if job.name in unswept], on_progress)
+
+    def finish(self, on_progress: Progress) -> Summary:
+        """Choose each arm's candidate on dev, score only those on the test sets, and store the summary."""
+        plan = self.plan
+        dev = {job: score for job in plan.jobs if (score := self._attempt(job, _dev_f1)) is not None}
+        chosen, sweep = _choose_settings(plan, dev)
+        results = self._score([job for job in dev if job.name in chosen], on_progress)
+        arms = {}
+        for name in chosen:
+            runs = [ScoredRun(job, dev[job], own) for job, own in results.items() if job.name == name]
+            # A seed that lacks a fold has not tested every document.
+            arms[name] = [
+                run for own in by_seed(runs).values() if len(own) == (plan.folds or 1) for run in own
+            ]
+        if not any(arms.values()):
+            raise AdvcorefError(
+                f"No arm finished a seed. The first failure: {next(iter(self.failures.values()))}"
+            )
+        summary = summarise(
+            plan,
+            self.suite,
+            arms,
+            chosen=chosen,
+            margin=self.study.margin,
+            contrasts=self.check_contrasts(),
+            sweep=sweep,
+            failed=[job for job in plan.jobs if str(job) in self.failures],
+        )
+        write_json(plan.folder / FILE, summary)
+        return summary
+
+    def _score(self, jobs: Sequence[Job], on_progress: Progress) -> dict[Job, dict[str, Result]]:
+        """The results of each job that does not fail."""
+
+        def measure(job: Job) -> dict[str, Result]:
+            job.record()
+            return self.suite_of(job).score(job.run, lambda: load_model(job.run.path).resolve)
+
+        found = {}
+        for done, job in enumerate(jobs):
+            on_progress(done, len(jobs))
+            if results := self._attempt(job, measure):
+                found[job] = results
+        return found
+
+    def _attempt(self, job: Job, work: Callable[[Job], Any]) -> Any:
+        """None for a run that has failed, or does so now."""
+        try:
+            return None if str(job) in self.failures else work(job)
+        except AdvcorefError as error:
+            self.failures[str(job)] = str(error)
+            log.warning("%s is left out. %s", job, error)
+            return None
+
+
+def _dev_f1(job: Job) -> float:
+    return float(job.record().summary["dev_f1"])
+
+
+def _choose_settings(plan: AblationPlan, dev: Mapping[Job, float]) -> tuple[list[str], list[dict[str, Any]]]:
+    """Each arm's best mean on dev, among its settings that finished the most seeds. And all those tried."""
+    chosen, sweep = [], []
+    for arm in plan.arms:
+        scores = {own.name: [dev[job] for job in plan.jobs_of(own) if job in dev] for own in arm}
+        best, _ = max(scores.items(), key=lambda own: (len(own[1]), sum(own[1])))
+        chosen.append(best)
+        tried = [name for name in scores if scores[name] and len(arm) > 1]
+        sweep += [{"name": name, "dev_f1": spread(scores[name]), "chosen": name == best} for name in tried]
+    return chosen, sweep

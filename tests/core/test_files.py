@@ -1,0 +1,51 @@
+"""Whole writes under Windows' rules, which are simulated: an open file or any folder cannot be replaced."""
+
+import threading
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from advcoref import AdvcorefError
+from advcoref.core import files
+
+
+@pytest.fixture
+def open_files(monkeypatch):
+    held, usual = set(), Path.replace
+
+    def replace(source, target):
+        if held & {source, target} or target.is_dir():
+            raise PermissionError(13, "Access is denied")
+        usual(source, target)
+
+    monkeypatch.setattr(files, "sys", SimpleNamespace(platform="win32"))
+    monkeypatch.setattr(Path, "replace", replace)
+    return held
+
+
+def test_a_write_waits_for_a_reader_to_close_the_file(open_files, tmp_path):
+    files.write_text(path := tmp_path / "history.json", "old")
+    open_files.add(path)
+    threading.Timer(0.2, open_files.clear).start()
+    files.write_text(path, "new")
+    assert path.read_text() == "new"
+
+
+def test_a_file_that_stays_open_is_named_and_kept(open_files, tmp_path, monkeypatch):
+    monkeypatch.setattr(files, "PATIENCE_SECONDS", 0.1)
+    files.write_text(path := tmp_path / "tables.csv", "old")
+    open_files.add(path)
+    with pytest.raises(AdvcorefError, match=r"tables\.csv.*open in another program"):
+        files.write_text(path, "new")
+    assert {file.name: file.read_text() for file in tmp_path.iterdir()} == {"tables.csv": "old"}
+
+
+def test_a_folder_replaces_only_an_empty_one(open_files, tmp_path):
+    for name in ("first", "second"):
+        files.write_text(tmp_path / name / "file", name)
+    (target := tmp_path / "target").mkdir()
+    files.move_into_place(tmp_path / "first", target)
+    with pytest.raises(OSError):
+        files.move_into_place(tmp_path / "second", target)
+    assert (target / "file").read_text() == "first"
