@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
@@ -69,11 +70,15 @@ class Run:
         _write(self.path / "history.json", {"rows": rows})
 
     def read_results(self) -> dict[str, dict[str, Any]]:
-        """Every stored measurement, by name."""
-        return {path.stem: _read(path) for path in sorted(self.path.glob("results/*.json"))}
+        """Every result's JSON, by name. `evaluation.store` types them, and checks each kind's version."""
+        paths = sorted(self.path.glob("results/*.json"))
+        return {path.stem: read_versioned(path, newest=sys.maxsize) for path in paths}
+
+    def result_path(self, name: str) -> Path:
+        return self.path / "results" / f"{slug(name)}.json"
 
     def write_result(self, name: str, result: dict[str, Any]) -> None:
-        _write(self.path / "results" / f"{slug(name)}.json", result)
+        _write(self.result_path(name), result)
 
     def check_free(self) -> None:
         """Refuse a folder that holds anything, so that nothing is overwritten."""

@@ -45,7 +45,7 @@ def compare_runs(a: Run, b: Run, **sampling: int) -> dict[str, dict[str, Any]]:
     """A comparison for each result that both runs hold. `sampling` is `rounds` and `seed`."""
     for run in (a, b):
         run.read_record()  # refuses a folder that is not a run
-    ours, theirs = read_results(a), read_results(b)
+    ours, theirs = read_results(a, Result), read_results(b, Result)
     for run, alone in ((a, ours.keys() - theirs), (b, theirs.keys() - ours)):
         if alone:
             log.warning("Not compared, since only %s has them: %s.", run.path, ", ".join(sorted(alone)))

@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 from ..core.files import json_hash
 from ..core.runs import slug
 from ..scoring.ratios import Floats
-from .catalogue import CLUSTERS
+from .catalogue import CLUSTERS, find_task
 from .task import Tally, Task
 
 LONGEST_SETTING = 24  # characters of a setting's value in a result's name
@@ -33,6 +33,10 @@ class ResultKey(NamedTuple):
 
 @dataclass(frozen=True)
 class Result:
+    """One resolver's scores on one test set, with the counts for each document that paired tests need."""
+
+    FORMAT_VERSION: ClassVar[int] = 1
+
     data_hash: str
     scores: dict[str, Any]
     tallies: tuple[Tally, ...]  # one, or one for each replacement seed
@@ -78,8 +82,13 @@ class Result:
         return {**self._identity(), **self.details, "scores": self.scores, **counts}
 
     @classmethod
-    def from_json(cls, stored: Mapping[str, Any], task: Task) -> Self:
-        details = {name: value for name, value in stored.items() if name != "kind"}
+    def reads(cls, kind: object) -> bool:
+        return find_task(kind) is not None
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> Self:
+        details = {name: value for name, value in stored.items() if name != "format_version"}
+        task = find_task(details.pop("kind")) or CLUSTERS
         return cls(
             **{
                 name: details.pop(name)

@@ -1,32 +1,128 @@
-"""The results that a run folder keeps."""
+"""The one store of results: evaluations, attack curves, scorecards and ablation summaries.
+
+Each is a typed value with a versioned JSON form. `read_file` and `write_file` keep one in a file of its own.
+`read_results` and `store_result` keep any number in a run's `results` folder.
+"""
 
 import logging
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import Any
+from pathlib import Path
+from typing import Any, ClassVar, Protocol, Self, TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError
 
 from ..core.errors import AdvcorefError, DataError
-from ..core.files import json_hash
+from ..core.files import check_version, json_hash, read_versioned, write_json
 from ..core.runs import LONGEST_NAME, Run, slug
-from .catalogue import find_task
-from .result import Result, ResultKey
+from .result import ResultKey
 
 log = logging.getLogger(__name__)
 
-ATTACK = "attack"  # the kind of a stored curve, which is no Result
-SCORECARD = "scorecard"
+
+class Typed(BaseModel):
+    """A result or a part of one, checked as it is read.
+
+    Give a default to each field that an earlier format lacks. `to_json` writes only the fields that were
+    read or given, and those that the class does not name, so an old file is written back unchanged.
+    """
+
+    model_config = ConfigDict(extra="allow", defer_build=True)
+
+    def to_json(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", exclude_unset=True)
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> Self:
+        return cls.model_validate(stored)
 
 
-def read_results(run: Run) -> dict[str, Result]:
-    """The run's evaluations, by the names that they are stored under."""
-    results = {}
-    for name, stored in run.read_results().items():
-        try:
-            if task := find_task(stored.get("kind")):
-                results[name] = Result.from_json(stored, task)
-        except (LookupError, TypeError, ValueError, AttributeError) as error:
-            raise DataError(f"the result {name} is damaged ({error!r}). Evaluate again.", run.path) from error
-    return results
+class Storable(Protocol):
+    """What a file can hold. A subclass of `Typed` only has to add FORMAT_VERSION."""
+
+    FORMAT_VERSION: ClassVar[int]  # the version that is written, and the newest that can be read
+
+    def to_json(self) -> dict[str, Any]: ...
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> Self:
+        """`stored` is the file's whole object, with its `format_version`."""
+
+
+class RunResult(Storable, Protocol):
+    """What a run folder can hold."""
+
+    @property
+    def key(self) -> ResultKey: ...
+
+    @property
+    def name(self) -> str:
+        """Its file's name, without the ending."""
+
+    @classmethod
+    def reads(cls, kind: object) -> bool:
+        """Whether a file with this `kind` holds one."""
+
+
+S = TypeVar("S", bound=Storable)
+R = TypeVar("R", bound=RunResult)
+
+
+def read_file(path: Path, result_type: type[S]) -> S:
+    """Raises a DataError that names the file if it is missing, damaged or from a later release."""
+    return _parse(read_versioned(path, result_type.FORMAT_VERSION), result_type, path)
+
+
+def write_file(path: Path, result: Storable) -> None:
+    write_json(path, _versioned(result))
+
+
+def read_results(run: Run, result_type: type[R]) -> dict[str, R]:
+    """The run's results of one type, by the names that they are stored under."""
+    return {
+        name: _parse(stored, result_type, run.result_path(name))
+        for name, stored in run.read_results().items()
+        if result_type.reads(stored.get("kind"))
+    }
+
+
+def find_result(results: Mapping[str, R], key: ResultKey) -> R | None:
+    return next((result for result in results.values() if result.key == key), None)
+
+
+def store_result(run: Run, result: RunResult) -> str | None:
+    """Returns the name that it is stored under, or None if there is no run folder to write to."""
+    if not run.exists:
+        return None
+    name, data_hash = result.name, result.key.data_hash
+    with suppress(AdvcorefError):  # measuring again repairs a damaged result
+        if run.read_results().get(name, {}).get("data_hash", data_hash) != data_hash:
+            name += f"-{data_hash[:8]}"  # a result on other data has that name
+    try:
+        run.write_result(name, _versioned(result))
+    except AdvcorefError as error:
+        log.info("The result is not stored. %s", error)
+        return None
+    return name
+
+
+def _versioned(result: Storable) -> dict[str, Any]:
+    return {"format_version": result.FORMAT_VERSION, **result.to_json()}
+
+
+def _parse(stored: Mapping[str, Any], result_type: type[S], path: Path) -> S:
+    check_version(stored["format_version"], result_type.FORMAT_VERSION, path)
+    try:
+        return result_type.from_json(stored)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        cause = f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}"
+    except (LookupError, TypeError, ValueError, AttributeError) as error:
+        cause = repr(error)
+    raise DataError(f"is damaged ({cause}). Measure it again.", path)
+
+
+ATTACK, SCORECARD = "attack", "scorecard"
 
 
 def read_attacks(run: Run) -> dict[str, dict[str, Any]]:
@@ -34,7 +130,6 @@ def read_attacks(run: Run) -> dict[str, dict[str, Any]]:
 
 
 def attack_name(attack: Mapping[str, Any]) -> str:
-    """Only a curve of the same adversary on the same data is ever replaced."""
     identity = json_hash([attack["adversary"], attack["data_hash"]])[:8]
     return slug(
         f"attack-{attack['corpus']}-{attack['split']}-{attack['adversary'][:LONGEST_NAME]}-{identity}"
@@ -43,23 +138,3 @@ def attack_name(attack: Mapping[str, Any]) -> str:
 
 def read_scorecards(run: Run) -> dict[str, dict[str, Any]]:
     return {name: stored for name, stored in run.read_results().items() if stored.get("kind") == SCORECARD}
-
-
-def find_result(results: Mapping[str, Result], key: ResultKey) -> Result | None:
-    return next((result for result in results.values() if result.key == key), None)
-
-
-def store_result(run: Run, result: Result) -> str | None:
-    """The name it is stored under, or None if there is no run folder to write to."""
-    if not run.exists:
-        return None
-    name = result.name
-    with suppress(AdvcorefError):  # evaluating again repairs a damaged result
-        if run.read_results().get(name, {}).get("data_hash", result.data_hash) != result.data_hash:
-            name += f"-{result.data_hash[:8]}"  # other data has that name
-    try:
-        run.write_result(name, result.to_json())
-    except AdvcorefError as error:
-        log.info("The result is not stored. %s", error)
-        return None
-    return name

@@ -37,12 +37,12 @@ class Suite:
         return replace(self, benchmarks=benchmarks)
 
     def missing(self, run: Run) -> list[SuiteEntry]:
-        stored = read_results(run)
+        stored = read_results(run, Result)
         return [entry for entry, own in self.benchmarks.items() if not find_result(stored, own.key)]
 
     def score(self, run: Run, load: Callable[[], Resolver]) -> dict[str, Result]:
         """The run's results, by their entries' keys. Those that it lacks are measured, and stored in it."""
-        stored, found = read_results(run), {}
+        stored, found = read_results(run, Result), {}
         resolver = cache(lambda: cache(load()))  # a renamed test set scores its original again
         for entry, benchmark in self.benchmarks.items():
             if (result := find_result(stored, benchmark.key)) is None:

@@ -12,6 +12,7 @@ from ..core.errors import AdvcorefError
 from ..core.runs import Run, slug
 from ..data.corpora.catalogue import CORPORA
 from ..data.mixtures import JOINER
+from ..evaluation import Result
 from ..evaluation.store import read_attacks, read_results, read_scorecards
 from ..model.ready import ENCODER
 from ..model.storage import TASK
@@ -45,12 +46,12 @@ def make_card(
     ablation: str | None = None,
 ) -> ModelCard:
     """`run` is the folder that is published, with its results in place."""
-    results, attacks = read_results(run), map(attack_table, read_attacks(run).values())
+    results, attacks = read_results(run, Result), map(attack_table, read_attacks(run).values())
     record, name = provenance.record, repo.rpartition("/")[2]
     scorecards = (
         block
-        for own in read_scorecards(run).values()
-        for block in scorecard_blocks({**own, "resolvers": {name: own["resolvers"][NAME]}})
+        for scorecard in read_scorecards(run).values()
+        for block in scorecard_blocks({**scorecard, "resolvers": {name: scorecard["resolvers"][NAME]}})
     )
     licence = licence or _default_licence(provenance)
     is_known = HUB_LICENCE.fullmatch(licence.lower())
@@ -78,7 +79,7 @@ def make_card(
         licence=licence,
         tables=[to_markdown([block]) for block in (*stored_results(results), *attacks)],
         has_bias_figures=any(
-            own.task.measures_gender_bias and own.corpus != "starter-gap" for own in results.values()
+            result.task.measures_gender_bias and result.corpus != "starter-gap" for result in results.values()
         ),
         corpora={result.corpus for result in results.values()},
         ablation=ablation,

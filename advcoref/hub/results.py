@@ -11,6 +11,7 @@ from typing import Any
 
 from ..core.errors import AdvcorefError
 from ..core.runs import Run, slug
+from ..evaluation import Result
 from ..evaluation.store import read_attacks, read_results, read_scorecards
 from ..studies.analysis.summary import FILE, Summary, read_summary
 from .names import CorpusNames
@@ -32,7 +33,7 @@ FIELDS = (
 def public_results(run: Run, names: CorpusNames) -> dict[str, dict[str, Any]]:
     """The stored form of each evaluation and attack curve, by name."""
     results: dict[str, dict[str, Any]] = {}
-    known = {*read_results(run), *read_attacks(run), *read_scorecards(run)}
+    known = {*read_results(run, Result), *read_attacks(run), *read_scorecards(run)}
     for name, stored in run.read_results().items():
         if name not in known:
             log.warning("results/%s.json is not an evaluation, and is left out.", name)

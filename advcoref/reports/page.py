@@ -9,6 +9,7 @@ from ..core.errors import AdvcorefError, DataError
 from ..core.runs import Run
 from ..core.tables import Table, figure
 from ..data.corpus import fingerprint, open_corpus
+from ..evaluation import Result
 from ..evaluation.store import read_results
 from ..leakage import Renamer
 from ..model.placement import load_model
@@ -75,7 +76,7 @@ def _ablation_page(folder: Path) -> dict[str, Any]:
 
 
 def _run_page(run: Run) -> dict[str, Any]:
-    record, results = run.read_record(), read_results(run)
+    record, results = run.read_record(), read_results(run, Result)
     system = Series(record.adversary["name"], colour(1), [run])
     test_hash = record.data["splits"].get("test", {}).get("hash")
     standard = [own for own in results.values() if own.data_hash == test_hash and not own.settings][:1]

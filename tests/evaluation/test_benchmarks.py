@@ -108,7 +108,7 @@ def test_mean_and_spread_are_those_of_the_sets_that_each_seed_writes(no_leakage)
     stored = no_leakage(fickle).to_json()
     figure = stored["figures"]["conll_f1"]
     assert figure["by_seed"] == approx(expected) and figure["std"] == approx(stdev(expected)) != 0
-    from_counts = CLUSTERS.mean_figures(Result.from_json(stored, CLUSTERS).counts.sum(axis=0))["conll_f1"]
+    from_counts = CLUSTERS.mean_figures(Result.from_json(stored).counts.sum(axis=0))["conll_f1"]
     assert [figure["mean"], stored["scores"]["conll_f1"], from_counts] == approx([fmean(expected)] * 3)
 
 
