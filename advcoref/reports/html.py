@@ -1,4 +1,4 @@
-"""Self-contained HTML pages from the templates beside this file. Whatever a value holds, it stays text."""
+"""Self-contained HTML pages from the templates beside this file. Every value is escaped."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from importlib.metadata import version

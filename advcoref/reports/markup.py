@@ -1,4 +1,4 @@
-"""Tables as Markdown, LaTeX and CSV. Whatever a name holds, it stays text."""
+"""Tables as Markdown, LaTeX and CSV. Every text is escaped."""
 
 import csv
 import io
@@ -27,34 +27,33 @@ _LATEX_MARKS = str.maketrans(
 
 
 def to_markdown(blocks: Iterable[Block]) -> str:
-    return (
-        "\n\n".join(_markdown(own) if isinstance(own, str) else _markdown_table(own) for own in blocks) + "\n"
-    )
+    written = (_markdown(block) if isinstance(block, str) else _markdown_table(block) for block in blocks)
+    return "\n\n".join(written) + "\n"
 
 
 def to_latex(blocks: Iterable[Block]) -> str:
     """For `\\input`, in a document that uses booktabs."""
-    written = (_latex(own) if isinstance(own, str) else _latex_table(own) for own in blocks)
+    written = (_latex(block) if isinstance(block, str) else _latex_table(block) for block in blocks)
     return "\n\n".join([r"% Needs \usepackage{booktabs}.", *written]) + "\n"
 
 
 def _markdown_table(table: Table) -> str:
-    def cell(own: Cell) -> str:
-        text = _markdown(own.text)
-        return (f"**{text}**" if own.best else text) + r" \*" * own.significant
+    def write(cell: Cell) -> str:
+        text = _markdown(cell.text)
+        return (f"**{text}**" if cell.best else text) + r" \*" * cell.significant
 
     rule = [":--" if column < table.labels else "--:" for column in range(len(table.header))]
-    rows = [map(_markdown, table.header), rule, *(map(cell, row) for row in table.rows)]
+    rows = [map(_markdown, table.header), rule, *(map(write, row) for row in table.rows)]
     return f"**{_markdown(table.title)}**\n\n" + "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 
 def _latex_table(table: Table) -> str:
-    def cell(own: Cell, is_figure: bool) -> str:
-        text = re.sub(r"-(?=\d)", "$-$", _latex(own.text)) if is_figure else _latex(own.text)
-        return (rf"\textbf{{{text}}}" if own.best else text) + "$^{*}$" * own.significant
+    def write(cell: Cell, is_figure: bool) -> str:
+        text = re.sub(r"-(?=\d)", "$-$", _latex(cell.text)) if is_figure else _latex(cell.text)
+        return (rf"\textbf{{{text}}}" if cell.best else text) + "$^{*}$" * cell.significant
 
     columns = "l" * table.labels + "r" * (len(table.header) - table.labels)
-    rows = ([cell(own, place >= table.labels) for place, own in enumerate(row)] for row in table.rows)
+    rows = ([write(cell, place >= table.labels) for place, cell in enumerate(row)] for row in table.rows)
     header, *body = (" & ".join(row) + r" \\" for row in (map(_latex, table.header), *rows))
     opening = [r"\begin{table}", r"\centering", rf"\begin{{tabular}}{{{columns}}}", r"\toprule"]
     closing = [r"\bottomrule", r"\end{tabular}", rf"\caption{{{_latex(table.title)}.}}", r"\end{table}"]

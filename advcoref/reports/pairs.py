@@ -56,16 +56,16 @@ def _comparison(report: Figures) -> Iterator[Block]:
         rows.append(("Slides' SVM", *_slides(report["slides"])))
     yield Table("", ("F1", *HEADER), rows)
     if "slides" in report:
-        yield ("The slides use another split. They don't say which CEAF, so theirs stands under both.")
+        yield "The slides use another split. They don't say which CEAF, so theirs stands under both."
 
 
-def _grid(cells: Sequence[Figures]) -> Iterator[Block]:
-    for features, group in groupby(cells, key=lambda cell: cell["features"]):
+def _grid(systems: Sequence[Figures]) -> Iterator[Block]:
+    for features, group in groupby(systems, key=lambda system: system["features"]):
         rows: list[Sequence[object]] = []
-        for cell in group:
-            rows.append((cell["size"], cell["learner"], cell["window"], *_f1(cell)))
-            if cell.get("slides"):
-                rows.append(("", "(slides)", None, *_slides(cell["slides"])))
+        for system in group:
+            rows.append((system["size"], system["learner"], system["window"], *_f1(system)))
+            if system.get("slides"):
+                rows.append(("", "(slides)", None, *_slides(system["slides"])))
         yield Table(f"Test F1, features: {features}", ("Set", "Learner", "Window", *HEADER), rows, labels=2)
 
 

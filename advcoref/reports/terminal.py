@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from rich import box, table
+import rich.table
+from rich import box
 from rich.segment import Segment, Segments
 from rich.style import Style
 from rich.text import Text
@@ -17,12 +18,12 @@ if TYPE_CHECKING:
 COLOURS = ("cyan", "magenta", "green", "yellow", "blue", "red")
 
 
-def draw_table(own: Table) -> table.Table:
-    drawn = table.Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
-    for place, name in enumerate(own.header):
-        is_figure = place >= own.labels
+def draw_table(table: Table) -> rich.table.Table:
+    drawn = rich.table.Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    for place, name in enumerate(table.header):
+        is_figure = place >= table.labels
         drawn.add_column(name, justify="right" if is_figure else "left", overflow="fold", no_wrap=is_figure)
-    for row in own.rows:
+    for row in table.rows:
         drawn.add_row(
             *(Text("* " * cell.significant + printable(cell.text), "bold" * cell.best) for cell in row)
         )

@@ -107,10 +107,7 @@ def _partners(
 
 
 def as_in_key(given: list[str], known: set[str]) -> list[str]:
-    """A CoNLL header with no part number means part 0, so `x` and `x_0` are one document.
-
-    So are names that differ only in how their accents are encoded, as those of macOS's files may.
-    """
+    """The names as the key spells them, ignoring CoNLL's part `_0` and the encoding of accents."""
     free = known - set(given)
     twins = {name.removesuffix("_0"): name for name in free} | {f"{name}_0": name for name in free}
     twins = {normalize("NFC", twin): name for twin, name in (twins | {name: name for name in free}).items()}

@@ -15,7 +15,7 @@ CAUSES = {
     "split": "Split entities",
     "merged": "Merged entities",
 }
-FIRST = "first"  # no earlier mention
+FIRST = "first"  # in place of a distance, for the first mention of a chain
 DISTANCES = {"1-10": 10, "11-50": 50, "51-200": 200, "201+": float("inf")}  # words back to the mention before
 
 Errors = dict[str, dict[str, int]]  # by cause: a `total`, and a count for each kind and for each distance
@@ -33,21 +33,18 @@ def count_errors(
     """`response` has each document's clusters. Without `singletons`, those of both sides are dropped."""
     counts = {cause: Counter(dict.fromkeys(("total", *KINDS, FIRST, *DISTANCES), 0)) for cause in CAUSES}
     for document, predicted in zip(key, response, strict=True):
-        inside = tuple(
-            tuple(span for span in own if 0 <= span.start <= span.end < len(document.words))
-            for own in predicted
-        )
-        kinds = find_kinds(
-            document, {span for own in (*document.clusters, *inside) for span in own}, language
-        )
-        gold, found = (own if singletons else drop_singletons(own) for own in (document.clusters, inside))
+        gold, words = document.clusters, len(document.words)
+        found = tuple(tuple(s for s in cluster if 0 <= s.start <= s.end < words) for cluster in predicted)
+        kinds = find_kinds(document, {span for cluster in (*gold, *found) for span in cluster}, language)
+        if not singletons:
+            gold, found = drop_singletons(gold), drop_singletons(found)
         for cause, mention, previous in find_errors(gold, found, kinds):
             back = previous and mention.start - previous.start
             distance = (
                 FIRST if back is None else next(name for name, most in DISTANCES.items() if back <= most)
             )
             counts[cause].update(("total", kinds[mention], distance))
-    return {cause: dict(own) for cause, own in counts.items()}
+    return {cause: dict(counter) for cause, counter in counts.items()}
 
 
 def find_errors(gold: Clusters, predicted: Clusters, kinds: Mapping[Span, str]) -> Iterator[Error]:
@@ -66,7 +63,7 @@ def find_errors(gold: Clusters, predicted: Clusters, kinds: Mapping[Span, str]) 
 def _against(
     ours: Mapping[Span, int], theirs: Mapping[Span, int], absent: str, parted: str
 ) -> Iterator[Error]:
-    """Our mentions that they lack, and the first mention of each further part into which they cut a chain."""
+    """An `absent` error for each mention that `theirs` lacks, and a `parted` one wherever it cuts a chain."""
     parts: defaultdict[int, set[int]] = defaultdict(set)
     for span, previous in _with_previous(ours):
         if span not in theirs:
@@ -92,7 +89,7 @@ def _chain_numbers(clusters: Clusters) -> dict[Span, int]:
 def _nearly_right(
     missed: Iterable[Span], extra: Iterable[Span], kinds: Mapping[Span, str]
 ) -> dict[Span, Span]:
-    """Pairs extra mentions with missed ones, by greatest overlap. `his` is never a slip for `his dog`."""
+    """Pairs extra mentions with missed ones, by greatest overlap. Pronouns pair only with pronouns."""
     covering = defaultdict(list)
     for span in missed:
         for word in range(span.start, span.end + 1):
@@ -101,7 +98,7 @@ def _nearly_right(
         (-shared / (max(ours.end, gold.end) - min(ours.start, gold.start) + 1), ours, gold)
         for ours in extra
         for gold, shared in Counter(
-            own for word in range(ours.start, ours.end + 1) for own in covering.get(word, ())
+            span for word in range(ours.start, ours.end + 1) for span in covering.get(word, ())
         ).items()
         if (kinds[ours] == "pronoun") == (kinds[gold] == "pronoun")
     ]

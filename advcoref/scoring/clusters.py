@@ -32,7 +32,7 @@ class Tally:
     counts: Floats  # [documents, COLUMNS]
     genres: tuple[str | None, ...]
     problems: Mapping[str, int] = field(default_factory=dict)
-    as_corefud: bool = False  # its scorer has a BLANC of its own
+    as_corefud: bool = False  # the CorefUD scorer computes BLANC differently
 
     def scores(self) -> dict[str, Any]:
         """Unrounded percentages, overall and by genre."""
@@ -66,8 +66,10 @@ def score_documents(
 ) -> Tally:
     """Score the documents of `response` against those of `key` that have the same `doc_key`.
 
-    With `singletons=False`, clusters of one mention are first dropped from both sides. With a `match`,
-    mentions are paired as by the CorefUD scorer, and `language` is for the heads of a key with no trees.
+    Args:
+        singletons: False first drops the clusters of one mention from both sides.
+        match: `exact` or `head` pairs mentions as the CorefUD scorer does.
+        language: for finding heads in a key that has no trees.
     """
     partners, problems = pair_documents(key, response)
     genres = tuple(document.genre for document in key)
@@ -76,9 +78,8 @@ def score_documents(
         rows = [count_as_corefud(*matched(gold, found, match, singletons, language)) for gold, found in pairs]
         return Tally(np.array(rows, dtype=float).reshape(len(rows), len(COLUMNS)), genres, problems, True)
     clusters = [found.clusters if found else () for found in partners]
-    return Tally(
-        count_clusters([own.clusters for own in key], clusters, singletons=singletons), genres, problems
-    )
+    counts = count_clusters([gold.clusters for gold in key], clusters, singletons=singletons)
+    return Tally(counts, genres, problems)
 
 
 def count_clusters(key: Sequence[Clusters], response: Sequence[Clusters], *, singletons: bool) -> Floats:
@@ -119,7 +120,7 @@ def metric_score(totals: Floats, name: str) -> Score:
 
 
 def _blanc(totals: Floats, as_corefud: bool) -> Score:
-    """The mean over links and non-links, less a kind that the key lacks. For CorefUD, both sides must."""
+    """The mean over links and non-links. A half that the key (for CorefUD, each side) lacks is left out."""
     sides = ("key", "response") if as_corefud else ("key",)
     halves = [
         metric_score(totals, name)

@@ -17,7 +17,7 @@ RELATION_WEIGHT = 10  # a zero's parent with the right relation counts this many
 def matched(
     key: Document, response: Document | None, match: Match, singletons: bool, language: str = "en"
 ) -> tuple[Clusters, Clusters]:
-    """Both sides' chains, in which mentions that pair are the same Span. The Spans mean nothing else."""
+    """Both sides' chains, with each mention numbered as a dummy Span. Paired mentions share their number."""
 
     def identity(mention: TreeMention) -> Hashable:
         return mention.nodes, match == "head" and mention.head
@@ -27,11 +27,11 @@ def matched(
         chains = (
             tree_mentions(key, document.clusters if document else (), language) if given is None else given
         )
-        distinct = (list({identity(own): own for own in chain}.values()) for chain in chains)
+        distinct = (list({identity(mention): mention for mention in chain}.values()) for chain in chains)
         return [chain for chain in distinct if singletons or len(chain) > 1]
 
     gold, found = chains_of(key), chains_of(response)
-    ours, theirs = ({identity(own): own for chain in side for own in chain} for side in (gold, found))
+    ours, theirs = ({identity(m): m for chain in side for m in chain} for side in (gold, found))
     partners: dict[Hashable, Hashable] = {}
 
     def pair(pairs: Iterable[tuple[TreeMention, TreeMention]]) -> None:
@@ -39,19 +39,23 @@ def matched(
             partners[identity(second)] = identity(first)
             del ours[identity(first)], theirs[identity(second)]
 
-    zeros = [[own for own in side.values() if own.parents] for side in (ours, theirs)]
-    pair(_best_pairs(zeros[0], zeros[1], lambda own: min(own.parents)[0].split()[0], _shared_parents))
+    zeros = [[mention for mention in side.values() if mention.parents] for side in (ours, theirs)]
+    pair(_best_pairs(zeros[0], zeros[1], lambda zero: min(zero.parents)[0].split()[0], _shared_parents))
     pair((ours[name], theirs[name]) for name in ours.keys() & theirs)
     if match == "head":
-        pair(_best_pairs(ours.values(), theirs.values(), lambda own: own.head, _shared_nodes))
+        pair(_best_pairs(ours.values(), theirs.values(), lambda mention: mention.head, _shared_nodes))
 
     numbers: dict[Hashable, int] = {}
 
-    def renamed(side: Chains, name: Callable[[Hashable], Hashable]) -> Clusters:
-        places = ([numbers.setdefault(name(identity(own)), len(numbers)) for own in chain] for chain in side)
-        return tuple(tuple(Span(place, place) for place in chain) for chain in places)
+    def as_span(name: Hashable) -> Span:
+        number = numbers.setdefault(name, len(numbers))
+        return Span(number, number)
 
-    return renamed(gold, lambda own: own), renamed(found, lambda own: partners.get(own, ("unpaired", own)))
+    def as_partner(name: Hashable) -> Span:
+        return as_span(partners.get(name, ("unpaired", name)))
+
+    gold_clusters = tuple(tuple(map(as_span, map(identity, chain))) for chain in gold)
+    return gold_clusters, tuple(tuple(map(as_partner, map(identity, chain))) for chain in found)
 
 
 def _best_pairs(
@@ -65,7 +69,7 @@ def _best_pairs(
 
     groups: defaultdict[Hashable, tuple[list[TreeMention], list[TreeMention]]] = defaultdict(lambda: ([], []))
     for side, mentions in enumerate((key, response)):
-        for mention in sorted(mentions, key=lambda own: (own.nodes[0], own.nodes[-1], len(own.nodes))):
+        for mention in sorted(mentions, key=lambda m: (m.nodes[0], m.nodes[-1], len(m.nodes))):
             groups[group(mention)][side].append(mention)
     for rows, columns in filter(all, groups.values()):
         weights = np.array([[similarity(row, column) for column in columns] for row in rows])
@@ -82,5 +86,5 @@ def _shared_parents(key: TreeMention, response: TreeMention) -> float:
     def dice(first: Set[Hashable], second: Set[Hashable]) -> float:
         return 2 * len(first & second) / (len(first) + len(second))
 
-    parents = [{parent for parent, _ in own.parents} for own in (key, response)]
+    parents = [{parent for parent, _ in zero.parents} for zero in (key, response)]
     return RELATION_WEIGHT * dice(key.parents, response.parents) + dice(parents[0], parents[1])

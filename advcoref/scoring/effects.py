@@ -5,7 +5,7 @@ variance, and a jackknife over documents the other. The margin weights each part
 quantile, as Banerjee's interval does: with so few seeds, a bootstrap's or Welch's interval is too narrow.
 
 Under cross-validation a document also trains the models of the other folds. Nadeau and Bengio's correction
-allows for that. It applies to the documents' part alone, since the luck of training is each run's own.
+allows for that. It applies to the documents' part alone, since each run's training noise is independent.
 """
 
 from collections.abc import Callable, Sequence
@@ -23,7 +23,7 @@ from .significance import Figures
 
 LEVEL = 0.05
 SMALLEST_P = 1e-12
-MOST_SEEDS = 10_000  # that a projection tries
+MOST_SEEDS = 10_000  # that the planner tries
 
 
 class Term(NamedTuple):
@@ -34,14 +34,14 @@ class Term(NamedTuple):
 
 
 class Variances(NamedTuple):
-    """Those of an `Effect`, or arrays of such."""
+    """The three variances of an `Effect`. Each may be an array of draws."""
 
     seed: Floats | float
     document: Floats | float
     shared: Floats | float
 
     def scaled(self, share: float) -> "Variances":
-        """What they would be if the seeds were 1 / `share` times as many."""
+        """The variances of a study with 1 / `share` times as many seeds."""
         shared = np.minimum(self.shared, self.document)
         return Variances(self.seed * share, self.document - shared * (1 - share), shared * share)
 
@@ -56,10 +56,10 @@ def squared_margin(variances: Variances, seeds: int, folds: int, weights: tuple[
     by_runs, by_documents = (weight**2 for weight in weights)
     lasting, overlap = np.maximum(variances.document - variances.shared, 0), variances.document * 0
     if folds > 1:
-        lasting *= 1 - 1 / seeds  # folds differ in their documents, so the runs' part has the rest
+        lasting *= 1 - 1 / seeds  # the rest is in the runs' variance, as folds differ in their documents
         overlap = variances.document * folds / (folds - 1)
     both = by_runs * variances.seed + by_documents * lasting
-    # A few seeds can agree by luck, and that must not beat the interval for documents alone.
+    # A few seeds can agree by luck, so the interval is never narrower than that for documents alone.
     return np.asarray(np.maximum(both, by_documents * variances.document) + by_documents * overlap)
 
 
@@ -68,9 +68,9 @@ class Effect:
     difference: float  # the mean over seeds
     seeds: int
     documents: int
-    seed_variance: float  # of the difference, from run to run; 0 with one run
-    document_variance: float  # likewise
-    shared_variance: float  # how a document's difference varies from seed to seed, which both of those hold
+    seed_variance: float  # of the difference, due to the choice of runs; 0 with one run
+    document_variance: float  # due to the choice of documents
+    shared_variance: float  # in both of those: how a document's difference varies from seed to seed
     folds: int = 1  # runs for each seed, which share out the documents
 
     @property
@@ -106,11 +106,6 @@ class Effect:
         return float(brentq(lambda level: self.margin(level) - size, SMALLEST_P, 1 - SMALLEST_P))
 
 
-def measure_effects(baseline: Floats, arm: Floats, figures: Figures) -> dict[str, Effect]:
-    """Both are counts, [seeds, documents, columns], with seeds and documents in the same order."""
-    return measure_contrast([Term(-1, baseline), Term(1, arm)], figures)
-
-
 def measure_contrast(
     terms: Sequence[Term], figures: Figures, folds: NDArray[np.int_] | None = None
 ) -> dict[str, Effect]:
@@ -121,13 +116,13 @@ def measure_contrast(
     """
 
     def signed(totals: Callable[[Floats], Floats]) -> dict[str, Floats]:
-        own = [(sign, figures(totals(counts))) for sign, counts in terms]
-        return {name: np.sum([sign * found[name] for sign, found in own], axis=0) for name in own[0][1]}
+        parts = [(sign, figures(totals(counts))) for sign, counts in terms]
+        return {name: np.sum([sign * part[name] for sign, part in parts], axis=0) for name in parts[0][1]}
 
     by_seed = signed(lambda counts: counts.sum(axis=1))
     less_one = signed(lambda counts: counts.sum(axis=1, keepdims=True) - counts)
     if folds is None:
-        by_run = {name: own[:, None] for name, own in by_seed.items()}
+        by_run = {name: values[:, None] for name, values in by_seed.items()}
     else:
         tested = folds[:, None] == np.arange(folds.max() + 1)[:, None]  # [seeds, folds, documents]
         by_run = signed(lambda counts: tested @ counts)

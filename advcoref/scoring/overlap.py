@@ -88,8 +88,8 @@ def count_as_corefud(key: Clusters, response: Clusters) -> Counts:
         for margin, place in zip(margins, cell, strict=True):
             margin[place] += number
     links = pairs(recalled.values())
-    non_links = pairs([recalled.total()]) - sum(pairs(own.values()) for own in margins) + links
-    key_apart, response_apart = (pairs([sum(own)]) - pairs(own) for own in sizes)
+    non_links = pairs([recalled.total()]) - sum(pairs(side.values()) for side in margins) + links
+    key_apart, response_apart = (pairs([sum(side)]) - pairs(side) for side in sizes)
     return Counts(
         each_way(lambda table: _muc(table, *sizes)),
         each_way(lambda table: _bcubed(table, table, *sizes)),

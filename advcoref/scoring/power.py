@@ -31,14 +31,14 @@ def power(pilot: Effect, seeds: int, margin: float) -> float:
     The pilot needs at least two seeds and two documents.
     """
     runs, document_freedom = seeds * pilot.folds, pilot.documents - 1
-    shared = pilot.shared_variance / _luck((pilot.seeds - 1) * document_freedom, 0)
+    shared = pilot.shared_variance / _variance_ratios((pilot.seeds - 1) * document_freedom, 0)
     # Runs and documents both vary by at least what they share.
     true = Variances(
-        np.maximum(pilot.seed_variance / _luck(pilot.runs - 1, 1), shared),
-        np.maximum(pilot.document_variance / _luck(document_freedom, 2), shared),
+        np.maximum(pilot.seed_variance / _variance_ratios(pilot.runs - 1, 1), shared),
+        np.maximum(pilot.document_variance / _variance_ratios(document_freedom, 2), shared),
         shared,
     ).scaled(pilot.seeds / seeds)
-    measured = true._replace(seed=true.seed * _luck(runs - 1, 3))  # the runs are new, and the documents not
+    measured = true._replace(seed=true.seed * _variance_ratios(runs - 1, 3))  # only runs are new
     width = np.sqrt(squared_margin(measured, seeds, pilot.folds, quantiles(runs, pilot.documents)))
     error = np.sqrt(squared_margin(true, seeds, pilot.folds, (1, 1)))
     # The difference must be too small for a star, and leave its whole interval within the margin.
@@ -47,7 +47,7 @@ def power(pilot: Effect, seeds: int, margin: float) -> float:
 
 
 @lru_cache(maxsize=1024)
-def _luck(freedom: int, stream: int) -> Floats:
+def _variance_ratios(freedom: int, stream: int) -> Floats:
     """Draws of a measured variance over the true one: even quantiles, in each stream's fixed order."""
     chances = (np.random.default_rng(stream).permutation(DRAWS) + 0.5) / DRAWS
     return np.asarray(chdtri(freedom, chances) / freedom)

@@ -14,8 +14,8 @@ Interval = tuple[float, float]
 ROUNDS = 10_000
 CONFIDENCE = 95
 FEWEST_DOCUMENTS = 6  # for a verdict. With n documents, no two-sided p-value is below 2 / 2**n
-LOWEST_SCORE = 1.0  # for a verdict. Systems that score less do not work, and so cannot differ or lose
-TIE = 1e-9  # differences closer than this are the same sum, added in another order
+LOWEST_SCORE = 1.0  # for a verdict. A system that scores less has learnt nothing
+TIE = 1e-9  # differences closer than this count as equal, since rounding depends on the order of a sum
 BLOCK = 2**18  # weights drawn at a time, which keeps them in the processor's cache
 
 

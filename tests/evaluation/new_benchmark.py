@@ -28,8 +28,11 @@ class FirstLinks(task.Task):
 
         def score(predicted):
             rows = [
-                [sum(any({*gold[:2]} <= {*own} for own in found) for gold in one.clusters), len(one.clusters)]
-                for one, found in zip(documents, predicted, strict=True)
+                [
+                    sum(any({*gold[:2]} <= {*cluster} for cluster in found) for gold in key.clusters),
+                    len(key.clusters),
+                ]
+                for key, found in zip(documents, predicted, strict=True)
             ]
             return Outcomes(rows), None
 

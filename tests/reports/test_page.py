@@ -46,11 +46,11 @@ def test_a_broken_link_is_shown_before_and_after():
     found = find_breakage([STORY], Renamed([renamed], [], [(0,)], {}), [before], [after], most=5)
     assert (found.anaphors, found.broken, found.mended) == (2, 1, 1)  # Eve's chain was not renamed
     (passage,) = found.passages
-    assert [own for own in passage.before if own[0]] == [
+    assert [phrase for phrase in passage.before if phrase[0]] == [
         ("right", [("Ada", True)]),
         ("anaphor", [("she", False)]),
     ]
-    assert [own for own in passage.after if own[0]] == [
+    assert [phrase for phrase in passage.after if phrase[0]] == [
         ("wrong", [("Eve", False)]),
         ("anaphor", [("she", False)]),
     ]
@@ -64,9 +64,11 @@ def test_a_run_s_page_is_self_contained_and_escapes_the_corpus(cli, trained_run,
     def marked(documents):
         return [
             replace(
-                one, doc_key=MARKUP + one.doc_key, sentences=tuple((*s[:-1], MARKUP) for s in one.sentences)
+                document,
+                doc_key=MARKUP + document.doc_key,
+                sentences=tuple((*s[:-1], MARKUP) for s in document.sentences),
             )
-            for one in documents
+            for document in documents
         ]
 
     for split in ("train", "test"):

@@ -24,7 +24,11 @@ KEY = Document("d", (tuple(TEXT.split()),), sort_clusters(GOLD))
 
 def errors(response, key=KEY):
     found = count_errors([key], [sort_clusters(response)])
-    return {cause: {name: n for name, n in own.items() if n} for cause, own in found.items() if own["total"]}
+    return {
+        cause: {name: n for name, n in counts.items() if n}
+        for cause, counts in found.items()
+        if counts["total"]
+    }
 
 
 @pytest.mark.parametrize(
@@ -59,7 +63,7 @@ def test_report_sorts_the_errors_of_any_pair_of_files(cli, tmp_path):
     write_documents([replace(KEY, clusters=sort_clusters([GOLD[0] + GOLD[2], GOLD[1]]))], response)
     found = cli("report", key, response, "--json").json
     assert found["scores"] == cli("score", key, response, "--json").json
-    assert [own["total"] for own in found["errors"].values()] == [0, 0, 0, 0, 1]
+    assert [counts["total"] for counts in found["errors"].values()] == [0, 0, 0, 0, 1]
     assert "Merged entities" in cli("report", key, response, "--out", page).stdout
     assert "&lt;b&gt;.jsonl" in page.read_text("utf-8")
     assert "need a key with chains" in cli("report", "starter-gap", response).stderr

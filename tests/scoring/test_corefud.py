@@ -23,10 +23,10 @@ def test_every_case_of_the_official_scorer(corpora):
     folder = corpora / "corefud-scorer-tests"
     rows = list(csv.DictReader((folder / "observed.tsv").read_text("utf-8").splitlines(), delimiter="\t"))
     assert len(rows) == 2400
-    for (*files, match, singletons), own in groupby(rows, lambda row: list(row.values())[:4]):
+    for (*files, match, singletons), group in groupby(rows, lambda row: list(row.values())[:4]):
         key, response = (read_documents(folder / file, repair=False) for file in files)
         scores = score_documents(key, response, singletons=singletons == "kept", match=match).scores()
-        for row in own:
+        for row in group:
             assert scores[row["metric"]] == pytest.approx(
                 {name: float(row[name]) for name in scores["muc"]}, abs=1e-4
             ), row

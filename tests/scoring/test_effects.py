@@ -3,7 +3,7 @@ import pytest
 from scipy.stats import ttest_1samp
 
 from advcoref.evaluation.catalogue import CLUSTERS
-from advcoref.scoring.effects import holm, measure_effects
+from advcoref.scoring.effects import Term, holm, measure_contrast
 
 ROUNDS = 1000
 # Seeds, documents, and the spread in log-odds of recall that a run, a document and the two together add.
@@ -18,6 +18,10 @@ WORLDS = [
     (3, 300, 0.05, 0.3, 0.3),
 ]
 conll = CLUSTERS.mean_figures
+
+
+def measure_effects(baseline, arm, figures):
+    return measure_contrast([Term(-1, baseline), Term(1, arm)], figures)
 
 
 def simulate(random, seeds, documents, by_run, by_document, by_both, gain=0.2):
@@ -45,8 +49,10 @@ def test_the_interval_covers_the_true_difference(world):
     random = np.random.default_rng(0)
     truth = true_difference(random, world[2:])
     effects = [measure_effects(*simulate(random, *world), conll)["conll_f1"] for _ in range(ROUNDS)]
-    covered = np.mean([abs(own.difference - truth) <= own.margin() for own in effects])
-    alone = np.mean([abs(own.difference - truth) <= 1.96 * own.document_variance**0.5 for own in effects])
+    covered = np.mean([abs(effect.difference - truth) <= effect.margin() for effect in effects])
+    alone = np.mean(
+        [abs(effect.difference - truth) <= 1.96 * effect.document_variance**0.5 for effect in effects]
+    )
     print(f"{world}: covered {covered:.1%}, and by documents alone {alone:.1%}")
     assert 0.935 <= covered <= 0.995  # 95%, less two standard errors of the simulation
     assert alone < 0.5 or world != WORLDS[0]  # the simulation can tell a poor interval

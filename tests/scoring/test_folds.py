@@ -49,8 +49,8 @@ def cross_validate(random, folds, seeds, documents, signal, penalties, luck):
     trains, terms, truth = 1.0 * (tested[:, None] != np.arange(folds)[:, None]), [], 0
     for sign, penalty in zip((-1, 1), penalties, strict=True):
         weights = fit(random, inputs, targets, trains, penalty, luck)
-        own = np.take_along_axis(weights, tested[..., None], axis=1)
-        errors = np.square(np.einsum("sdf,def->sde", own, inputs) - targets).sum(axis=2)
+        tested_weights = np.take_along_axis(weights, tested[..., None], axis=1)
+        errors = np.square(np.einsum("sdf,def->sde", tested_weights, inputs) - targets).sum(axis=2)
         terms.append(Term(sign, np.stack([errors, np.full_like(errors, EXAMPLES)], axis=-1)))
         truth += sign * np.square(weights - true_weights).sum(axis=2).mean()
     return measure_contrast(terms, mean_error, tested)["error"], truth
@@ -60,10 +60,10 @@ def cross_validate(random, folds, seeds, documents, signal, penalties, luck):
 def test_the_interval_covers_the_difference_expected_on_a_new_corpus(world):
     random = np.random.default_rng(0)
     effects, truths = zip(*(cross_validate(random, *world) for _ in range(ROUNDS)), strict=True)
-    misses = np.abs([own.difference - np.mean(truths) for own in effects])
-    ours = np.mean(misses <= [own.margin() for own in effects])
+    misses = np.abs([effect.difference - np.mean(truths) for effect in effects])
+    ours = np.mean(misses <= [effect.margin() for effect in effects])
     plain = np.mean(
-        misses <= t.ppf(0.975, effects[0].runs - 1) * np.sqrt([own.seed_variance for own in effects])
+        misses <= t.ppf(0.975, effects[0].runs - 1) * np.sqrt([effect.seed_variance for effect in effects])
     )
     print(f"{world}: covered {ours:.1%}, and by a t-test over the runs {plain:.1%}")
     assert ours >= 0.935  # 95%, less two standard errors of the simulation
@@ -84,8 +84,8 @@ def test_the_projection_from_two_seeds_matches_a_study_with_eight():
         [cross_validate(random, 5, seeds, 60, 0.4, (1, 60), 0.1)[0] for _ in range(300)] for seeds in (2, 8)
     )
     projected, measured = (
-        np.median([own.with_seeds(8).margin() for own in pilots]),
-        np.median([own.margin() for own in studies]),
+        np.median([pilot.with_seeds(8).margin() for pilot in pilots]),
+        np.median([study.margin() for study in studies]),
     )
     assert projected == pytest.approx(measured, rel=0.1)
-    assert np.median([own.margin() for own in pilots]) > 1.2 * measured
+    assert np.median([pilot.margin() for pilot in pilots]) > 1.2 * measured

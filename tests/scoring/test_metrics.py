@@ -72,7 +72,7 @@ def test_lea_on_the_example_of_moosavi_and_strube():
 
 def links(side):
     together = {frozenset(pair) for cluster in side for pair in combinations(cluster, 2)}
-    apart = {frozenset(pair) for one, other in combinations(side, 2) for pair in product(one, other)}
+    apart = {frozenset(pair) for clusters in combinations(side, 2) for pair in product(*clusters)}
     return together, apart
 
 
