@@ -1,10 +1,12 @@
-import math
 from dataclasses import dataclass
+from typing import Annotated
 
 import torch
+from pydantic import Field
 from torch import Tensor
 
 from advcoref.adversarial.contract import BoundedAdversary, Probe
+from advcoref.core.settings import Amount, Size
 
 
 @dataclass(frozen=True)
@@ -16,15 +18,8 @@ class PgdSpan(BoundedAdversary):
 
     site = "spans"
 
-    steps: int = 3
-    reach: float = 1.5
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if self.steps < 1:
-            raise ValueError(f"steps must be at least 1, not {self.steps}")
-        if not 1 <= self.reach < math.inf:
-            raise ValueError(f"reach must be a number from 1 upward, not {self.reach}")
+    steps: Size = 3
+    reach: Annotated[Amount, Field(ge=1)] = 1.5
 
     def perturb(self, probe: Probe) -> Tensor:
         delta = torch.zeros_like(probe.values)

@@ -29,7 +29,7 @@ class Robust(TextAdversary, Perturbation):
         numbers = defaultdict[str, list[int]](list)
         for number, document in enumerate(documents):
             numbers[_changes(document, seed)].append(number)
-        groups = ((parse_perturbation(spec, part="training"), own) for spec, own in numbers.items())
+        groups = ((parse_perturbation(spec, part="training"), chosen) for spec, chosen in numbers.items())
         return apply_to_some(groups, documents, seed, self.text_language)
 
 

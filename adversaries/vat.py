@@ -1,9 +1,12 @@
 from dataclasses import dataclass
+from typing import Annotated
 
 import torch
+from pydantic import Field
 from torch import Tensor
 
 from advcoref.adversarial.contract import BoundedAdversary, Probe
+from advcoref.core.settings import Size
 
 
 @dataclass(frozen=True)
@@ -17,15 +20,8 @@ class Vat(BoundedAdversary):
     site = "spans"
     loss = "kl"
 
-    iterations: int = 1
-    xi: float = 0.1
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if self.iterations < 1:
-            raise ValueError(f"iterations must be at least 1, not {self.iterations}")
-        if not 0 < self.xi <= 1:
-            raise ValueError(f"xi must be above 0 and at most 1, not {self.xi}")
+    iterations: Size = 1
+    xi: Annotated[float, Field(gt=0, le=1)] = 0.1
 
     def perturb(self, probe: Probe) -> Tensor:
         direction = torch.empty_like(probe.values).normal_(generator=probe.generator)

@@ -82,8 +82,8 @@ def _report(run: "Run", record: "Record", as_json: bool) -> None:
         print_json({"run": str(run.path), "corpus": corpus, **scores, **summary, "caveats": record.caveats})
         return
     rows = [
-        [split, *(own[metric]["f1"] for metric in ("muc", "bcubed", "ceafe")), own["conll_f1"]]
-        for split, own in scores.items()
+        [split, *(figures[metric]["f1"] for metric in ("muc", "bcubed", "ceafe")), figures["conll_f1"]]
+        for split, figures in scores.items()
     ]
     title = f"{corpus}, at the best step on dev ({summary['best_step']:,} of {summary['steps']:,})"
     show([Table(title, ["Split", "MUC", "B3", "CEAF-e", "CoNLL F1"], rows)])

@@ -45,17 +45,17 @@ def step_seconds(run, specs, train):
     schedule = build(Schedule, Run(run).read_record().config["schedule"], "schedule")
     sets, seconds = {spec: parse_adversary(spec) for spec in specs}, dict.fromkeys(specs, 0.0)
     variants = {
-        spec: WindowVariants(model, own.augmentation, train)
-        for spec, own in sets.items()
-        if own.augmentation and own.augmentation.is_by_window
+        spec: WindowVariants(model, adversaries.augmentation, train)
+        for spec, adversaries in sets.items()
+        if adversaries.augmentation and adversaries.augmentation.is_by_window
     }
     torch.set_num_threads(1)
     for windows in plan_epoch(train, schedule, seed=0, epoch=0, per_step=1)[:TIMED_STEPS]:
         model(window_batch(model, windows))  # or the first in turn would pay for the disk
-        for spec, own in sets.items():
+        for spec, adversaries in sets.items():
             started = time.process_time()
             chosen, pairs = variants[spec].choose(windows) if spec in variants else (windows, None)
-            objective = Objective(model, own.perturber, 0.6, schedule.mention_weight)
+            objective = Objective(model, adversaries.perturber, 0.6, schedule.mention_weight)
             objective(window_batch(model, chosen), pairs=pairs).total.backward()
             seconds[spec] += time.process_time() - started
     return seconds
@@ -68,7 +68,7 @@ def main() -> None:
     summary = read_summary(folder)
     corpus = open_corpus(summary["corpus"])
     runs = {arm["name"]: [folder / run for run in arm["runs"]] for arm in summary["arms"]}
-    changes = {name: [fgsm_change(run, corpus) for run in own] for name, own in runs.items()}
+    changes = {name: [fgsm_change(run, corpus) for run in arm_runs] for name, arm_runs in runs.items()}
     seconds = step_seconds(runs[summary["baseline"]][0], list(runs), corpus.documents("train"))
     write_json(STORED / "fgsm-changes.json", changes)
     write_json(STORED / "step-seconds.json", seconds)

@@ -42,7 +42,7 @@ def robust_table(summary):
     }
     arms = summary["arms"]
     cells = [
-        [label, *(f"{own.mean():.2f} ± {own.std(ddof=1):.2f}" for own in map(values, arms))]
+        [label, *(f"{scores.mean():.2f} ± {scores.std(ddof=1):.2f}" for scores in map(values, arms))]
         for label, values in rows.items()
     ]
     cells.append(["Minutes of training", *(figure(arm["training_seconds"] / 60, ".1f") for arm in arms)])
@@ -56,7 +56,10 @@ def adversaries_table(summary, fgsm_changes, seconds):
     def columns(arm):
         gap = np.mean([by_seed(arm, "challenge:winobias", f"type{kind}_gap") for kind in (1, 2)], axis=0)
         scores = [by_seed(arm, "original"), by_seed(arm, "gap", "overall"), gap]
-        changes = [by_seed(arm, "no_leakage") - scores[0], *(-mean_loss(arm, [own]) for own in perturbations)]
+        changes = [
+            by_seed(arm, "no_leakage") - scores[0],
+            *(-mean_loss(arm, [name]) for name in perturbations),
+        ]
         return [*scores, *changes, fgsm_changes[arm["name"]]]
 
     values = np.array([columns(arm) for arm in arms])  # by arm, column and seed
@@ -64,21 +67,21 @@ def adversaries_table(summary, fgsm_changes, seconds):
     rows = [
         [
             arm["name"],
-            *map(figure, own.mean(axis=1), styles),
+            *map(figure, scores.mean(axis=1), styles),
             f"{seconds[arm['name']] / seconds[summary['baseline']]:.1f}x",
         ]
-        for arm, own in zip(arms, values, strict=True)
+        for arm, scores in zip(arms, values, strict=True)
     ]
     spread = np.sqrt(values.var(axis=2, ddof=1).mean(axis=0))
-    rows.append(["SD between seeds", *(figure(own, ".1f") for own in spread), ""])
+    rows.append(["SD between seeds", *(figure(deviation, ".1f") for deviation in spread), ""])
     header = ["Adversary", "Clean", "GAP", "WinoBias gap", "No Leakage", *perturbations, "FGSM", "Time"]
     return Table("Each adversary, on small", header, rows)
 
 
 def tables():
-    each = RESULTS / "adversaries"
-    costs = (json.loads((each / f"{name}.json").read_bytes()) for name in ("fgsm-changes", "step-seconds"))
-    return [robust_table(read_summary(RESULTS / "robust")), adversaries_table(read_summary(each), *costs)]
+    folder = RESULTS / "adversaries"
+    costs = (json.loads((folder / f"{name}.json").read_bytes()) for name in ("fgsm-changes", "step-seconds"))
+    return [robust_table(read_summary(RESULTS / "robust")), adversaries_table(read_summary(folder), *costs)]
 
 
 if __name__ == "__main__":

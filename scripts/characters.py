@@ -53,7 +53,7 @@ def main() -> None:
     perturbation, changes = parse_perturbation(options.perturbation), []
     for path in options.runs:
         clean = open_corpus(Run(path).read_record().data["source"]).documents("test")
-        damaged = [own.document for own in perturbation.apply(clean)]
+        damaged = [changed.document for changed in perturbation.apply(clean)]
         model = load_model(str(path))
         changes.append([change_when_shuffled(model, documents) for documents in (clean, damaged)])
         print("{}: {:+.2f} on clean text, {:+.2f} on damaged".format(path.name, *changes[-1]), flush=True)

@@ -32,7 +32,9 @@ def main() -> None:
     bare = [replace(document, genre=None, speakers=None) for document in gold]
     for title, documents in (("words, speakers and genre", gold), ("words alone", bare)):
         print(f"{evaluate_documents(model.resolve, documents).scores['conll_f1']:.2f}  {title}")
-    found = [replace(model.predict(raw_text(own)).document, doc_key=own.doc_key) for own in gold]
+    found = [
+        replace(model.predict(raw_text(document)).document, doc_key=document.doc_key) for document in gold
+    ]
     print(f"{score_documents(*on_common_words(gold, found)).scores()['conll_f1']:.2f}  raw text")
 
 

@@ -174,7 +174,7 @@ def pair_features(model, document, spans, antecedents):
         return 4 if texts[i] == texts[j] else (texts[i][-1] in texts[j]) + 2 * (texts[j][-1] in texts[i])
 
     def rows(feature):
-        return torch.tensor([[feature(i, j) for j in own] for i, own in enumerate(antecedents.tolist())])
+        return torch.tensor([[feature(i, j) for j in row] for i, row in enumerate(antecedents.tolist())])
 
     genres = model.config.genres
     genre = genres.index(document.genre) + 1 if document.genre in genres else 0

@@ -117,5 +117,5 @@ def flags(encoder):
     sizes = [f"--set=model.{name}={value}" for name, value in SIZES.items()]
     # Short windows and float32, so that the few steps of a test learn something, and alike on any processor.
     others = ("schedule.learning_rate=0.01", "schedule.window_words=512", "schedule.weight_decay=0.01")
-    settings = [f"--set={own}" for own in (*others, "model.encoder_precision=float32")]
+    settings = [f"--set={setting}" for setting in (*others, "model.encoder_precision=float32")]
     return ["--data", "starter", "--encoder", encoder, *settings, *sizes]

@@ -13,7 +13,7 @@ from ..perturbations.contract import Changed, Perturbation
 from ..perturbations.sets import PerturbationSet
 from .contract import Adversary
 
-FIRST_SEED = 1000  # of the copies. Tests count theirs from 0
+FIRST_SEED = 1000  # of training's copies, so that they never share a seed with a test set's
 FRESH_CHOICES = 3  # new copies an epoch, for worst-of to choose from
 
 
@@ -25,7 +25,7 @@ class TextAdversary(Adversary):
 
     variants: Count = 3  # copies of the training set. With 0, each epoch has a new one
     share: Share = 0.5  # how often changed text takes the clean text's place
-    consistency: Amount = 0.0  # the weight of the loss that ties the two
+    consistency: Amount = 0.0  # weight of the loss that keeps links alike on clean and changed text
     one_each: bool = False  # a copy of a document gets one of the perturbations, and not all
 
     @property
@@ -41,23 +41,27 @@ class _Worst(TextAdversary):
 
 @cache
 def as_adversary(kind: type[Perturbation], worst: bool = False) -> type[TextAdversary]:
-    """A class with the settings of both. Its words come from the part of each list that tests never use."""
-    own: list[Any] = [
-        (one.name, one.type, field(default="training")) for one in fields(kind) if one.name == "part"
+    """Make an adversary class of a perturbation class. It draws only words that tests never use."""
+    overrides: list[Any] = [
+        (setting.name, setting.type, field(default="training"))
+        for setting in fields(kind)
+        if setting.name == "part"
     ]
-    if taken := {one.name for one in fields(kind)} & {one.name for one in fields(TextAdversary)}:
+    if taken := {setting.name for setting in fields(kind)} & {
+        setting.name for setting in fields(TextAdversary)
+    }:
         raise AdvcorefError(
             f"{kind.__name__} cannot be an adversary while it has a setting named {min(taken)}."
         )
     bases, described = (_Worst if worst else TextAdversary, kind), {"__doc__": kind.__doc__}
-    made: Any = make_dataclass(kind.__name__, own, bases=bases, namespace=described, frozen=True)
+    made: Any = make_dataclass(kind.__name__, overrides, bases=bases, namespace=described, frozen=True)
     made.__module__ = __name__
     return made  # type: ignore[no-any-return]
 
 
 @cache
 def worst_of(recipe: type[TextAdversary]) -> type[TextAdversary]:
-    """A recipe such as `robust`, with its own settings, that takes the copy with the highest loss."""
+    """Make a version of a recipe, such as `robust`, that trains on the copy with the highest loss."""
     return type(recipe.__name__, (recipe,), {"worst": True, "__doc__": recipe.__doc__})
 
 
@@ -66,7 +70,7 @@ class Augmentation:
 
     def __init__(self, members: Sequence[tuple[str, Any]]):
         self.perturbations = PerturbationSet(tuple(members))
-        chosen = {own.name: getattr(members[0][1], own.name) for own in fields(TextAdversary)}
+        chosen = {setting.name: getattr(members[0][1], setting.name) for setting in fields(TextAdversary)}
         self.settings = (_Worst if any(member.worst for _, member in members) else TextAdversary)(**chosen)
         self.language: str | None = None
         self._made: tuple[object, list[list[Changed]]] = ((), [])
@@ -78,7 +82,7 @@ class Augmentation:
 
     @property
     def is_by_window(self) -> bool:
-        """Whether the trainer chooses for each window, with its clean text at hand."""
+        """Whether changed text is chosen for each window, and not for whole documents."""
         return self.settings.worst or self.settings.consistency > 0
 
     @property
@@ -101,19 +105,24 @@ class Augmentation:
             return train
         random, documents = Random(f"{seed} {epoch}"), list[Document]()
         copies = self.variants(train, seed=seed, epoch=epoch)
-        for own in copies[(seed + epoch) % len(copies)]:
+        for changed in copies[(seed + epoch) % len(copies)]:
             is_changed = random.random() < self.settings.share
-            documents += [own.document] if is_changed else (train[number] for number in own.word_maps)
+            documents += [changed.document] if is_changed else (train[number] for number in changed.word_maps)
         return documents
 
     def _copy(self, train: Sequence[Document], seed: int) -> list[Changed]:
         if not self.settings.one_each:
             return self.perturbations.apply(train, seed, self.language)
         members = self.perturbations.members
-        # A document's copies take the perturbations in turn, from a first of its own.
-        turns = [(Random(own.doc_key).randrange(len(members)) + seed) % len(members) for own in train]
+        # Each document starts at a random perturbation, and its copies take the next ones in turn.
+        turns = [
+            (Random(document.doc_key).randrange(len(members)) + seed) % len(members) for document in train
+        ]
         groups = (
-            (PerturbationSet((member,)), [number for number, own in enumerate(turns) if own == turn])
+            (
+                PerturbationSet((member,)),
+                [number for number, document_turn in enumerate(turns) if document_turn == turn],
+            )
             for turn, member in enumerate(members)
         )
         return apply_to_some(groups, train, seed, self.language)
@@ -127,9 +136,9 @@ def apply_to_some(
 ) -> list[Changed]:
     """The changed corpus, where each group's perturbations act on the documents with its numbers."""
     changed = [
-        replace(own, word_maps={numbers[n]: moved for n, moved in own.word_maps.items()})
+        replace(copy, word_maps={numbers[n]: moved for n, moved in copy.word_maps.items()})
         for perturbations, numbers in groups
         if numbers
-        for own in perturbations.apply([documents[n] for n in numbers], seed, language)
+        for copy in perturbations.apply([documents[n] for n in numbers], seed, language)
     ]
-    return sorted(changed, key=lambda own: min(own.word_maps))
+    return sorted(changed, key=lambda copy: min(copy.word_maps))

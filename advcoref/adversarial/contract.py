@@ -17,7 +17,10 @@ Norm = Literal["row", "global", "sign"]
 
 
 class Probe(Protocol):
-    """One batch at one site. Pruning, antecedent lists and dropout masks stay frozen while it is searched."""
+    """What an adversary sees of one batch: the model's vectors at its site, and the loss as they change.
+
+    While it asks for gradients, the kept spans, their antecedent lists and the dropout masks stay fixed.
+    """
 
     values: Tensor  # [rows, dim], detached; no row is padding
     mask: Tensor  # [rows, dim], False past the end of a word's characters
@@ -27,10 +30,17 @@ class Probe(Protocol):
 
     @property
     def origins(self) -> Sequence[tuple[Document, Span]]:
-        """The words that each row stands for."""
+        """For each row of `values`, its document and the words that it stands for."""
 
     def gradient(self, delta: Tensor | None = None) -> Tensor:
-        """The gradient of the adversary's loss at `values + delta`: [rows, dim]."""
+        """The gradient of the adversary's loss with respect to `values`.
+
+        Args:
+            delta: [rows, dim]. If given, the gradient is taken at `values + delta`.
+
+        Returns:
+            [rows, dim], detached.
+        """
 
     @property
     def weights(self) -> Mapping[str, Tensor]:
@@ -46,9 +56,15 @@ class Probe(Protocol):
         *,
         frozen: bool = False,
     ) -> Tensor:
-        """A loss to train on, with `delta` added to the values and `weights` to the weights of those names.
+        """Run the model on perturbed values or weights.
 
-        The scorers' dropout is drawn afresh and spans are pruned again, unless it is `frozen`.
+        Args:
+            delta: [rows, dim], added to `values`.
+            weights: changes to add to some of `self.weights`, by name.
+            frozen: keep the clean pass's spans and dropout masks. By default both are chosen again.
+
+        Returns:
+            The loss, as a scalar to train on.
         """
 
 
@@ -64,15 +80,27 @@ class Adversary:
     loss: ClassVar[Literal["gold", "kl"]] = "gold"
 
     def rewrite(self, train: Sequence[Document], *, seed: int, epoch: int) -> Sequence[Document]:
-        """The documents to train on in this epoch. They must depend on `seed` and `epoch` alone."""
+        """Change the training text for one epoch. Equal arguments must give equal documents.
+
+        Args:
+            train: the labelled training documents.
+            seed: the run's seed.
+            epoch: counted from 0.
+
+        Returns:
+            The documents to train on, with their labels.
+        """
         return train
 
     def perturb(self, probe: Probe) -> Tensor:
-        """What to add to `probe.values`: [rows, dim]."""
+        """Given a batch's `probe`, return the perturbation to add to `probe.values`: [rows, dim]."""
         raise NotImplementedError(f"{type(self).__name__} names a site, so it must define perturb()")
 
     def adversarial_loss(self, probe: Probe) -> Tensor:
-        """The loss that has the share 1 - alpha. Override this to do more than perturb the values once."""
+        """Given a batch's `probe`, return the loss that training weights by 1 - alpha.
+
+        Override this to do more than perturb the values once.
+        """
         return probe.loss(self.perturb(probe))
 
 
@@ -93,11 +121,11 @@ class BoundedAdversary(Adversary):
             raise ValueError(f"eps must be a number from 0 upward, not {self.eps}")
 
     def resize(self, direction: Tensor, probe: Probe) -> Tensor:
-        """`direction`, [rows, dim], at size eps. A row with no direction stays at zero."""
+        """Scale `direction`, [rows, dim], to size eps under the norm. A row of zeros stays zero."""
         return self._unit(direction * probe.mask, probe) * self._radius(probe)
 
     def project(self, delta: Tensor, probe: Probe) -> Tensor:
-        """The point nearest to `delta`, [rows, dim], whose size is at most eps."""
+        """Shrink `delta`, [rows, dim], wherever its size under the norm is over eps."""
         delta, radius = delta * probe.mask, self._radius(probe)
         if self.norm == "sign":
             return delta.clamp(-radius, radius)

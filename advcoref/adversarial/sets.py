@@ -59,13 +59,17 @@ class AdversarySet:
         return train
 
     def texts(self, train: Sequence[Document], *, seed: int, epoch: int) -> Sequence[Document]:
-        """All that an epoch may read from the cache: rewritten documents, and copies for windows."""
+        """The documents whose features an epoch may read from the cache."""
         if self.augmentation and self.augmentation.is_fresh:
             return []
-        copies = own.variants(train) if (own := self.augmentation) and own.is_by_window else []
+        copies = (
+            augmentation.variants(train)
+            if (augmentation := self.augmentation) and augmentation.is_by_window
+            else []
+        )
         return [
             *self.rewrite(train, seed=seed, epoch=epoch),
-            *(one.document for copy in copies for one in copy),
+            *(changed.document for copy in copies for changed in copy),
         ]
 
 
@@ -95,19 +99,22 @@ def parse_adversary(spec: str, *, fresh: bool = False, **flags: Any) -> Adversar
 def _with_shared_settings(
     members: Sequence[tuple[str, Adversary]], written: Sequence[Collection[str]], defaults: dict[str, Any]
 ) -> tuple[tuple[str, Adversary], ...]:
-    """The members, with all the perturbations agreed. A written setting wins over a recipe's default."""
+    """Give all perturbations the same `TextAdversary` settings. Written ones win over defaults."""
     text = [
-        (one, keys) for (_, one), keys in zip(members, written, strict=True) if isinstance(one, TextAdversary)
+        (member, keys)
+        for (_, member), keys in zip(members, written, strict=True)
+        if isinstance(member, TextAdversary)
     ]
     shared: dict[str, Any] = {}
     for setting in fields(TextAdversary):
-        given = {getattr(one, setting.name) for one, keys in text if setting.name in keys}
-        values = given or {getattr(one, setting.name) for one, _ in text} - {setting.default}
+        given = {getattr(member, setting.name) for member, keys in text if setting.name in keys}
+        values = given or {getattr(member, setting.name) for member, _ in text} - {setting.default}
         if len(values) > 1:
             raise AdvcorefError(f"The perturbations of one adversary share {setting.name}. Give it once.")
         shared[setting.name] = values.pop() if values else defaults.get(setting.name, setting.default)
     return tuple(
-        (name, replace(one, **shared) if isinstance(one, TextAdversary) else one) for name, one in members
+        (name, replace(member, **shared) if isinstance(member, TextAdversary) else member)
+        for name, member in members
     )
 
 

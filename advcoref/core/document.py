@@ -70,9 +70,7 @@ class TreeMention(NamedTuple):
 
     nodes: tuple[Node, ...]
     head: Node
-    parents: frozenset[tuple[str, str]] = (
-        frozenset()
-    )  # of a head that is an empty node, each with its relation
+    parents: frozenset[tuple[str, str]] = frozenset()  # an empty head's (parent, relation) pairs
 
 
 class ConlluSource(NamedTuple):
@@ -81,7 +79,7 @@ class ConlluSource(NamedTuple):
     text: str
     entity_fields: str | None  # its `global.Entity`, which may stand in an earlier document
     empty_nodes: tuple[Node, ...]
-    chains: tuple[tuple[TreeMention, ...], ...] | None  # None once others have taken their place
+    chains: tuple[tuple[TreeMention, ...], ...] | None  # None if the chains have been replaced
     read_as: "Document | None" = None  # shows whether the document has changed since
 
 
@@ -112,13 +110,13 @@ class Document:
     turns: tuple[int, ...] | None = None  # the first word of each speech turn
     mention_labels: tuple[MentionLabel, ...] = ()
     links: tuple[TypedLink, ...] = ()
-    # What followed `#begin document`, if it is not what the key gives. The reference scorer pairs by it.
+    # The text after `#begin document`, if `doc_key` does not give it. CoNLL's scorer pairs documents by it.
     conll_header: str | None = field(default=None, compare=False)
     # Further supervision from another layer of the corpus. It is never scored, hashed or written.
     markables: tuple[Markable, ...] | None = field(default=None, compare=False)
-    # In a mixture of corpora, the place of the one that it came from. Its labels follow that one's scheme.
+    # In a mixture, the position of its corpus, whose labelling scheme its chains follow.
     scheme: int = field(default=0, compare=False)
-    # Read these two through `conllu` and `raw_text`, which know when the document has outgrown them.
+    # Read these two through `conllu` and `raw_text`, which check that they still match the words.
     conllu_source: ConlluSource | None = field(default=None, compare=False, repr=False)
     raw_source: RawText | None = field(default=None, compare=False, repr=False)
     # Only `read_documents(whole=True)` keeps these two, for a conversion. They are never scored or hashed.
@@ -140,7 +138,7 @@ class Document:
 
     @cached_property
     def conllu(self) -> ConlluSource | None:
-        """Its own CoNLL-U, if all but the chains are as they were read. It has chains if those are too."""
+        """Its source CoNLL-U: without chains if those were edited, and None if anything else was."""
         source = self.conllu_source
         if not (source and (read := source.read_as)) or any(
             getattr(self, name) != getattr(read, name)
@@ -152,9 +150,10 @@ class Document:
 
     @cached_property
     def raw_text(self) -> RawText | None:
-        """The text that it was cut from, if its words are still those."""
+        """The text that it was tokenised from, or None if its words have been edited since."""
         source = self.raw_source
         return source if source and tuple(source.text[a:b] for a, b in source.offsets) == self.words else None
 
     def text(self, span: tuple[int, int]) -> str:
+        """The words of `span`, both ends included, joined by spaces."""
         return " ".join(self.words[span[0] : span[1] + 1])

@@ -12,7 +12,7 @@ Labelled = TypeVar("Labelled", Span, Entity, Markable, MentionLabel)
 
 
 class Edit(NamedTuple):
-    """`new` takes the place of `start` up to `stop`: words of a document, or characters of a string."""
+    """Replaces the words of a document, or characters of a string, from `start` up to `stop` by `new`."""
 
     start: int
     stop: int
@@ -22,11 +22,12 @@ class Edit(NamedTuple):
 
     @classmethod
     def replace(cls, position: int, *words: str, group: Hashable = None) -> Self:
-        """With no `words`, the word is deleted."""
+        """An edit that replaces the word at `position` by `words`, or deletes it if there are none."""
         return cls(position, position + 1, words, group)
 
     @classmethod
     def insert(cls, position: int, *words: str, is_sentence: bool = False) -> Self:
+        """An edit that puts `words` before the word at `position`, as a new sentence if `is_sentence`."""
         return cls(position, position, words, is_sentence=is_sentence)
 
     @property
@@ -42,7 +43,7 @@ class EditMap:
         if any(first.stop > second.start for first, second in pairwise(self.edits)):
             raise ValueError("Edits must not overlap.")
         self._stops = [edit.stop for edit in self.edits]
-        self._shifts = [0, *accumulate(len(own.new) - (own.stop - own.start) for own in self.edits)]
+        self._shifts = [0, *accumulate(len(edit.new) - (edit.stop - edit.start) for edit in self.edits)]
 
     def apply(self, items: Sequence[str]) -> list[str]:
         edited = list(items[: self.edits[0].start] if self.edits else items)
@@ -51,7 +52,7 @@ class EditMap:
         return edited
 
     def image(self, position: int) -> range:
-        """What the item at `position` became. One that was replaced becomes its edit's whole replacement."""
+        """The new positions of the item at `position`: all of its replacement, or none if it was deleted."""
         before = bisect_right(self._stops, position)
         if before < len(self.edits) and (edit := self.edits[before]).start <= position:
             start = edit.start + self._shifts[before]
@@ -61,13 +62,16 @@ class EditMap:
     def added_sentences(self) -> list[int]:
         """Where each inserted sentence starts."""
         return [
-            own.start + shift for own, shift in zip(self.edits, self._shifts, strict=False) if own.is_sentence
+            edit.start + shift
+            for edit, shift in zip(self.edits, self._shifts, strict=False)
+            if edit.is_sentence
         ]
 
     def move(self, spans: Iterable[Labelled]) -> tuple[Labelled, ...]:
         """The spans at their new places, less those that are left with nothing."""
         moved = (
-            own._replace(start=self.image(own.start).start, end=self.image(own.end).stop - 1) for own in spans
+            span._replace(start=self.image(span.start).start, end=self.image(span.end).stop - 1)
+            for span in spans
         )
         return tuple(span for span in moved if span.start <= span.end)
 
@@ -93,7 +97,9 @@ def apply_edits(
     if document.speakers is not None:
         starts = [0, *(where.image(word).start for word in range(1, len(document.words))), len(words)]
         names = ((speakers or {}).get(name, name) for name in document.speakers)
-        by_word = tuple(name for name, own in zip(names, pairwise(starts), strict=False) for _ in range(*own))
+        by_word = tuple(
+            name for name, image in zip(names, pairwise(starts), strict=False) for _ in range(*image)
+        )
     added = where.added_sentences()
     sentence_bounds = bounds(
         (span.start for span in document.sentence_spans), *added, where.image(0).start * (0 in added)
@@ -106,7 +112,7 @@ def apply_edits(
         speakers=by_word,
         entities=document.entities and where.move(document.entities),
         syntax=document.syntax
-        if all(own.stop - own.start == len(own.new) == 1 for own in where.edits)
+        if all(edit.stop - edit.start == len(edit.new) == 1 for edit in where.edits)
         else None,
         turns=document.turns and tuple(bounds(document.turns)[document.turns[0] > 0 : -1]),
         mention_labels=where.move(document.mention_labels),
@@ -159,12 +165,16 @@ def join_documents(documents: Sequence[Document]) -> Document:
     speakers: list[str | None] = []
     for number, document in enumerate(documents, 1):
         taken = set(speakers) - {None}
-        own = document.speakers or [None] * len(document.words)
-        speakers += [f"{name}_{number}" if name in taken else name for name in own]
+        names = document.speakers or [None] * len(document.words)
+        speakers += [f"{name}_{number}" if name in taken else name for name in names]
     return Document(
         "+".join(document.doc_key for document in documents),
         tuple(sentence for document in documents for sentence in document.sentences),
-        tuple(shifted(own, at) for one, at in zip(documents, offsets, strict=False) for own in one.clusters),
+        tuple(
+            shifted(chain, at)
+            for document, at in zip(documents, offsets, strict=False)
+            for chain in document.clusters
+        ),
         documents[0].genre,
         tuple(speakers) if any(speakers) else None,
         joined("entities"),
@@ -184,7 +194,7 @@ def join_sentences(document: Document, starts: Container[int]) -> Document:
 
 
 def unlabelled(document: Document) -> Document:
-    """What a system may see: words, sentences, speakers, turns and genre."""
+    """The document without its labels: only its words, sentences, speakers, turns and genre."""
     seen = {name: getattr(document, name) for name in ("genre", "speakers", "turns")}
     return Document(document.doc_key, document.sentences, **seen)
 

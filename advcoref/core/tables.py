@@ -15,7 +15,7 @@ class Table:
 
     def __init__(self, title: str, header: Iterable[str], rows: Iterable[Iterable[object]], labels: int = 1):
         self.title, self.header, self.labels = title, list(header), labels
-        self.rows = [[own if isinstance(own, Cell) else figure(own) for own in row] for row in rows]
+        self.rows = [[value if isinstance(value, Cell) else figure(value) for value in row] for row in rows]
 
 
 Block = Table | str  # a table, or a paragraph

@@ -96,7 +96,7 @@ def prepare_release(
         )
     if dataset_name and record.data["credit"]:
         raise AdvcorefError(f"--dataset-name is for your own data, and this run's is {record.data['name']}.")
-    model = CorefModel.from_pretrained(run.path)  # what does not load here would not load for anyone
+    model = CorefModel.from_pretrained(run.path)  # never publish a model that fails to load
     provenance = read_provenance(run, dataset_name)
     results = public_results(run, provenance.names)
     summary = public_ablation(ablation, provenance.names) if ablation else None

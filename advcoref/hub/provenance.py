@@ -21,7 +21,7 @@ _SETTING_FOLDER = re.compile(r"(?<=[=,])[^=,]*[/\\]")
 @dataclass(frozen=True)
 class Provenance:
     record: Record  # shaped like run.json
-    names: CorpusNames  # from what the run calls a corpus to what `record` does
+    names: CorpusNames  # gives each corpus its published name
     hub_encoder: bool  # whether the encoder's name is a Hub id, and not a folder's
     hub_parent: bool
 

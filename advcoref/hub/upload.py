@@ -29,7 +29,7 @@ log = logging.getLogger(__name__)
 Answer = TypeVar("Answer")
 
 ATTEMPTS, FIRST_WAIT = 3, 1  # in seconds, tripled each time
-LONGEST_WAIT = 60  # if the Hub asks for a longer one, the user had better know
+LONGEST_WAIT = 60  # seconds. If the Hub asks for more, stop and tell the user
 UPLOAD_SECONDS = 120  # of silence, not in all
 OUR_FOLDERS = ("results/", "ablation/")
 ADVICE = {
@@ -50,7 +50,7 @@ def user_name() -> str:
 
 
 def upload(folder: Path, repo: str, *, public: bool = False, overwrite: bool = False) -> str:
-    """Returns the repository's address. Sending the same run again updates its results and card."""
+    """Send `folder` to `repo` and return its address. The same run again updates its results and card."""
     api = HfApi()
     _attempt(partial(_send, api, folder, repo, public, overwrite), UPLOAD_SECONDS)
     return f"{api.endpoint}/{repo}"
@@ -130,7 +130,7 @@ class _PassingFault(AdvcorefError):
 
 
 def _passing_fault(error: BaseException) -> str:
-    """What went wrong, if another attempt may work. Otherwise this raises."""
+    """Describe an error that is worth retrying, and raise any other."""
     if isinstance(error, RuntimeError) and error.__cause__:  # as the client wraps a failed large file
         error = error.__cause__
     if isinstance(

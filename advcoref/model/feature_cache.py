@@ -34,7 +34,7 @@ class FeatureCache:
 
     @cached_property
     def revision(self) -> str:
-        """A hash of the weights themselves: a name or a folder may hold something else tomorrow."""
+        """A hash of the encoder's weights, since the model behind a name or a folder can change."""
         encoder = self.transformer
         vocabulary = encoder.tokenizer.get_vocab()
         sample = encoder.tokenizer(" Café NOIR, s'il")["input_ids"]  # shows casing and normalisation
@@ -76,8 +76,8 @@ class FeatureCache:
             group = next(pack(waiting, lambda document: len(document.words), PIECE_WORDS))
             try:
                 with _locked(self._path(group[0]), blocking=False):
-                    # Stopping where another run's work ends makes the next group the same as its own.
-                    group = list(takewhile(lambda own: self._open(own) is not None, group)) or group
+                    # End the group where another run's finished work ends, so that both form the same groups.
+                    group = list(takewhile(lambda document: self._open(document) is not None, group)) or group
                     yield group
             except Timeout:
                 busy.append(group)
@@ -200,5 +200,5 @@ def _locked(entry: Path, *, blocking: bool) -> Iterator[None]:
     path = entry.with_suffix(".lock")
     with FileLock(path, blocking=blocking):
         yield
-        with suppress(OSError):  # whoever comes later finds the entry itself
+        with suppress(OSError):  # a later run finds the entry, and needs no lock
             path.unlink()

@@ -69,7 +69,7 @@ def only_in_cache(
     token: str | bool | None = None,
     cache_dir: str | Path | None = None,
 ) -> bool:
-    """Whether the cached `repo` must do. Left to find out, transformers would retry for minutes."""
+    """Whether the Hub is out of reach, so the cached `repo` is used. transformers would retry for minutes."""
     if Path(repo).is_dir() or not is_repo_id(repo):
         return False
     try:

@@ -13,7 +13,7 @@ from .devices import choose_device
 def load_model(
     source: str | PathLike[str], *, int8: bool = False, cache_features: bool = True, device: str | None = None
 ) -> CorefModel:
-    """With `int8`, most matrices are quantised: faster, slightly lossy, and on the CPU only."""
+    """Load a ready name, folder or Hub id onto `device`. `int8` is faster, slightly lossy and CPU only."""
     if int8 and device not in (None, "cpu"):
         raise AdvcorefError("--int8 runs on the CPU only. Leave out one of --int8 and --device.")
     place = choose_device(device)

@@ -52,8 +52,8 @@ def save_ready(model: SpanRanker, folder: Path, adapters: Path | None = None) ->
         raise AdvcorefError("A ready model's encoder must be frozen, or tuned by one LoRA run.")
     write_json(folder / ENCODER, {"format_version": FORMAT_VERSION, **pinned})
     model.config.save_pretrained(folder)
-    own = {key: value for key, value in model.state_dict().items() if not key.startswith(PRETRAINED)}
-    save_file(own, folder / OWN_WEIGHTS)
+    trained = {key: value for key, value in model.state_dict().items() if not key.startswith(PRETRAINED)}
+    save_file(trained, folder / OWN_WEIGHTS)
     (folder / OWN_WEIGHTS).chmod(0o644)
     if adapters:
         shutil.copy(adapters, folder / ADAPTERS)

@@ -39,7 +39,7 @@ except ModuleNotFoundError as error:
 __all__ = ["CorefConfig", "CorefModel", "CorefPipeline"]
 '''
 
-# These hold for a ready model's encoder too. It has a repository of its own, so the other two do not.
+# Options that also apply to a ready model's encoder. `revision` and `subfolder` do not.
 _ACCESS_OPTIONS = ("cache_dir", "force_download", "local_files_only", "token")
 _LOCATION_OPTIONS = (*_ACCESS_OPTIONS, "revision", "subfolder")
 LOADING_OPTIONS = (*_LOCATION_OPTIONS, "device_map", "dtype")
@@ -54,7 +54,15 @@ class StoredModel(SpanRanker):
 
     @classmethod
     def from_pretrained(cls, pretrained_model_name_or_path: Any, *args: Any, **options: Any) -> Any:
-        """Load a ready model's name, a folder or a Hub id. No code in it is run, and no pickle is read."""
+        """Load a model. No code from its folder is run, and no pickle is read.
+
+        Args:
+            pretrained_model_name_or_path: a ready model's name, a folder or a Hub id. Other arguments are
+                transformers' own, such as `revision`, `token`, `cache_dir` and `device_map`.
+
+        Returns:
+            The model with its tokenizer, ready to predict.
+        """
         source = str(pretrained_model_name_or_path)
         wants_report = options.pop("output_loading_info", False)
         options.update(
@@ -102,7 +110,7 @@ class StoredModel(SpanRanker):
             raise AdvcorefError(f"The model {source} lacks its tokenizer's files. Copy the whole folder.")
 
     def save_pretrained(self, save_directory: str | PathLike[str], *args: Any, **options: Any) -> None:
-        """Write a whole model, which says nothing of where it or its parts came from on this machine."""
+        """Write the weights, config and tokenizer to the folder `save_directory`, with no local paths."""
         folder = Path(save_directory)
         self.config.auto_map = {"AutoConfig": f"{SHIM}.CorefConfig", "AutoModel": f"{SHIM}.CorefModel"}
         self.config.custom_pipelines = {TASK: {"impl": f"{SHIM}.CorefPipeline", "pt": ["AutoModel"]}}

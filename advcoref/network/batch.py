@@ -15,7 +15,7 @@ NO_WORD = -1
 
 
 def send(values: Tensor, device: torch.device) -> Tensor:
-    """A tensor of the host's, on `device`. The copy does not wait for the work that is queued there."""
+    """Copy a CPU tensor to `device`, without waiting for the work that is queued there."""
     if device.type == "cuda" and values.is_cpu:
         return values.pin_memory().to(device, non_blocking=True)
     return values.to(device)
@@ -103,12 +103,7 @@ class Batch:
 
     def locate(self, spans: Spans) -> list[tuple[int, Span]]:
         """Each span's document, by position, and its place there."""
-        rows = zip(
-            self.document_index[spans.starts].tolist(),
-            spans.starts.tolist(),
-            spans.ends.tolist(),
-            strict=True,
-        )
+        rows = torch.stack([self.document_index[spans.starts], spans.starts, spans.ends], 1).tolist()
         return [(n, Span(start - self.offsets[n], end - self.offsets[n])) for n, start, end in rows]
 
     @cached_property

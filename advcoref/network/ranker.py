@@ -105,7 +105,7 @@ class SpanRanker(PreTrainedModel):
     def link_weights(self) -> dict[str, Tensor]:
         """The trainable weights that `score_links` reads, by name."""
         scorers = ("mention_scorer", "coarse_scorer", "antecedent_scorer")
-        named = (own for name in scorers for own in self.get_submodule(name).named_parameters(name))
+        named = (entry for name in scorers for entry in self.get_submodule(name).named_parameters(name))
         return {name: weight for name, weight in named if weight.requires_grad}
 
     def _init_weights(self, module: nn.Module) -> None:
@@ -113,13 +113,8 @@ class SpanRanker(PreTrainedModel):
 
     def _apply(self, fn: Callable[[Tensor], Tensor], recurse: bool = True) -> Any:
         """`.half()` and its like convert the pretrained encoder alone. The small rest needs float32."""
-        encoder = self.words.transformer
-        exempt = {id(own) for own in (*self.parameters(), *self.buffers())}
-        exempt -= (
-            {id(own) for own in (*encoder.network.parameters(), *encoder.network.buffers())}
-            if encoder
-            else set()
-        )
+        named = (*self.named_parameters(), *self.named_buffers())
+        exempt = {id(tensor) for name, tensor in named if not name.startswith(PRETRAINED)}
 
         def convert(tensor: Tensor) -> Tensor:
             converted = fn(tensor)

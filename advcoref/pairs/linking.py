@@ -77,7 +77,7 @@ def tune(
 
 
 def _climb(best: list[int], sizes: Sequence[int], height: Callable[[list[int]], float]) -> list[int]:
-    """Walk each axis both ways until it falls. Level ground is crossed, since a tree's scores have ties."""
+    """Step along each axis, both ways, until quality drops. Ties go on, since a tree's scores have many."""
     start = None
     while start != best:
         start = best

@@ -90,7 +90,9 @@ def open_pair_data(
 ) -> tuple[PairData, str]:
     """The corpus's own split, and where the mentions' attributes come from."""
     documents = [corpus.documents(split) for split in SPLITS]
-    examples, source = describe([each for split in documents for each in split], corpus.language, detector)
+    examples, source = describe(
+        [document for split in documents for document in split], corpus.language, detector
+    )
     remaining = iter(examples)
     return make_pair_data(corpus, [[next(remaining) for _ in split] for split in documents], window), source
 
@@ -103,7 +105,7 @@ def describe(
         seen, source = tag(documents, language)
         spans: Sequence[Sequence[Span]] = [document.mentions for document in documents]
     else:
-        bare = [replace(each, entities=None, syntax=None, mention_labels=()) for each in documents]
+        bare = [replace(document, entities=None, syntax=None, mention_labels=()) for document in documents]
         seen, source = tag(bare, language)
         spans = detector([replace(document, clusters=(), links=()) for document in seen])
     return list(map(Example, documents, seen, spans)), source

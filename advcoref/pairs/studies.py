@@ -80,7 +80,9 @@ def sub_corpus(corpus: Corpus, name: str, folds: int) -> list[Document]:
     documents = [document for split in corpus.splits for document in corpus.documents(split)]
     chosen = [document for document in documents if name == "all" or document.genre == name]
     if not chosen:
-        raise unknown("sub-corpus", name, {"all", *(each.genre for each in documents if each.genre)})
+        raise unknown(
+            "sub-corpus", name, {"all", *(document.genre for document in documents if document.genre)}
+        )
     if len(chosen) < folds:
         raise AdvcorefError(f"{name} has {len(chosen)} document(s), too few for {folds} folds.")
     return chosen

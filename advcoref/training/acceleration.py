@@ -1,4 +1,4 @@
-"""accelerate's part: devices, processes, precision and trackers."""
+"""Sets up accelerate: devices, processes, precision and trackers."""
 
 import shlex
 from collections.abc import Iterator
@@ -15,7 +15,7 @@ from .config import TrainConfig, stored_form
 
 
 def is_main_process() -> bool:
-    """Ask only after `make_accelerator`: before it, two CPU processes would each think they are alone."""
+    """Call this after `make_accelerator`. Before it, every CPU process takes itself for the main one."""
     return bool(PartialState().is_main_process)
 
 

@@ -39,9 +39,8 @@ class TrainingState:
         row = {"step": self.step, "epoch": self.epoch + (self.step > 0), "seconds": self.seconds, **scores}
         if sums:
             words, seconds = sums.pop("words"), sums.pop("seconds")
-            row |= {name: total / words for name, total in sums.items()} | {
-                "words_per_second": words / seconds
-            }
+            row |= {name: total / words for name, total in sums.items()}
+            row["words_per_second"] = words / seconds
         self.history.append(row)
         return row
 

@@ -1,5 +1,6 @@
 """A run's settings: a preset, under a TOML file, under the flags."""
 
+import json
 import logging
 import tomllib
 from collections.abc import Mapping
@@ -138,10 +139,8 @@ def name_run(config: TrainConfig) -> Run:
 
 
 def stored_form(config: TrainConfig) -> dict[str, Any]:
-    """As `run.json` holds it: with lists, not tuples."""
-    return asdict(
-        config, dict_factory=lambda items: {k: list(v) if type(v) is tuple else v for k, v in items}
-    )
+    """The config as `run.json` holds it, with lists in place of tuples."""
+    return dict(json.loads(json.dumps(asdict(config))))
 
 
 def _merge(*layers: Mapping[str, Any]) -> dict[str, Any]:

@@ -36,15 +36,13 @@ def consistency_loss(model: CorefModel, batch: Batch, parts: SpanParts, pairs: T
         survives = (starts <= ends) & (ends - starts < model.config.architecture.max_width)
         if not survives.any():
             return torch.zeros((), device=clean.device)
-        kept, moved = (
-            Spans(kept.starts[survives], kept.ends[survives]),
-            Spans(starts[survives], ends[survives]),
-        )
+        kept = Spans(kept.starts[survives], kept.ends[survives])
+        moved = Spans(starts[survives], ends[survives])
         target = model.score_links(clean_parts.vectors(kept), kept, clean)
     # Inserted words can put an antecedent out of reach.
-    own = torch.arange(len(moved.starts), device=batch.device)[:, None]
+    anaphors = torch.arange(len(moved.starts), device=batch.device)[:, None]
     lists = target.antecedents.where(
-        target.antecedents >= model.earliest_antecedents(moved, batch)[:, None], own
+        target.antecedents >= model.earliest_antecedents(moved, batch)[:, None], anaphors
     )
     links = model.score_links(parts.vectors(moved), moved, batch, lists)
     scores = target.scores.masked_fill(links.scores == -torch.inf, -torch.inf)

@@ -1,4 +1,4 @@
-"""Ctrl-C and SIGTERM: alike, and held back during a step so that it can be saved."""
+"""Treats SIGTERM like Ctrl-C, and delays both until a step can be saved."""
 
 import signal
 import threading

@@ -37,7 +37,7 @@ class TakenStep(NamedTuple):
     number: int
     total: int
     windows: list[Window]
-    seconds: float  # of the host's
+    seconds: float  # spent on the host
     figures: Tensor  # each of LOSSES, and then the gradient's norm
 
 
@@ -120,22 +120,18 @@ class Trainer:
         state.epoch, state.steps_into_epoch = state.epoch + 1, 0
 
     def step(self, windows: list[Window], total: int) -> None:
-        """One update, of `total`. Every process gets all the windows, and takes its share."""
-        started, accelerator, schedule, state = (
-            time.perf_counter(),
-            self.accelerator,
-            self.schedule,
-            self.state,
-        )
+        """Make one of `total` updates. Every process is given all the windows, and trains on its share."""
+        started = time.perf_counter()
+        accelerator, schedule, state = self.accelerator, self.schedule, self.state
         passes = [windows[n : n + schedule.batch_size] for n in range(0, len(windows), schedule.batch_size)]
         passes = passes[accelerator.process_index :: accelerator.num_processes]
         scale = accelerator.scaler.get_scale() if accelerator.scaler else 1.0
         sums = torch.zeros(len(LOSSES), device=accelerator.device)
-        for own in passes:
-            with nullcontext() if own is passes[-1] else accelerator.no_sync(self.objective):
-                chosen, pairs = self.variants.choose(own) if self.variants else (own, None)
+        for pass_windows in passes:
+            with nullcontext() if pass_windows is passes[-1] else accelerator.no_sync(self.objective):
+                chosen, pairs = self.variants.choose(pass_windows) if self.variants else (pass_windows, None)
                 batch = window_batch(self.model, chosen, cached=not self.is_text_fresh)
-                loss, *parts = self.objective(batch, own[0].seed, state.step, scale, pairs)
+                loss, *parts = self.objective(batch, pass_windows[0].seed, state.step, scale, pairs)
                 accelerator.backward(loss / len(passes))
             sums += torch.stack(parts)
 

@@ -17,7 +17,10 @@ def make_optimiser(model: CorefModel, schedule: Schedule) -> torch.optim.AdamW:
         decay = schedule.weight_decay if parameter.ndim > 1 else 0.0
         groups.setdefault((rate, decay), []).append(parameter)
     return torch.optim.AdamW(
-        [{"params": own, "peak": rate, "weight_decay": decay} for (rate, decay), own in groups.items()],
+        [
+            {"params": parameters, "peak": rate, "weight_decay": decay}
+            for (rate, decay), parameters in groups.items()
+        ],
         fused=True,
     )
 

@@ -59,7 +59,7 @@ def prepare_model(config: TrainConfig, corpus: Corpus, train: Sequence[Document]
 
 
 def caveats(config: TrainConfig, corpus: Corpus) -> list[str]:
-    """What a reader of this run's figures must know. They are shown, and stored with the run."""
+    """Warnings about how to read this run's scores. They are shown, and stored with the run."""
     preset, found = PRESETS[config.preset], []
     if corpus.is_starter:
         found.append("The starter corpus is small and model-labelled: its scores only show that things work.")
@@ -74,8 +74,8 @@ def cache_features(
     model: CorefModel, documents: Sequence[Document], accelerator: Accelerator, observer: Observer
 ) -> None:
     if model.feature_cache:
-        own = documents[accelerator.process_index :: accelerator.num_processes]
-        model.feature_cache.fill(own, observer.encoding)
+        share = documents[accelerator.process_index :: accelerator.num_processes]
+        model.feature_cache.fill(share, observer.encoding)
         accelerator.wait_for_everyone()
 
 

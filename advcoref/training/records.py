@@ -24,8 +24,12 @@ _PACKAGES = ("advcoref", "torch", "transformers", "accelerate", "datasets")
 
 def make_record(config: TrainConfig, corpus: Corpus, splits: Splits, adversaries: AdversarySet) -> Record:
     sizes = {
-        name: {"documents": len(own), "words": sum(len(d.words) for d in own), "hash": fingerprint(own)}
-        for name, own in splits.items()
+        name: {
+            "documents": len(documents),
+            "words": sum(len(d.words) for d in documents),
+            "hash": fingerprint(documents),
+        }
+        for name, documents in splits.items()
     }
     data = {name: getattr(corpus, name) for name in ("name", "source", "split_seed", "licence", "credit")}
     if corpus.members:
@@ -48,7 +52,7 @@ def make_record(config: TrainConfig, corpus: Corpus, splits: Splits, adversaries
 
 
 def describe_setup(model: CorefModel, config: TrainConfig, accelerator: Accelerator) -> dict[str, Any]:
-    """Beyond the config and the data, what the weights depend on. And what the run's speed does."""
+    """What else the run's weights and speed depend on, beside its config and data."""
     return {
         "frozen_encoder_hash": model.feature_cache and model.feature_cache.revision,
         "word_vectors_hash": config.word_vectors and file_hash(Path(config.word_vectors)),

@@ -18,8 +18,8 @@ def link_everywhere(
     model: CorefModel, documents: Sequence[Document], accelerator: Accelerator
 ) -> list[list[Link]]:
     """Every process gets every document's links. A prepared loader would repeat some, so this slices."""
-    own = range(len(documents))[accelerator.process_index :: accelerator.num_processes]
-    found = dict(gather_object(list(zip(own, model.link([documents[n] for n in own]), strict=True))))
+    share = range(len(documents))[accelerator.process_index :: accelerator.num_processes]
+    found = dict(gather_object(list(zip(share, model.link([documents[n] for n in share]), strict=True))))
     return [found[n] for n in range(len(documents))]
 
 
@@ -30,7 +30,7 @@ def validate(
     gold = [document.clusters for document in dev]
 
     def f1(threshold: float) -> float:
-        predicted = [model.decode(own, threshold) for own in links]
+        predicted = [model.decode(document_links, threshold) for document_links in links]
         return float(conll_f1(count_clusters(gold, predicted, singletons=True).sum(0)))
 
     scores = {threshold: f1(threshold) for threshold in (THRESHOLDS if tune_threshold else [0.0])}

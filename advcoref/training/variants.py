@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import chain
 from random import Random
 
 from ..adversarial.augmentation import Augmentation
@@ -23,10 +24,8 @@ class WindowVariants:
     ):
         self.model, self.settings = model, augmentation.settings
         self._batch = partial(window_batch, model, cached=not augmentation.is_fresh)
-        self._copies: dict[str, list[tuple[Document, WordMap]]] = {own.doc_key: [] for own in train}
-        for changed in (
-            own for variant in augmentation.variants(train, seed=seed, epoch=epoch) for own in variant
-        ):
+        self._copies = {document.doc_key: list[tuple[Document, WordMap]]() for document in train}
+        for changed in chain.from_iterable(augmentation.variants(train, seed=seed, epoch=epoch)):
             for number, word_map in changed.word_maps.items():
                 self._copies[train[number].doc_key].append((changed.document, word_map))
 
@@ -39,17 +38,18 @@ class WindowVariants:
         chosen, originals, images = list[Window](), [], list[range]()
         for window in windows:
             random = Random(window.seed)
-            if random.random() >= self.settings.share or not (copies := self._of(window)):
+            if random.random() >= self.settings.share or not (copies := self._copies_of(window)):
                 chosen.append(window)
                 continue
             new, word_map = (
-                max(copies, key=lambda own: self._loss(own[0]))
+                max(copies, key=lambda copy: self._loss(copy[0]))
                 if self.settings.worst
                 else random.choice(copies)
             )
-            shift = sum(own.stop - own.start for own in chosen) - new.start
+            shift = sum(earlier.stop - earlier.start for earlier in chosen) - new.start
             images += (
-                range(own.start + shift, own.stop + shift) for own in word_map[window.start : window.stop]
+                range(image.start + shift, image.stop + shift)
+                for image in word_map[window.start : window.stop]
             )
             chosen.append(new)
             originals.append(window)
@@ -57,16 +57,14 @@ class WindowVariants:
             return chosen, None
         return chosen, TextPairs(self._batch(originals), images, self.settings.consistency)
 
-    def _of(self, window: Window) -> list[tuple[Window, WordMap]]:
-        """The same stretch of each copy, unless nothing is left of it."""
-        moved = (
-            (
-                window._replace(document=copy, start=own[window.start].start, stop=own[window.stop - 1].stop),
-                own,
-            )
-            for copy, own in self._copies[window.document.doc_key]
-        )
-        return [(new, own) for new, own in moved if new.start < new.stop]
+    def _copies_of(self, window: Window) -> list[tuple[Window, WordMap]]:
+        """The window as it is in each changed copy of its document, where any of its words are left."""
+        found = []
+        for copy, word_map in self._copies[window.document.doc_key]:
+            start, stop = word_map[window.start].start, word_map[window.stop - 1].stop
+            if start < stop:
+                found.append((window._replace(document=copy, start=start, stop=stop), word_map))
+        return found
 
     def _loss(self, window: Window) -> float:
         with as_at_test_time(self.model):

@@ -54,14 +54,12 @@ def window_batch(model: CorefModel, windows: Sequence[Window], *, cached: bool =
 
 
 def _ranges(document: Document, schedule: Schedule, rng: random.Random) -> list[tuple[int, int]]:
-    starts, length = (
-        [span.start for span in document.sentence_spans if span.start <= span.end],
-        len(document.words),
-    )
+    starts = [span.start for span in document.sentence_spans if span.start <= span.end]
+    length = len(document.words)
     if not starts:
         return []
     if schedule.window_words:
-        # The cuts move from epoch to epoch, so that a link that one of them severs is seen another time.
+        # The cuts move from epoch to epoch, so a link that is cut in one epoch is seen in another.
         count = max(round(length / schedule.window_words), 1)
         ideals = [int((n + rng.uniform(-0.3, 0.3)) * length / count) for n in range(1, count)]
         cuts = [_sentence_start_near(cut, starts, length // count // 6) for cut in ideals]

@@ -130,7 +130,10 @@ def race(
     for worker in workers.values():
         worker.communicate()
     times = {name: [reply["seconds"] for reply in replies[warm_up:]] for name, replies in rounds.items()}
-    return {name: {**rounds[name][-1], "seconds": median(own), "rounds": own} for name, own in times.items()}
+    return {
+        name: {**rounds[name][-1], "seconds": median(seconds), "rounds": seconds}
+        for name, seconds in times.items()
+    }
 
 
 def _reply(worker: Any, log: Path) -> Task:

@@ -59,7 +59,9 @@ FAULTS = {
     "same answer": perturbing(lambda self, probe: self.resize(probe.values + next(CALLS), probe)),
     "a new list": rewriting(lambda train: train.reverse() or train),
     "sequence of Documents": rewriting(iter),
-    "in step": rewriting(lambda train: [replace(one, sentences=one.sentences[:1]) for one in train]),
+    "in step": rewriting(
+        lambda train: [replace(document, sentences=document.sentences[:1]) for document in train]
+    ),
     "seed and epoch alone": rewriting(lambda train: [replace(train[0], doc_key=str(next(CALLS)))]),
     "some words": rewriting(lambda train: []),
 }

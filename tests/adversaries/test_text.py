@@ -46,21 +46,21 @@ def test_training_draws_on_words_that_tests_never_use(train):
 def test_with_one_each_a_document_s_copies_take_the_perturbations_in_turn(train):
     copies = parse_adversary("upper-case+lower-case:one_each=true,variants=2").augmentation.variants(train)
     for first, second in zip(*copies, strict=True):
-        texts = {" ".join(own.document.words) for own in (first, second)}
+        texts = {" ".join(changed.document.words) for changed in (first, second)}
         assert texts == {min(texts).upper(), min(texts).lower()}
 
 
 def test_robust_s_three_copies_hold_each_case_and_no_word_of_the_tests(train, corpora):
     copies = parse_adversary("robust").augmentation.variants(train)
     for original, *changed in zip(train, *copies, strict=True):
-        texts = sorted(" ".join(own.document.words) for own in changed)
+        texts = sorted(" ".join(copy.document.words) for copy in changed)
         assert sorted((text.isupper(), text.islower()) for text in texts) == [
             (False, False),
             (False, True),
             (True, False),
         ]
-        assert {len(own.document.words) for own in changed} == {len(original.words)}  # nothing of speech
-    words = {word.lower() for copy in copies for own in copy for word in own.document.words}
+        assert {len(copy.document.words) for copy in changed} == {len(original.words)}  # nothing of speech
+    words = {word.lower() for copy in copies for changed in copy for word in changed.document.words}
     assert words & {"ey", "fae", "ve"} and not words & {"xe", "ze"}
     alone = parse_adversary("robust").augmentation.variants(train[5:6])
     assert [copy[0].document for copy in alone] == [
@@ -71,7 +71,7 @@ def test_robust_s_three_copies_hold_each_case_and_no_word_of_the_tests(train, co
 def test_a_perturbation_in_a_file_is_an_adversary_with_no_more_code(tmp_path, train):
     (tmp_path / "shout.py").write_text(SHOUT, "utf-8")
     adversaries = parse_adversary(f"{tmp_path}/shout.py:Shout:share=1+fgsm-span")
-    assert all(own.words[0].endswith("!") for own in adversaries.rewrite(train, seed=0, epoch=0))
+    assert all(document.words[0].endswith("!") for document in adversaries.rewrite(train, seed=0, epoch=0))
     worst = parse_adversary(f"worst-of:{tmp_path}/shout.py:Shout")
     assert worst.name == "worst-of:Shout"
     assert without_folders(worst.spec).startswith("worst-of:shout.py:Shout:variants=3")
@@ -83,7 +83,9 @@ def test_a_perturbation_in_a_file_is_an_adversary_with_no_more_code(tmp_path, tr
 def windows_of(model, spec):
     documents = [tiny.linkable(model, document) for document in tiny.documents(3)]
     variants = WindowVariants(model, parse_adversary(spec).augmentation, documents)
-    return variants, [Window(own, 5, len(own.words) - 3, False, False, n) for n, own in enumerate(documents)]
+    return variants, [
+        Window(document, 5, len(document.words) - 3, False, False, n) for n, document in enumerate(documents)
+    ]
 
 
 def test_worst_of_takes_the_copy_with_the_highest_loss():
@@ -91,7 +93,9 @@ def test_worst_of_takes_the_copy_with_the_highest_loss():
     variants, windows = windows_of(model, "worst-of:typos:rate=0.5,share=1,variants=4")
     for window, chosen in zip(windows, variants.choose(windows)[0], strict=True):
         copies = [
-            window._replace(document=own) for own in variants.texts if own.doc_key == window.document.doc_key
+            window._replace(document=copy)
+            for copy in variants.texts
+            if copy.doc_key == window.document.doc_key
         ]
         losses = [model(window_batch(model, [copy])).loss.item() for copy in copies]
         assert len(set(losses)) == 4
@@ -109,8 +113,10 @@ def test_worst_of_robust_chooses_among_robust_s_own_copies(train, corpora):
 @pytest.mark.parametrize("spec", ["typos:share=1", "worst-of:typos", "typos:consistency=1"])
 def test_an_ablation_can_encode_every_copy_ahead(train, spec):
     adversaries = parse_adversary(spec)
-    ahead = {own for epoch in range(3) for own in adversaries.texts(train, seed=0, epoch=epoch)}
-    assert ahead >= {own.document for copy in adversaries.augmentation.variants(train) for own in copy}
+    ahead = {text for epoch in range(3) for text in adversaries.texts(train, seed=0, epoch=epoch)}
+    assert ahead >= {
+        changed.document for copy in adversaries.augmentation.variants(train) for changed in copy
+    }
 
 
 def changed_batch(model, spec):
@@ -124,9 +130,9 @@ def test_consistency_compares_the_same_mentions_on_both_sides():
     model = tiny.model()
     batch, parts, pairs = changed_batch(model, "disfluencies:rate=0.5,share=1,consistency=2+transcript")
     kept = [
-        (word, batch.words[own.start])
-        for word, own in zip(pairs.clean.words, pairs.images, strict=True)
-        if own
+        (word, batch.words[image.start])
+        for word, image in zip(pairs.clean.words, pairs.images, strict=True)
+        if image
     ]
     assert len(kept) > 100
     assert all(old.lower() == new for old, new in kept)
@@ -168,7 +174,7 @@ def test_each_way_trains_other_weights_and_a_share_of_zero_trains_the_baseline_s
             == 0
         )
         return tuple(
-            torch.cat([own.flatten() for own in load_file(out / "model.safetensors").values()]).tolist()
+            torch.cat([weight.flatten() for weight in load_file(out / "model.safetensors").values()]).tolist()
         )
 
     specs = ("none", "typos:share=1", "worst-of:typos:share=1", "worst-of:typos:share=1,consistency=1")

@@ -54,12 +54,12 @@ def test_it_installs_and_a_broken_neighbour_spares_it(cli, plugin, tmp_path, mon
 def test_the_page_gives_every_built_in_with_its_defaults():
     for name in adversary_names():
         row = re.search(rf"^\| `{name}` \|.*", PAGE, re.MULTILINE)[0]
-        own = [
+        written = [
             field for field in fields(find_adversary(name)) if field.name not in ("eps", "norm", "relative")
         ]
-        assert re.findall(r"`(\w+=[\w.]+)`", row) == [f"{field.name}={field.default}" for field in own]
+        assert re.findall(r"`(\w+=[\w.]+)`", row) == [f"{field.name}={field.default}" for field in written]
 
 
 def test_the_page_s_spellings_parse():
     specs = re.findall(r"^\| `([a-z+-]+:[^`]+)`", PAGE, re.MULTILINE)
-    assert [parse_adversary(one).name for one in specs] == ["pgd-span", "noise", "name-swap+fgsm-span"]
+    assert [parse_adversary(spec).name for spec in specs] == ["pgd-span", "noise", "name-swap+fgsm-span"]

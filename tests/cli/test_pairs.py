@@ -42,7 +42,7 @@ def test_score_agrees_on_the_written_predictions(pairs, cli, toy, tmp_path):
 def test_gold_test_chains_change_no_choice_and_no_prediction(pairs, toy, tmp_path):
     other = shutil.copytree(toy, tmp_path / "other")
     gold = read_documents(toy / "test.jsonl")
-    merged = [replace(each, clusters=sort_clusters([each.mentions]), links=()) for each in gold]
+    merged = [replace(document, clusters=sort_clusters([document.mentions]), links=()) for document in gold]
     write_documents(merged, other / "test.jsonl")
     first, second = (
         pairs("--learner", "svm", "--link-types", "--json", "--out", tmp_path / name, data=data).json
@@ -84,7 +84,9 @@ def test_forward_selection_takes_useful_features_and_stops(pairs):
 def test_cross_validation_predicts_each_document_of_the_sub_corpus_once(pairs, tmp_path):
     out = tmp_path / "folds.jsonl"
     report = pairs("--cross-validate", "UBS", "--folds", 3, "--learner", "svm", "--out", out, "--json").json
-    assert sorted(each.doc_key for each in read_documents(out)) == sorted(f"toy{n}" for n in range(0, 32, 3))
+    assert sorted(document.doc_key for document in read_documents(out)) == sorted(
+        f"toy{n}" for n in range(0, 32, 3)
+    )
     assert len(report["folds"]) == 3
 
 
@@ -97,7 +99,9 @@ def test_link_types_are_learnt_as_classes(pairs, learner):
 
 def test_end_to_end_hides_all_gold_from_detector_and_features():
     def resolver(documents):
-        assert not any(each.clusters or each.links or each.mention_labels for each in documents)
+        assert not any(
+            document.clusters or document.links or document.mention_labels for document in documents
+        )
         return [(((3, 3), (0, 1)),)]
 
     [example], _ = describe([toy_document(0)], "xx", resolver_detector(resolver))
@@ -122,9 +126,10 @@ def test_end_to_end_on_spacy_s_mentions(pairs, prose):
 
 def test_end_to_end_on_a_span_model_s_mentions(pairs, toy, tmp_path, monkeypatch):
     tiny.model().float().save_pretrained(tmp_path / "model")
-    kept = {each.doc_key: each.mentions[1:] for each in read_documents(toy)}
+    kept = {document.doc_key: document.mentions[1:] for document in read_documents(toy)}
     monkeypatch.setattr(
-        "advcoref.model.coref.CorefModel.resolve", lambda _, batch: [(kept[each.doc_key],) for each in batch]
+        "advcoref.model.coref.CorefModel.resolve",
+        lambda _, batch: [(kept[document.doc_key],) for document in batch],
     )
     report = pairs("--mentions", tmp_path / "model", "--learner", "svm", "--json").json
     assert report["mentions"]["precision"] == 100 > report["mentions"]["recall"] > 90

@@ -98,7 +98,9 @@ def test_a_folder_with_no_tokenizer_is_refused(name, tmp_path):
 def test_a_tokenizer_stored_only_for_sentencepiece(tmp_path):
     encoder = save(tmp_path, family("albert", **SMALL))
     sentences = (
-        " ".join(own).lower() for one in open_corpus("starter").documents("train") for own in one.sentences
+        " ".join(words).lower()
+        for document in open_corpus("starter").documents("train")
+        for words in document.sentences
     )
     with (tmp_path / "spiece.model").open("wb") as stream:
         sentencepiece.SentencePieceTrainer.train(

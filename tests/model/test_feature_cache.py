@@ -72,7 +72,11 @@ def test_two_runs_that_start_together_encode_once(tiny_encoder, cache):
 
     def fill(model):
         encode = model.feature_cache._encode
-        model.feature_cache._encode = lambda own: (encoded.extend(own), time.sleep(0.2), encode(own))
+        model.feature_cache._encode = lambda documents: (
+            encoded.extend(documents),
+            time.sleep(0.2),
+            encode(documents),
+        )
         ready.wait()
         model.feature_cache.fill(tiny.documents(3))
 
@@ -82,15 +86,23 @@ def test_two_runs_that_start_together_encode_once(tiny_encoder, cache):
 
 
 def test_two_runs_share_the_encoding_and_neither_waits(tiny_encoder, cache, monkeypatch):
-    monkeypatch.setattr(feature_cache, "PIECE_WORDS", max(len(own.words) for own in tiny.documents(2)))
+    monkeypatch.setattr(
+        feature_cache, "PIECE_WORDS", max(len(document.words) for document in tiny.documents(2))
+    )
     models, encoded, both = [cached_model(tiny_encoder) for _ in range(2)], [], Barrier(2, timeout=20)
 
     def fill(model):
         encode = model.feature_cache._encode
-        model.feature_cache._encode = lambda own: (encoded.extend(own), both.wait(), encode(own))
+        model.feature_cache._encode = lambda documents: (
+            encoded.extend(documents),
+            both.wait(),
+            encode(documents),
+        )
         model.feature_cache.fill(tiny.documents(2))
         return model.feature_cache.missing(tiny.documents(2))
 
     with ThreadPoolExecutor(2) as pool:
         assert list(pool.map(fill, models)) == [[], []]
-    assert sorted(own.doc_key for own in encoded) == [own.doc_key for own in tiny.documents(2)]
+    assert sorted(document.doc_key for document in encoded) == [
+        document.doc_key for document in tiny.documents(2)
+    ]

@@ -20,7 +20,7 @@ def test_a_saved_model_is_whole_and_names_no_folder(tmp_path, with_encoder):
     loaded = CorefModel.from_pretrained((tmp_path / "first").rename(tmp_path / "moved é"))
     loaded.save_pretrained(tmp_path / "again")
 
-    found, expected = (own.link(tiny.documents())[1] for own in (loaded, made))
+    found, expected = (model.link(tiny.documents())[1] for model in (loaded, made))
     assert [(a.mention, a.antecedent) for a in found] == [(b.mention, b.antecedent) for b in expected]
     assert [a.score for a in found] == pytest.approx([b.score for b in expected], abs=1e-5)
     files = [*(tmp_path / "moved é").iterdir(), *(tmp_path / "again").iterdir()]

@@ -47,8 +47,8 @@ def launched(tiny_encoder, tmp_path_factory):
     documents = tiny.documents(13)
     (folder / "data").mkdir()
     # Odd counts, which do not divide between two processes.
-    for split, own in {"train": documents[:7], "dev": documents[7:10], "test": documents[10:]}.items():
-        write_documents(own, folder / "data" / f"{split}.jsonl")
+    for split, part in {"train": documents[:7], "dev": documents[7:10], "test": documents[10:]}.items():
+        write_documents(part, folder / "data" / f"{split}.jsonl")
     flags = [*tiny.flags(tiny_encoder), "--data", str(folder / "data"), "--max-steps", "4"]
     shutil.copytree(tiny_encoder, folder / "xlnet")  # its segment and mask embeddings get no gradient
     XLNetModel(XLNetConfig(vocab_size=400, d_model=16, n_layer=1, n_head=2, d_inner=16)).save_pretrained(
@@ -78,10 +78,10 @@ def test_two_processes_equal_one_that_accumulates(cli, launched, tmp_path, name)
         ).status
         == 0
     )
-    two, one = Run(folder / "runs" / name), Run(tmp_path)
+    two, single = Run(folder / "runs" / name), Run(tmp_path)
     assert two.read_record().setup["processes"] == 2
-    assert_close(*(load_file(run.path / "model.safetensors") for run in (two, one)), rtol=0, atol=1e-4)
-    for result, expected in zip(two.read_results().values(), one.read_results().values(), strict=True):
+    assert_close(*(load_file(run.path / "model.safetensors") for run in (two, single)), rtol=0, atol=1e-4)
+    for result, expected in zip(two.read_results().values(), single.read_results().values(), strict=True):
         assert result["scores"]["documents"] == 3
         assert result["scores"]["conll_f1"] == pytest.approx(expected["scores"]["conll_f1"])
 

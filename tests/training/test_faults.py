@@ -70,7 +70,9 @@ def sabotage(fault, call, *arguments):
 
 def assert_resumes(cli, run, unbroken):
     assert cli("train", "--resume", "--out", run.path).status == 0
-    assert_close(*(load_file(each.path / "model.safetensors") for each in (run, unbroken)), rtol=0, atol=1e-6)
+    assert_close(
+        *(load_file(finished.path / "model.safetensors") for finished in (run, unbroken)), rtol=0, atol=1e-6
+    )
     for row, expected in zip(run.read_history(), unbroken.read_history(), strict=True):
         for name in ("step", "epoch", "dev_f1", "clean_loss", "adversarial_loss"):
             assert row[name] == pytest.approx(expected[name])

@@ -63,7 +63,7 @@ class PretrainedEncoder(nn.Module):
     @property
     def uses_bf16(self) -> bool:
         """Only where the device has instructions for it. Elsewhere it would be far slower than float32."""
-        if self.network.dtype in (torch.float16, torch.bfloat16):  # its owner has chosen a precision
+        if self.network.dtype in (torch.float16, torch.bfloat16):  # the user has converted the model
             return False
         if self.network.device.type == "cpu":
             return self.wants_bf16 and any(map(torch.cpu.get_capabilities().get, ("avx512_bf16", "amx_bf16")))
@@ -106,7 +106,7 @@ class PretrainedEncoder(nn.Module):
         if not (self.tuning and self.frozen_depth):
             return
         trial = [Document("trial", (words,)) for words in (("It", "works", "."), (".", "It", "works"))]
-        with suppress(Exception):  # a family that pads or turns its states fails in a way of its own
+        with suppress(Exception):  # families that pad or transpose their states fail in many ways
             if torch.allclose(
                 self.read(self.run_frozen_layers(trial)), self.read(self.embed(trial)), atol=0.05
             ):

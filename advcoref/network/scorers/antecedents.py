@@ -27,12 +27,12 @@ class AntecedentScorer(nn.Module):
 
         `vectors` is [spans, size]. `lists` and their `coarse` scores are [spans, antecedents].
         """
-        own = torch.arange(len(lists), device=lists.device)[:, None]
+        itself = torch.arange(len(lists), device=lists.device)[:, None]
         if batch.batching.is_dense:  # spare places are scored too, and their coarse -inf hides the result
             cells = torch.arange(lists.numel(), device=lists.device)
             anaphors, places = cells // lists.shape[1], cells % lists.shape[1]
         else:
-            anaphors, places = (lists != own).nonzero(as_tuple=True)
+            anaphors, places = (lists != itself).nonzero(as_tuple=True)
         size = batch.batching.pairs
         blocks = [
             (left, right, self.features.describe(batch, spans, left, right))
@@ -45,7 +45,7 @@ class AntecedentScorer(nn.Module):
 
         scores = score(vectors)
         for _ in range(self.refinements):
-            vectors = self._refine(vectors, torch.cat([own, lists], 1), scores.softmax(1))
+            vectors = self._refine(vectors, torch.cat([itself, lists], 1), scores.softmax(1))
             scores = score(vectors)
         return scores
 

@@ -33,10 +33,10 @@ class CoarseScorer(nn.Module):
 
         Span i may link to spans `earliest[i]` to i - 1. A spare place in a list holds i, and scores -inf.
         """
-        own = torch.arange(len(vectors), device=vectors.device)[:, None]
+        anaphors = torch.arange(len(vectors), device=vectors.device)[:, None]
         if self.bilinear is None:
-            nearest = own - 1 - torch.arange(min(self.count, len(vectors)), device=own.device)
-            lists = torch.where(nearest >= earliest[:, None], nearest, own) if lists is None else lists
+            nearest = anaphors - 1 - torch.arange(min(self.count, len(vectors)), device=anaphors.device)
+            lists = torch.where(nearest >= earliest[:, None], nearest, anaphors) if lists is None else lists
             scores = mentions[lists]
         else:
             queries = self.dropout(self.bilinear(vectors)) * self.scale
@@ -45,7 +45,7 @@ class CoarseScorer(nn.Module):
                 self._at_once if batching.is_dense and len(vectors) <= batching.anaphors else self._in_blocks
             )
             lists, scores = best(queries, self.dropout(vectors), mentions, earliest, lists)
-        return lists, (scores + mentions[:, None]).masked_fill(lists == own, -torch.inf)
+        return lists, (scores + mentions[:, None]).masked_fill(lists == anaphors, -torch.inf)
 
     def _at_once(
         self, queries: Tensor, keys: Tensor, mentions: Tensor, earliest: Tensor, lists: Tensor | None
@@ -78,21 +78,21 @@ class CoarseScorer(nn.Module):
             rows = slice(start, min(start + size, len(keys)))
             stop = max(rows.stop, count)
             first = min(bounds[start], stop - count)
-            own, others = positions[rows, None], positions[first:stop]
+            anaphors, others = positions[rows, None], positions[first:stop]
             matrix = at_least_float32(queries[rows] @ keys[first:stop].T).add_(mentions[first:stop])
 
             # Only the columns at the two edges can be barred, or nearer than the last distance bucket.
             far, near = slice(bounds[rows.stop - 1] - first), slice(max(start - FARTHEST - first, 0), None)
             if self.distance is not None:
-                buckets = distance_buckets(own - others[near])
+                buckets = distance_buckets(anaphors - others[near])
                 matrix[:, near].add_(self.distance.index_select(0, buckets.flatten()).view_as(buckets))
                 matrix[:, : near.start].add_(self.distance[-1])
-            matrix[:, near].masked_fill_(others[near] >= own, -torch.inf)
+            matrix[:, near].masked_fill_(others[near] >= anaphors, -torch.inf)
             matrix[:, far].masked_fill_(others[far] < earliest[rows, None], -torch.inf)
 
             if lists is None:
                 best = first + matrix.detach().topk(count).indices
-                found.append(torch.where((earliest[rows, None] <= best) & (best < own), best, own))
+                found.append(torch.where((earliest[rows, None] <= best) & (best < anaphors), best, anaphors))
             else:
                 found.append(lists[rows])
             scores.append(matrix.gather(1, found[-1] - first))

@@ -24,23 +24,19 @@ _UNKNOWN = -100  # torch's mark for a row with no label
 
 def collect_labels(documents: Sequence[Document]) -> dict[str, list[str]] | None:
     """The markables' types and statuses. None if the documents have no markables."""
-    markables = [own for document in documents for own in document.markables or ()]
-    return (
-        {name: sorted({getattr(own, name) for own in markables}) for name in ("type", "status")}
-        if markables
-        else None
-    )
+    markables = [markable for document in documents for markable in document.markables or ()]
+    labels = {name: sorted({getattr(marked, name) for marked in markables}) for name in ("type", "status")}
+    return labels if markables else None
 
 
 class MarkableScorer(nn.Module):
     def __init__(self, architecture: Architecture, size: int, labels: Mapping[str, Sequence[str]]):
         super().__init__()
         self.labels = {
-            name: {value: n for n, value in enumerate(own)} for name, own in sorted(labels.items())
+            name: {value: n for n, value in enumerate(values)} for name, values in sorted(labels.items())
         }
-        self.is_markable = linear_layer(
-            architecture.ffnn_size, 1
-        )  # on the mention scorer's last hidden layer
+        # It reads the mention scorer's last hidden layer.
+        self.is_markable = linear_layer(architecture.ffnn_size, 1)
         self.hidden = linear_layer(size, architecture.ffnn_size)
         self.classes = linear_layer(architecture.ffnn_size, sum(map(len, labels.values())))
         self.dropout = Dropout(architecture.dropout)
@@ -50,14 +46,14 @@ class MarkableScorer(nn.Module):
         widths = batch.max_widths.clamp(max=scores.shape[1]).tolist()
         rows = [
             (
-                offset + own.start,
-                offset + own.end,
-                own.head,
-                *(known.get(getattr(own, name), _UNKNOWN) for name, known in self.labels.items()),
+                offset + markable.start,
+                offset + markable.end,
+                markable.head,
+                *(known.get(getattr(markable, name), _UNKNOWN) for name, known in self.labels.items()),
             )
             for offset, document in zip(batch.offsets, batch.documents, strict=False)
-            for own in document.markables or ()
-            if own.end - own.start < widths[offset + own.start]
+            for markable in document.markables or ()
+            if markable.end - markable.start < widths[offset + markable.start]
         ]
         # One row with no labels keeps every weight in the graph, as distributed training needs.
         table = send(torch.tensor([(0, 0, *[_UNKNOWN] * 3), *rows]), batch.device)
@@ -71,6 +67,6 @@ class MarkableScorer(nn.Module):
         logits = at_least_float32(self.classes(self.hidden(self.dropout(parts.vectors(spans))).relu()))
         choices = (parts.attention_logits(spans), *logits.split(list(map(len, self.labels.values())), 1))
         labelled = (
-            cross_entropy(*own, reduction="sum") for own in zip(choices, (heads, *classes), strict=True)
+            cross_entropy(*pair, reduction="sum") for pair in zip(choices, (heads, *classes), strict=True)
         )
         return masked_binary_loss(scores, gold, counted) + LABEL_WEIGHT * sum(labelled)

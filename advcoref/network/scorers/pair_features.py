@@ -38,10 +38,10 @@ class PairFeatures(nn.Module):
     def describe(self, batch: Batch, spans: Spans, anaphors: Tensor, antecedents: Tensor) -> Tensor:
         """[pairs, features]: a row of each table. Row 0 is the unknown speaker, and the unknown genre."""
         speakers = batch.speakers[spans.starts]
-        own, other = speakers[anaphors], speakers[antecedents]
+        speaker, other = speakers[anaphors], speakers[antecedents]
         genres = batch.tensor(self.genres.get(document.genre, 0) for document in batch.documents)
         columns = [
-            ((own > 0) & (other > 0)) * (1 + (own == other)),
+            ((speaker > 0) & (other > 0)) * (1 + (speaker == other)),
             genres[batch.document_index[spans.starts]][anaphors],
             distance_buckets(anaphors - antecedents),
         ]
@@ -62,6 +62,6 @@ def _matches(batch: Batch, spans: Spans, anaphors: Tensor, antecedents: Tensor) 
     """4 for the same words. Else 1 if the antecedent has the anaphor's last word, + 2 for the reverse."""
     words, inside = spans.words()
     forms, last = (batch.forms[words] * inside).int(), batch.forms[spans.ends, None].int()
-    own, other = forms.index_select(0, anaphors), forms.index_select(0, antecedents)
-    shared = (other == last[anaphors]).any(1) + 2 * (own == last[antecedents]).any(1)
-    return shared.masked_fill((own == other).all(1), 4)
+    form, other = forms.index_select(0, anaphors), forms.index_select(0, antecedents)
+    shared = (other == last[anaphors]).any(1) + 2 * (form == last[antecedents]).any(1)
+    return shared.masked_fill((form == other).all(1), 4)

@@ -58,7 +58,7 @@ class SiteProbe(ABC):
             else:
                 delta = (torch.zeros_like(self.values) if delta is None else self._checked(delta)).clone()
                 (gradient,) = self._differentiate(self._frozen_loss(delta.requires_grad_()), [delta])
-        # Under a gradient scaler an overflow only skips the step, so it must not poison the loss.
+        # Under a gradient scaler an overflow only skips the step, so it must not make the loss NaN.
         return gradient.nan_to_num(0, 0, 0) * self.mask
 
     def search(self) -> Tensor:
@@ -70,9 +70,12 @@ class SiteProbe(ABC):
         return {name: weight.detach() for name, weight in self.model.link_weights().items()}
 
     def weight_gradients(self) -> dict[str, Tensor]:
-        own = self.model.link_weights()
-        gradients = self._clean_weight_gradients(list(own.values()))
-        return {name: gradient.nan_to_num(0, 0, 0) for name, gradient in zip(own, gradients, strict=True)}
+        scorer_weights = self.model.link_weights()
+        gradients = self._clean_weight_gradients(list(scorer_weights.values()))
+        return {
+            name: gradient.nan_to_num(0, 0, 0)
+            for name, gradient in zip(scorer_weights, gradients, strict=True)
+        }
 
     def loss(
         self,
@@ -156,7 +159,7 @@ class SiteProbe(ABC):
                 f"{type(self.adversary).__name__} gave {found} as a perturbation. "
                 f"It must be a tensor shaped like probe.values: {list(self.values.shape)}."
             )
-        # A dense pass does not wait to look. The trainer stops on the loss, which is not finite either.
+        # On a GPU this check would stall the step, and the trainer catches the non-finite loss anyway.
         if not self.batch.batching.is_dense and not delta.isfinite().all() and self.values.isfinite().all():
             raise AdvcorefError(
                 f"{type(self.adversary).__name__} gave a perturbation that is not finite, at step "

@@ -37,7 +37,7 @@ class SpanProbe(SiteProbe):
 
     @cached_property
     def _known_gradients(self) -> list[Tensor]:
-        # This backward pass through the scorers is the one that training needs too, so keep all it finds.
+        # Training needs this same backward pass through the scorers, so keep its gradients.
         inputs = [self._clean_vectors, *self.model.link_weights().values()]
         gradients = self._differentiate(self.clean_loss, inputs, keep=False)
         self.clean_loss = KnownGradients.apply(self.clean_loss.detach(), gradients, *inputs)  # type: ignore[no-untyped-call]
