@@ -1,11 +1,12 @@
 """int8 inference on a CPU.
 
-torch's kernel gives all of a product's input one scale, and an encoder's states have outliers that would use
+The kernel gives all of a product's input one scale, and an encoder's states have outliers that would use
 up its range: a few dimensions after each layer norm, and a few subwords inside the feed-forward block.
 So both are evened out first, in ways that leave the exact product as it was.
 """
 
-import warnings
+import logging
+import math
 from typing import Any
 
 import torch
@@ -17,6 +18,8 @@ from ..data.corpus import open_corpus
 from .encoder.transformer import PretrainedEncoder
 from .ranker import SpanRanker
 
+log = logging.getLogger(__name__)
+
 _SAMPLE_WORDS = 200
 _TINY = 1e-3
 
@@ -26,14 +29,24 @@ class Int8Linear(nn.Module):
 
     def __init__(self, weight: Tensor, bias: Tensor | None):
         super().__init__()
-        scales = (weight.abs().amax(1) / 63).clamp(min=torch.finfo(weight.dtype).tiny).double()
-        with warnings.catch_warnings(action="ignore"):  # torch announces a move to a separate package
-            zeros = torch.zeros_like(scales, dtype=torch.long)
-            rounded = torch.quantize_per_channel(weight, scales, zeros, 0, torch.qint8)
-            self.packed = torch.ops.quantized.linear_prepack(rounded, bias)
+        self.scales = (weight.abs().amax(1) / 63).clamp(min=torch.finfo(weight.dtype).tiny)
+        self.zero_points = torch.zeros_like(self.scales, dtype=torch.long)
+        self.offset = None if bias is None else bias.detach()
+        rounded = (weight / self.scales[:, None]).round().to(torch.int8)
+        self.packed = torch.ops.onednn.qlinear_prepack(rounded, None)
 
     def forward(self, inputs: Tensor) -> Tensor:
-        outputs: Tensor = torch.ops.quantized.linear_dynamic(inputs, self.packed, reduce_range=False)
+        if not inputs.numel():  # a text with one span has no pairs
+            return inputs.new_empty(*inputs.shape[:-1], len(self.scales))
+        low, high = map(float, inputs.aminmax())
+        # 254 steps leave one to spare for rounding the zero point up, so nothing needs clamping.
+        scale = max(max(high, 0) - min(low, 0), _TINY) / 254
+        zero_point = math.ceil(-min(low, 0) / scale)
+        rounded = torch.add(torch.tensor(zero_point + 0.5), inputs, alpha=1 / scale).to(torch.uint8)
+        weights = (self.packed, self.scales, self.zero_points, self.offset)
+        outputs: Tensor = torch.ops.onednn.qlinear_pointwise(
+            rounded, scale, zero_point, *weights, 1.0, 0, torch.float32, "none", [], ""
+        )
         return outputs
 
 
@@ -43,7 +56,7 @@ class ColumnScaledLinear(nn.Module):
     def __init__(self, layer: nn.Linear, sample: Tensor):
         super().__init__()
         mean = sample.mean(0)
-        inputs, weights = (own.abs().amax(0).clamp(min=_TINY) for own in (sample - mean, layer.weight))
+        inputs, weights = (matrix.abs().amax(0).clamp(min=_TINY) for matrix in (sample - mean, layer.weight))
         scale = (inputs / weights).sqrt()  # inputs and weights share the excess, as in SmoothQuant
         self.gain, self.shift = 1 / scale, -mean / scale
         self.product = Int8Linear(layer.weight * scale, layer(mean))
@@ -68,13 +81,13 @@ class RowScaledLinear(nn.Module):
 
 @torch.no_grad()
 def quantise(model: SpanRanker) -> None:
-    """In place, and for good: the model can then only predict."""
+    """Convert the model to int8 in place. It can then predict, but not be trained or saved."""
     if not (transformer := model.train(False).words.transformer):
         raise AdvcorefError("--int8 speeds up a Hugging Face encoder, and this model has none.")
+    if not torch.backends.mkldnn.is_available():
+        log.warning("This build of torch lacks oneDNN's 8-bit kernels, so the model stays in float32.")
+        return
     transformer.wants_bf16 = False
-    backend = torch.backends.quantized
-    if backend.engine == "none" or backend.engine not in backend.supported_engines:  # as on ARM
-        backend.engine = "qnnpack"
     for name, sample in _sample_inputs(transformer).items():
         layer: Any = transformer.network.get_submodule(name)
         narrows = layer.in_features > layer.out_features

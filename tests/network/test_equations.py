@@ -13,7 +13,7 @@ EXACT = {"rtol": 1e-8, "atol": 1e-9}
 
 
 def by_pair(lists, scores):
-    pairs = ((i, j, place) for i, own in enumerate(lists.tolist()) for place, j in enumerate(own, 1))
+    pairs = ((i, j, place) for i, row in enumerate(lists.tolist()) for place, j in enumerate(row, 1))
     return {(i, j): scores[i, place] for i, j, place in pairs if j < i}
 
 
@@ -87,7 +87,10 @@ def test_awp_and_its_gradients(any_model):
     found, clean = objective(tiny.whole(any_model, [document])), literal.run(any_model, document).loss
     loss, moved = literal.awp_gradients(any_model, document, 0.05)
     assert_close(found.adversarial, loss, **EXACT)
-    expected = {name: 0.6 * own + 0.4 * moved[name] for name, own in tiny.gradients(any_model, clean).items()}
+    expected = {
+        name: 0.6 * gradient + 0.4 * moved[name]
+        for name, gradient in tiny.gradients(any_model, clean).items()
+    }
     assert_close(tiny.gradients(any_model, found.total), expected, **EXACT)
 
 

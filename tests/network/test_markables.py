@@ -19,7 +19,8 @@ def with_markables(document, kind="person"):
 def model():
     torch.manual_seed(0)
     train = [
-        with_markables(own, kind) for own, kind in zip(tiny.documents(), ("person", "place"), strict=True)
+        with_markables(document, kind)
+        for document, kind in zip(tiny.documents(), ("person", "place"), strict=True)
     ]
     return create_model(Architecture(**tiny.SIZES, **tiny.NO_DROPOUT, markables=True), train).double()
 
@@ -31,7 +32,8 @@ def losses(model, document):
 def test_markables_add_to_the_mention_loss_alone(model):
     document = tiny.documents(1)[0]
     bare, person, place = (
-        losses(model, own) for own in (document, with_markables(document), with_markables(document, "place"))
+        losses(model, labelled)
+        for labelled in (document, with_markables(document), with_markables(document, "place"))
     )
     assert bare.clean == person.clean == place.clean
     assert bare.mention < person.mention != place.mention
@@ -39,15 +41,17 @@ def test_markables_add_to_the_mention_loss_alone(model):
 
 def test_a_document_without_them_teaches_their_layers_nothing(model):
     document = tiny.documents(1)[0]
-    for own, learns in ((document, False), (with_markables(document), True)):
-        gradients = tiny.gradients(model, losses(model, own).total)
+    for labelled, learns in ((document, False), (with_markables(document), True)):
+        gradients = tiny.gradients(model, losses(model, labelled).total)
         theirs = [gradient for name, gradient in gradients.items() if "markable" in name.partition(".")[0]]
         assert any(gradient.any() for gradient in theirs) == learns
 
 
 def test_ontogum_s_include_singletons_and_most_of_its_mentions(corpora):
     documents = open_corpus("ontogum").documents("dev")
-    markables = {(own.doc_key, start, end) for own in documents for start, end, *_ in own.markables}
-    mentions = {(own.doc_key, *span) for own in documents for span in own.mentions}
+    markables = {
+        (document.doc_key, start, end) for document in documents for start, end, *_ in document.markables
+    }
+    mentions = {(document.doc_key, *span) for document in documents for span in document.mentions}
     assert len(markables) > 1.8 * len(mentions)
     assert len(markables & mentions) > 0.9 * len(mentions)

@@ -4,7 +4,7 @@ import torch
 from torch import nn
 
 from advcoref import AdvcorefError
-from advcoref.network.quantisation import ColumnScaledLinear, RowScaledLinear, quantise
+from advcoref.network.quantisation import ColumnScaledLinear, Int8Linear, RowScaledLinear, quantise
 
 
 def error(rough, exact):
@@ -53,11 +53,21 @@ def test_it_needs_an_encoder():
         quantise(tiny.model())
 
 
-@pytest.mark.skipif("qnnpack" not in torch.backends.quantized.supported_engines, reason="torch lacks qnnpack")
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    "values", [[], [0.0], [2.0, 5.0], [-5.0, -2.0], [-1.0, 1e-6], [-1e-6, 1.0], [-3.0, 7.0]]
+)
 @torch.no_grad()
-def test_it_works_with_the_engine_that_arm_has(tiny_encoder, monkeypatch):
-    monkeypatch.setattr(torch.backends.quantized, "engine", "qnnpack")
+def test_every_input_is_within_one_step_of_its_value(values):
+    inputs = torch.tensor(values)[:, None]
+    outputs = Int8Linear(torch.ones(1, 1), None)(inputs)
+    torch.testing.assert_close(outputs, inputs, rtol=0, atol=max(map(abs, values), default=0) / 254 + 1e-6)
+
+
+@torch.no_grad()
+def test_without_the_kernels_the_model_still_predicts(tiny_encoder, monkeypatch):
+    monkeypatch.setattr(torch.backends.mkldnn, "is_available", lambda: False)
     model, documents = tiny.model(encoder=tiny_encoder).float().eval(), tiny.documents()
-    exact = model.words.transformer.features(documents).float()
+    exact = model.words.transformer.features(documents)
     quantise(model)
-    assert 0 < error(model.words.transformer.features(documents).float(), exact) < 0.05
+    assert torch.equal(model.words.transformer.features(documents), exact)
