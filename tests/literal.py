@@ -127,8 +127,8 @@ def span_vectors(model, document, states, head_values):
     positions = torch.arange(len(states))
     heads = []
     for first, last in document.sentence_spans:  # a sentence at a time keeps the attention matrix small
-        own, words = (starts >= first) & (starts <= last), slice(first, last + 1)
-        inside = (positions[words] >= starts[own, None]) & (positions[words] <= ends[own, None])
+        chosen, words = (starts >= first) & (starts <= last), slice(first, last + 1)
+        inside = (positions[words] >= starts[chosen, None]) & (positions[words] <= ends[chosen, None])
         heads.append(torch.where(inside, logits[words], -math.inf).softmax(1) @ head_values[words])
     widths = drop(model, model.span_encoder.widths(ends - starts))
     embed = F.embedding
@@ -223,8 +223,8 @@ def score(model, document, vectors):
 
     chain = {tuple(mention): n for n, cluster in enumerate(document.clusters) for mention in cluster}
     correct = []
-    for i, own in enumerate(antecedents.tolist()):
-        row = [j < i and spans[i] in chain and chain.get(spans[j]) == chain[spans[i]] for j in own]
+    for i, listed in enumerate(antecedents.tolist()):
+        row = [j < i and spans[i] in chain and chain.get(spans[j]) == chain[spans[i]] for j in listed]
         correct.append([not any(row), *row])
     loss = -(scores.softmax(1) * torch.tensor(correct)).sum(1).log().sum()
     return Scored(loss, spans, antecedents, scores, mention_scores)
