@@ -97,7 +97,7 @@ def command(
         benchmark: Benchmark = prepare_no_leakage(
             corpus,
             split,
-            (train or _training_data(resolver, corpus)).documents("train"),
+            (train or _training_data(resolver, corpus, split)).documents("train"),
             seeds=range(seed, seed + seeds),
             singletons=singletons,
             rule=gap_rule,
@@ -122,12 +122,13 @@ def command(
             say(f"Stored in {model} as {stored}.")
 
 
-def _training_data(resolver: "NamedResolver", corpus: "Corpus") -> "Corpus":
+def _training_data(resolver: "NamedResolver", corpus: "Corpus", split: str) -> "Corpus":
     """Another system is taken to have learnt from the training split of what it is tested on."""
+    from advcoref.evaluation.catalogue import task_for
     from advcoref.evaluation.training_data import training_corpus
 
     if resolver.run:
         return training_corpus(resolver.run, resolver.corpus, flag="--train-data")
-    if corpus.is_gap or not corpus.is_split or "train" not in corpus.splits:
+    if not task_for(corpus, split).has_chains or not corpus.is_split or "train" not in corpus.splits:
         raise AdvcorefError(f"New names must be ones that {resolver.name} never saw. Give --train-data.")
     return corpus

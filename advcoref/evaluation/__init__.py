@@ -3,26 +3,8 @@
 Each `prepare_` function does the slow work once, and returns a Benchmark: a function from Resolver to Result.
 """
 
-from .benchmark import (
-    Benchmark,
-    Resolver,
-    evaluate_corpus,
-    evaluate_documents,
-    evaluate_gap,
-    prepare_corpus,
-    prepare_gap,
-)
+from .benchmark import Benchmark, Resolver, evaluate_documents, prepare_corpus
 from .no_leakage import prepare_no_leakage
 from .result import Result
 
-__all__ = [
-    "Benchmark",
-    "Resolver",
-    "Result",
-    "evaluate_corpus",
-    "evaluate_documents",
-    "evaluate_gap",
-    "prepare_corpus",
-    "prepare_gap",
-    "prepare_no_leakage",
-]
+__all__ = ["Benchmark", "Resolver", "Result", "evaluate_documents", "prepare_corpus", "prepare_no_leakage"]

@@ -10,9 +10,8 @@ from ..core.edits import unlabelled
 from ..core.errors import AdvcorefError
 from ..data.corpus import Corpus
 from ..data.faults import quoted
-from ..data.formats.gap import GapExample
 from ..scoring.corefud import Match
-from .catalogue import GAP, task_for, task_for_documents
+from .catalogue import task_for, task_for_documents
 from .gap_rules import GapRule
 from .result import Result, ResultKey
 from .task import Request, TestSet
@@ -31,26 +30,19 @@ class PreparedBenchmark:
 
     @property
     def key(self) -> ResultKey:
-        own = self.test_set
-        return ResultKey(
-            self.corpus,
-            self.split,
-            None,
-            own.task.kind,
-            own.data_hash,
-            own.settings,
-            own.details.get("heads"),
-        )
+        test = self.test_set
+        heads = test.details.get("heads")
+        return ResultKey(self.corpus, self.split, None, test.task.kind, test.data_hash, test.settings, heads)
 
     @property
     def texts(self) -> Sequence[Document]:
         return self.test_set.documents
 
     def __call__(self, resolver: Resolver) -> Result:
-        own = self.test_set
-        tally, predictions = own.score(resolve(resolver, own.documents))
-        measured = (own.data_hash, own.task.scores(tally), (tally,), predictions, self.corpus, self.split)
-        return Result(*measured, settings=own.settings, details=own.details, task=own.task)
+        test = self.test_set
+        tally, predictions = test.score(resolve(resolver, test.documents))
+        measured = (test.data_hash, test.task.scores(tally), (tally,), predictions, self.corpus, self.split)
+        return Result(*measured, settings=test.settings, details=test.details, task=test.task)
 
 
 def prepare_corpus(
@@ -64,9 +56,14 @@ def prepare_corpus(
     """Read a split once, and return a function that scores any number of resolvers on it.
 
     Args:
+        corpus: documents with gold chains, or a challenge set such as GAP.
+        split: the part of it to score.
         singletons: False drops clusters of one mention from both sides.
         rule: how clusters become GAP's answers.
         match: `exact` or `head` pairs mentions as the CorefUD scorer does.
+
+    Returns:
+        A function that takes a resolver and gives its `Result`.
     """
     return prepare(Request(corpus, split, singletons, rule, match=match))
 
@@ -79,31 +76,21 @@ def prepare(request: Request) -> PreparedBenchmark:
     return PreparedBenchmark(test_set, corpus.name, corpus.split_name(split))
 
 
-def prepare_gap(examples: Sequence[GapExample], *, rule: GapRule = "head") -> PreparedBenchmark:
-    return PreparedBenchmark(GAP.test_set(examples, rule))
-
-
-def evaluate_corpus(
-    resolver: Resolver,
-    corpus: Corpus,
-    split: str = "test",
-    *,
-    singletons: bool = True,
-    rule: GapRule = "head",
-) -> Result:
-    return prepare_corpus(corpus, split, singletons=singletons, rule=rule)(resolver)
-
-
 def evaluate_documents(
     resolver: Resolver, documents: Sequence[Document], *, singletons: bool = True
 ) -> Result:
-    """Score a resolver against the documents' own clusters."""
+    """Score a resolver on documents that are already in memory.
+
+    Args:
+        resolver: a function from a list of documents to the clusters of each.
+        documents: their `clusters` are the key. The resolver does not see them.
+        singletons: False drops clusters of one mention from both sides.
+
+    Returns:
+        A `Result`, whose `scores` are what `advcoref evaluate --json` prints.
+    """
     request = Request(Corpus("", "", {}, marks_singletons=True), singletons=singletons)
     return PreparedBenchmark(task_for_documents(documents).test_set(documents, request))(resolver)
-
-
-def evaluate_gap(resolver: Resolver, examples: Sequence[GapExample], *, rule: GapRule = "head") -> Result:
-    return prepare_gap(examples, rule=rule)(resolver)
 
 
 def resolve(resolver: Resolver, documents: Sequence[Document]) -> Sequence[Clusters]:
@@ -117,7 +104,7 @@ def resolve(resolver: Resolver, documents: Sequence[Document]) -> Sequence[Clust
 
 
 def as_clusters(answer: Any, document: Document) -> Clusters:
-    """From any nesting of lists, tuples or arrays."""
+    """Check a resolver's answer, which may be any nesting of lists, tuples or arrays."""
     try:
         clusters = tuple(tuple(Span(index(start), index(end)) for start, end in chain) for chain in answer)
     except (TypeError, ValueError):

@@ -1,4 +1,4 @@
-"""The benchmarks. To add one, write its `Task` in a file under `benchmarks/`, and list it here."""
+"""The benchmarks. To add one, write its `Task` in a file under `tasks/`, and list it here."""
 
 from collections.abc import Iterable, Sequence
 
@@ -40,7 +40,7 @@ def task_for(corpus: Corpus, split: str) -> Task:
 
 def task_for_documents(documents: Sequence[Document]) -> ClusterTask:
     return next(
-        (own for own in TASKS if isinstance(own, ClusterTask) and own.recognises(documents)), CLUSTERS
+        (task for task in TASKS if isinstance(task, ClusterTask) and task.recognises(documents)), CLUSTERS
     )
 
 
@@ -65,7 +65,7 @@ def check_challenges(names: Iterable[str]) -> None:
 
 
 def open_test_data(name_or_path: str, language: str | None = None, *, usual: str | None = None) -> Corpus:
-    """`usual` is the language of files that do not show theirs, unless `language` says."""
+    """Open a corpus or a challenge set. Files are in `language`, or else in `usual` if theirs is unclear."""
     try:
         corpus = open_corpus(name_or_path, catalogue=named_corpora(), language=language)
     except UnclearLanguage:

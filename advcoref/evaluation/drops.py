@@ -41,14 +41,14 @@ class PerturbedTest:
     @cached_property
     def benchmark(self) -> PreparedBenchmark:
         clean = self.clean.test_set
-        own = clean.task.perturbed(self.request, clean, self.changed)
-        own = replace(
-            own,
-            data_hash=json_hash([clean.data_hash, fingerprint(map(unlabelled, own.documents))]),
-            settings={**own.settings, **self.settings},
-            details={**own.details, **self.extent},
+        changed = clean.task.perturbed(self.request, clean, self.changed)
+        changed = replace(
+            changed,
+            data_hash=json_hash([clean.data_hash, fingerprint(map(unlabelled, changed.documents))]),
+            settings={**changed.settings, **self.settings},
+            details={**changed.details, **self.extent},
         )
-        return replace(self.clean, test_set=own)
+        return replace(self.clean, test_set=changed)
 
     def cost(self, clean: Result, perturbed: Result) -> dict[str, Any]:
         """The main figure under the perturbation, its change, and a paired 95% interval for that."""

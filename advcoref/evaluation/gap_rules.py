@@ -1,12 +1,13 @@
-"""From a resolver's clusters to GAP's answers for the candidates A and B."""
+"""Turns GAP's rows into documents, and a resolver's clusters into answers for the candidates A and B."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from ..core.document import Cluster, Clusters, Document, Entity, Span, sort_clusters
 from ..data.formats.gap import GapExample
 from ..data.name_spans import without_overlaps
+from ..perturbations.contract import Changed
 from ..text.heads import Tree
 from ..text.tokens import tokenize
 
@@ -39,6 +40,28 @@ def make_snippet(example: GapExample) -> Snippet:
         entities=tuple(sorted(without_overlaps([Entity(*span, "PERSON") for span in names]))),
     )
     return Snippet(labelled, pronoun, a, b, tokens.offsets)
+
+
+def changed_examples(
+    changed: Changed, examples: Sequence[GapExample], snippets: Sequence[Snippet]
+) -> Iterator[tuple[int, GapExample]]:
+    """Turn a changed snippet back into numbered rows. Neighbouring words keep their spacing."""
+    sources, text, offsets = changed.sources(), "", []
+    for position, word in enumerate(changed.document.words):
+        number, old = sources.get(position, (0, 0))
+        if old and sources.get(position - 1) == (number, old - 1):
+            bounds = snippets[number].offsets
+            text += examples[number].text[bounds[old - 1][1] : bounds[old][0]]
+        else:
+            text += " " * bool(position)
+        offsets.append((len(text), len(text) + len(word)))
+        text += word
+    for number in changed.word_maps:
+        example, places = examples[number], dict[str, Any]()
+        for name in ("pronoun", "a", "b"):
+            first, last = changed.move(number, getattr(snippets[number], name))
+            places |= {name: text[offsets[first][0] : offsets[last][1]], f"{name}_offset": offsets[first][0]}
+        yield number, replace(example, text=text, stated_gender=example.gender, **places)
 
 
 def answer(snippet: Snippet, clusters: Clusters, tree: Tree | None) -> tuple[bool, bool]:

@@ -35,8 +35,8 @@ def score_responses(
     """
     request, task = _open_key(key, split, singletons, len(fields) - len(responses))
     return task, [
-        task.score_file(request._replace(match=match), *own)
-        for own in zip(responses, cycle(fields or [None]))
+        task.score_file(request._replace(match=match), response, field)
+        for response, field in zip(responses, cycle(fields or [None]))
     ]
 
 
@@ -51,8 +51,8 @@ def sort_errors(
         )
     gold, found = task.read_files(request, response, next(iter(fields), None))
     clusters, problems = align(gold, found)
-    counts = count_clusters([own.clusters for own in gold], clusters, singletons=singletons)
-    scores = task.scores(ClusterTally(counts, tuple(own.genre for own in gold), problems))
+    counts = count_clusters([document.clusters for document in gold], clusters, singletons=singletons)
+    scores = task.scores(ClusterTally(counts, tuple(document.genre for document in gold), problems))
     return task, scores, count_errors(gold, clusters, request.corpus.language, singletons=singletons)
 
 

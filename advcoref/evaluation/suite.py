@@ -12,7 +12,7 @@ from ..core.runs import Run
 from ..data.corpus import Corpus
 from ..perturbations.sets import parse_perturbation
 from .benchmark import PreparedBenchmark, Resolver, prepare_corpus
-from .catalogue import TASKS, check_challenges, open_test_data
+from .catalogue import TASKS, check_challenges, open_test_data, task_for
 from .drops import perturb_test
 from .no_leakage import NoLeakage, prepare_no_leakage
 from .result import Result
@@ -31,14 +31,18 @@ class Suite:
     def on(self, fold: Corpus) -> "Suite":
         """For another fold of the same corpus. The test sets of other corpora stay as they are."""
         benchmarks = {
-            entry: own if entry.corpus else _prepare(entry, fold, self.renamings, fold.documents("train"))
-            for entry, own in self.benchmarks.items()
+            entry: benchmark
+            if entry.corpus
+            else _prepare(entry, fold, self.renamings, fold.documents("train"))
+            for entry, benchmark in self.benchmarks.items()
         }
         return replace(self, benchmarks=benchmarks)
 
     def missing(self, run: Run) -> list[SuiteEntry]:
         stored = read_results(run, Result)
-        return [entry for entry, own in self.benchmarks.items() if not find_result(stored, own.key)]
+        return [
+            entry for entry, benchmark in self.benchmarks.items() if not find_result(stored, benchmark.key)
+        ]
 
     def score(self, run: Run, load: Callable[[], Resolver]) -> dict[str, Result]:
         """The run's results, by their entries' keys. Those that it lacks are measured, and stored in it."""
@@ -59,9 +63,11 @@ def prepare_suite(
     challenges: Sequence[str] = (),
     other_corpora: Sequence[str] = (),
 ) -> Suite:
-    """A usual test set that cannot be had is left out, with a notice. Any other is an error.
+    """Prepare the test sets. A default one that is unavailable is left out, and a named one is an error.
 
     Args:
+        corpus: the one that the runs train on.
+        renamings: how many sets of new names No Leakage averages over.
         perturbations: specs, each of which adds the corpus's test set under it.
         challenges: the names of challenge sets to add.
         other_corpora: names or paths, each of which adds its test set.
@@ -74,8 +80,8 @@ def prepare_suite(
         seen = corpus.pooled() if corpus.fold and entry.corpus else corpus.documents("train")
         return _prepare(entry, corpus, renamings, seen)
 
-    own, *others = (entry for task in TASKS for entry in task.suite(corpus))
-    benchmarks: dict[SuiteEntry, PreparedBenchmark | NoLeakage] = {own: prepare_corpus(corpus)}
+    main, *others = (entry for task in TASKS for entry in task.suite(corpus))
+    benchmarks: dict[SuiteEntry, PreparedBenchmark | NoLeakage] = {main: prepare_corpus(corpus)}
     left_out: dict[str | None, str] = {}
     for entry in (entry for entry in others if entry.corpus not in left_out):
         try:
@@ -90,8 +96,10 @@ def prepare_suite(
     asked += [SuiteEntry(f"challenge:{name}", name, name) for name in challenges]
     asked += [_other_entry(source, corpus) for source in other_corpora]
     for entry in asked:
-        if entry not in benchmarks and entry.corpus not in {own.corpus for own in benchmarks if own.corpus}:
-            if any(own.key == entry.key for own in benchmarks):
+        if entry not in benchmarks and entry.corpus not in {
+            known.corpus for known in benchmarks if known.corpus
+        }:
+            if any(known.key == entry.key for known in benchmarks):
                 raise AdvcorefError(f"Two test sets are both called {entry.title}. Rename one's file.")
             benchmarks[entry] = prepare(entry)
     return Suite(benchmarks, list(left_out.values()), renamings)
@@ -104,9 +112,10 @@ def perturbed_entry(spec: str) -> SuiteEntry:
 
 def _other_entry(source: str, trained_on: Corpus) -> SuiteEntry:
     other = open_test_data(source, usual=trained_on.language)
-    if not other.is_gap:
+    if task_for(other, "test").has_chains:
         seen = trained_on.pooled() if trained_on.fold else trained_on.documents("train")
-        if shared := len({own.words for own in other.documents("test")} & {own.words for own in seen}):
+        tested = {document.words for document in other.documents("test")}
+        if shared := len(tested & {document.words for document in seen}):
             raise AdvcorefError(f"{other.name} is no test set: the runs train on {shared} of its documents.")
     return SuiteEntry(f"corpus:{other.name}", other.name, other.source)
 

@@ -16,6 +16,7 @@ from ..core.errors import AdvcorefError
 from ..core.tables import Block, Cell, Table
 from ..data.corpora.entry import Entry
 from ..data.corpus import Corpus
+from ..data.formats import write_documents
 from ..perturbations.contract import Changed
 from ..perturbations.sets import map_back
 from ..scoring.corefud import Match
@@ -43,7 +44,7 @@ class Request(NamedTuple):
         return self.sample(documents, [len(document.words) for document in documents])
 
     def sample(self, items: Sequence[Item], words: Sequence[int]) -> list[Item]:
-        """Whole items, in their own order."""
+        """A fixed sample of whole items, in their original order."""
         if not self.sample_words:
             return list(items)
         order = Random(0).sample(range(len(items)), len(items))
@@ -95,31 +96,53 @@ class ArmFigures(Protocol):
 
 
 class Task(ABC):
+    """One way of scoring a resolver. A subclass defines the four abstract methods, and may refine others."""
+
     kind: ClassVar[str]  # its name in stored results, and in the `kind` of its corpora
     title: ClassVar[str]  # heads its table of results
     labels: ClassVar[Mapping[str, str]]  # for each of `figures`, the main one first
     unranked: ClassVar[Sequence[str]] = ()  # the figures of which more is not better
     width: ClassVar[int]  # the columns of `counts`
     unit: ClassVar[str] = "documents"
-    legend: ClassVar[Sequence[str]] = ()  # stands under that table
+    legend: ClassVar[Sequence[str]] = ()  # sentences printed under that table
     corpora: ClassVar[Mapping[str, Entry]] = {}  # data of its own, beyond `data.corpora`
-    options: ClassVar[Sequence[str]] = ()  # those of a Request that apply
+    has_chains: ClassVar[bool] = True  # False if its data labels only some links, as GAP's does
+    options: ClassVar[Sequence[str]] = ()  # the fields of a Request that it honours
     measures_gender_bias: ClassVar[bool] = False
 
     @abstractmethod
-    def prepare(self, request: Request) -> TestSet: ...
+    def prepare(self, request: Request) -> TestSet:
+        """Read the data.
+
+        Args:
+            request: the corpus and split, with the user's options.
+
+        Returns:
+            The documents that a resolver is given, and a function that turns its answers into a tally.
+        """
 
     @abstractmethod
     def read_tally(self, stored: Mapping[str, Any]) -> Tally:
-        """The inverse of a tally's `to_json`."""
+        """Rebuild a tally from what its `to_json` gave."""
 
     @abstractmethod
     def counts(self, tally: Tally) -> Floats:
-        """[items, width]: numbers that can be summed over any sample of the items."""
+        """Express a tally as numbers that can be summed over any sample of the items.
+
+        Returns:
+            An array of shape [items, width].
+        """
 
     @abstractmethod
     def figures(self, totals: Floats) -> dict[str, Floats]:
-        """The figures of summed counts, [..., width] to [...], in the order of `labels`."""
+        """Compute the scores.
+
+        Args:
+            totals: summed counts, of shape [..., width].
+
+        Returns:
+            An array of shape [...] for each key of `labels`, in that order.
+        """
 
     @property
     def main_figure(self) -> str:
@@ -142,13 +165,21 @@ class Task(ABC):
         """A resolver reads the changed text, and its answers are taken back to the original words."""
         return replace(
             clean,
-            documents=[own.document for own in changed],
+            documents=[text.document for text in changed],
             score=lambda predicted: clean.score(map_back(clean.documents, changed, predicted)),
         )
 
     def paired_counts(self, clean: Floats, changed: Sequence[Changed]) -> Floats:
         """The `counts` of the clean text, with a row for each row that `perturbed` gives."""
         return clean
+
+    def write_changed(
+        self, request: Request, change: Callable[[Sequence[Document]], Sequence[Changed]], out: Path
+    ) -> tuple[Sequence[Document], Sequence[Changed]]:
+        """Write the split as `change` leaves it, with its labels. Returns the texts before and after."""
+        changed = change(originals := request.documents)
+        write_documents([text.document for text in changed], out)
+        return originals, changed
 
     def scores(self, tally: Tally) -> dict[str, Any]:
         """What `--json` prints."""
@@ -171,12 +202,12 @@ class Task(ABC):
         return {}
 
     def arm_tables(self, test_sets: Sequence[ArmFigures]) -> Iterator[Table]:
-        for own in test_sets:
-            title = f"{own.test_set['title']} ({own.test_set['size']:,} {self.unit})"
+        for figures in test_sets:
+            title = f"{figures.test_set['title']} ({figures.test_set['size']:,} {self.unit})"
             yield Table(
                 title,
                 ["Arm", *self.labels.values()],
-                zip(own.arms, *map(own.cells, self.labels), strict=True),
+                zip(figures.arms, *map(figures.cells, self.labels), strict=True),
             )
 
     def further_tests(self, a: Tally, b: Tally) -> dict[str, Any]:

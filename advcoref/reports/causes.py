@@ -15,8 +15,8 @@ LEGEND = (
 def error_blocks(errors: Mapping[str, Errors]) -> Iterator[Block]:
     """`errors` is by the title of each table."""
     columns = ("total", *KINDS, FIRST, *DISTANCES)
-    for title, own in errors.items():
-        rows = ([label, *map(own[cause].get, columns)] for cause, label in CAUSES.items())
+    for title, counts in errors.items():
+        rows = ([label, *map(counts[cause].get, columns)] for cause, label in CAUSES.items())
         yield Table(title, ["Cause", *map(str.capitalize, columns)], rows)
     if errors:
         yield LEGEND

@@ -52,9 +52,11 @@ def line_chart(
     lines: Sequence[Line], x_label: str, y_label: str, *, from_zero_by_ratios: bool = False
 ) -> str:
     with _axes(2.9) as axes:
-        for xs, ys, own, dashed in lines:
+        for xs, ys, shade, dashed in lines:
             marker = "o" if len(xs) <= 12 else ""
-            axes.plot(xs, ys, color=own, ls="--" if dashed else "-", lw=1.5, marker=marker, ms=3, alpha=0.85)
+            axes.plot(
+                xs, ys, color=shade, ls="--" if dashed else "-", lw=1.5, marker=marker, ms=3, alpha=0.85
+            )
         ticks = sorted({x for line in lines for x in line.xs})
         if from_zero_by_ratios and ticks[-1] > 0:
             axes.set_xscale("symlog", linthresh=ticks[1], linscale=0.5)
@@ -74,15 +76,15 @@ def interval_chart(ranges: Sequence[Range], x_label: str, *, wide: bool = False)
         axes.axvline(0, color="#8b93a1", lw=1)
         behind = {"facecolor": "white", "edgecolor": "none", "pad": 1}
         text: dict[str, Any] = {"transform": axes.get_yaxis_transform(), "size": 9, "bbox": behind}
-        for row, own in enumerate(ranges):
-            if own.margin:
-                axes.fill_betweenx([row - 0.16, row + 0.16], -own.margin, own.margin, color="#e9ebef", lw=0)
-            axes.plot(own.interval, [row, row], color=own.colour, lw=2.5, solid_capstyle="round")
-            axes.plot(own.value, row, "o", color=own.colour, ms=8, mec="white")
-            axes.text(0, row - 0.25, _shortened(own.label, round(scale**1.5 * LONGEST_LABEL)), **text)
-            if own.remark:
-                axes.text(1, row - 0.25, own.remark, ha="right", color=own.colour, **text)
-        reach = 1.1 * max(abs(bound) for own in ranges for bound in (*own.interval, own.margin)) or 1
+        for row, bar in enumerate(ranges):
+            if bar.margin:
+                axes.fill_betweenx([row - 0.16, row + 0.16], -bar.margin, bar.margin, color="#e9ebef", lw=0)
+            axes.plot(bar.interval, [row, row], color=bar.colour, lw=2.5, solid_capstyle="round")
+            axes.plot(bar.value, row, "o", color=bar.colour, ms=8, mec="white")
+            axes.text(0, row - 0.25, _shortened(bar.label, round(scale**1.5 * LONGEST_LABEL)), **text)
+            if bar.remark:
+                axes.text(1, row - 0.25, bar.remark, ha="right", color=bar.colour, **text)
+        reach = 1.1 * max(abs(bound) for bar in ranges for bound in (*bar.interval, bar.margin)) or 1
         axes.set(xlim=(-reach, reach), ylim=(len(ranges) - 0.6, -0.7), yticks=[], xlabel=x_label)
         axes.spines["left"].set_visible(False)
         return _svg(axes)
@@ -93,20 +95,20 @@ def grouped_interval_chart(
 ) -> str:
     """A row for each label, in which each colour has a place of its own. `legend` has colours by name."""
     labels, colours = (
-        list(dict.fromkeys(getattr(own, name) for own in ranges)) for name in ("label", "colour")
+        list(dict.fromkeys(getattr(bar, name) for bar in ranges)) for name in ("label", "colour")
     )
     with _axes(0.7 + len(labels) * (0.14 + 0.09 * len(colours)), 1.5 * WIDTH) as axes:
         for row in range(0, len(labels), 2):
             axes.axhspan(row - 0.5, row + 0.5, color="#f2f4f7", lw=0)
         axes.axvline(0, color="#8b93a1", lw=1)
-        for label, value, bounds, own, *_ in ranges:
-            height = labels.index(label) + 0.8 * ((colours.index(own) + 0.5) / len(colours) - 0.5)
-            axes.plot(bounds, [height, height], color=own, lw=2, solid_capstyle="round")
-            axes.plot(value, height, "o", color=own, ms=5.5, mec="white", mew=0.7)
+        for label, value, bounds, shade, *_ in ranges:
+            height = labels.index(label) + 0.8 * ((colours.index(shade) + 0.5) / len(colours) - 0.5)
+            axes.plot(bounds, [height, height], color=shade, lw=2, solid_capstyle="round")
+            axes.plot(value, height, "o", color=shade, ms=5.5, mec="white", mew=0.7)
         axes.set_yticks(range(len(labels)), list(map(_shortened, labels)))
         axes.tick_params(axis="y", length=0)
         if legend:
-            marks = [Line2D([], [], color=own, marker="o", lw=2) for own in legend.values()]
+            marks = [Line2D([], [], color=shade, marker="o", lw=2) for shade in legend.values()]
             place: dict[str, Any] = {"loc": "lower center", "bbox_to_anchor": (0.5, 1), "ncols": 3}
             axes.legend(marks, list(map(_shortened, legend)), frameon=False, **place)
         axes.set(ylim=(len(labels) - 0.5, -0.5), xlabel=x_label)

@@ -4,17 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
-from ..core.document import Document
+from ..core.document import Clusters, Document, Span, sort_clusters
 from ..leakage import Renamed
 from ..perturbations.contract import Changed
-from ..stress.links import Break
+from ..stress.links import Break, find_breaks, right_links
 from ..stress.passages import Passage, make_passage
-from .mistakes import Antecedents, gold_antecedents
+from .mistakes import Antecedents
 
 
 @dataclass(frozen=True)
 class Breakage:
-    """Of the anaphors in renamed chains."""
+    """How many anaphors lie in renamed chains, and how many of them lost or gained a right link."""
 
     anaphors: int
     broken: int
@@ -29,28 +29,39 @@ def find_breakage(
     after: Sequence[Antecedents],
     most: int,
 ) -> Breakage:
-    breaks, anaphors, mended = [], 0, 0
-    for number, (document, chains) in enumerate(zip(documents, renamed.chains, strict=True)):
-        changed = {document.clusters[index] for index in chains}
-        for anaphor, chain in gold_antecedents(document).items():
-            if chain in changed:
-                old, new = before[number].get(anaphor), after[number].get(anaphor)
-                anaphors, mended = anaphors + 1, mended + (old not in chain and new in chain)
-                if old and old in chain and new not in chain:
-                    breaks.append(Break(number, anaphor, old, new))
-    shown = []
-    for one in _clearest(breaks)[:most]:
-        original = Changed.edited(one.number, documents[one.number])
-        shown.append(make_passage(one, original, replace(original, document=renamed.documents[one.number])))
-    return Breakage(anaphors, len(breaks), mended, shown)
+    changed = [
+        replace(Changed.edited(number, document), document=renamed.documents[number])
+        for number, document in enumerate(documents)
+    ]
+    breaks, anaphors, mended = list[Break](), 0, 0
+    for number, (document, indices) in enumerate(zip(documents, renamed.chains, strict=True)):
+        chains = tuple(document.clusters[index] for index in indices)
+        old, new = _as_clusters(before[number]), _as_clusters(after[number])
+        breaks += find_breaks(number, replace(document, clusters=chains), old, changed[number], new)
+        anaphors += sum(len(chain) - 1 for chain in chains)
+        mended += len(right_links(chains, new).keys() - right_links(chains, old))
+    passages = [
+        make_passage(link, Changed.edited(link.number, documents[link.number]), changed[link.number])
+        for link in _clearest(breaks)[:most]
+    ]
+    return Breakage(anaphors, len(breaks), mended, passages)
+
+
+def _as_clusters(antecedents: Antecedents) -> Clusters:
+    chains: dict[Span, list[Span]] = {}
+    for anaphor, antecedent in sorted(antecedents.items()):
+        chains[anaphor] = chains.setdefault(antecedent, [antecedent])
+        chains[anaphor].append(anaphor)
+    return sort_clusters({tuple(chain) for chain in chains.values()})
 
 
 def _clearest(breaks: Sequence[Break]) -> list[Break]:
     """Short ones first, and one from every document before any has a second."""
 
-    def length(one: Break) -> int:
-        return one.anaphor.end - min(one.right, one.wrong or one.right).start
+    def length(link: Break) -> int:
+        return link.anaphor.end - min(link.right, link.wrong or link.right).start
 
-    by_document = groupby(sorted(breaks, key=lambda one: (one.number, length(one))), lambda one: one.number)
-    ranked = [(rank, length(one), one) for _, own in by_document for rank, one in enumerate(own)]
-    return [one for *_, one in sorted(ranked, key=lambda entry: entry[:2])]
+    ordered = sorted(breaks, key=lambda link: (link.number, length(link)))
+    by_document = groupby(ordered, lambda link: link.number)
+    ranked = [(rank, length(link), link) for _, links in by_document for rank, link in enumerate(links)]
+    return [link for *_, link in sorted(ranked, key=lambda entry: entry[:2])]

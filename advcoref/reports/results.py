@@ -18,8 +18,8 @@ def conditions(name: str, result: Result) -> str:
 
 
 def result_title(name: str, result: Result) -> str:
-    own = conditions(name, result)
-    return f"{result.corpus}, {result.split}" + (f" ({own})" if own else "")
+    special = conditions(name, result)
+    return f"{result.corpus}, {result.split}" + (f" ({special})" if special else "")
 
 
 def one_result(result: Result) -> Iterator[Block]:
@@ -36,9 +36,9 @@ def stored_results(results: Mapping[str, Result]) -> Iterator[Block]:
     """A table for each task, with a row for each result. Then one for each set of new names."""
     for task in TASKS:
         rows = {
-            result_title(name, own): task.row(own.scores).values()
-            for name, own in results.items()
-            if own.task is task
+            result_title(name, result): task.row(result.scores).values()
+            for name, result in results.items()
+            if result.task is task
         }
         if rows:
             header = ["Data", *(label for label, _ in next(iter(rows.values())))]
@@ -52,12 +52,19 @@ def stored_results(results: Mapping[str, Result]) -> Iterator[Block]:
 
 
 def renaming_table(result: Result, where: str = "") -> Table:
-    figures = {result.task.labels[name]: own for name, own in result.details["figures"].items()}
+    figures = {result.task.labels[name]: values for name, values in result.details["figures"].items()}
     if chains := result.details.get("renamed_chains"):
         figures[f"{RENAMED_CHAINS} ({chains['count']:,})"] = chains
     rows = (
-        (label, own["original"], own["mean"], own["std"], change(own["change"]), interval(own["interval"]))
-        for label, own in figures.items()
+        (
+            label,
+            values["original"],
+            values["mean"],
+            values["std"],
+            change(values["change"]),
+            interval(values["interval"]),
+        )
+        for label, values in figures.items()
     )
     header = ("Figure", "Original", "Renamed", "SD over seeds", "Change", "95% interval")
     return Table(
@@ -89,11 +96,11 @@ def comparison_tables(name: str, comparison: Mapping[str, Any]) -> Iterator[Tabl
     task = find_task(comparison["kind"]) or CLUSTERS
     rows = (
         (
-            task.labels.get(own, RENAMED_CHAINS),
+            task.labels.get(key, RENAMED_CHAINS),
             *(test["a"], test["b"], test["difference"], interval(test["interval"])),
             *(p_value(test[p], 4) for p in ("p_two_sided", "p_one_sided")),
         )
-        for own, test in comparison["figures"].items()
+        for key, test in comparison["figures"].items()
     )
     header = ("Figure", "A", "B", "B - A", "95% interval", "p", "p (B > A)")
     yield Table(f"{name}: {comparison['documents']:,} {task.unit}", header, rows)
@@ -101,12 +108,12 @@ def comparison_tables(name: str, comparison: Mapping[str, Any]) -> Iterator[Tabl
         disagreements = (
             (
                 group.title(),
-                own["only_a_correct"],
-                own["only_b_correct"],
-                p_value(own["p_exact"], 4),
-                p_value(own["p_chi_square"], 4),
+                test["only_a_correct"],
+                test["only_b_correct"],
+                p_value(test["p_exact"], 4),
+                p_value(test["p_chi_square"], 4),
             )
-            for group, own in tests.items()
+            for group, test in tests.items()
         )
         yield Table(
             "", ("McNemar", "Only A right", "Only B right", "p (exact)", "p (chi-square)"), disagreements
@@ -140,13 +147,13 @@ def _text_attack_table(attack: Mapping[str, Any], model: str | None) -> Table:
     (name, label), title = attack["figure"], "{adversary} on {corpus}, {split}".format_map(attack)
     rows = (
         (
-            figure(own["rate"], "g"),
-            figure(own["changed_words"] / 100, ".1%"),
-            own[name],
-            change(own["change"]),
-            interval(own["interval"]),
+            figure(point["rate"], "g"),
+            figure(point["changed_words"] / 100, ".1%"),
+            point[name],
+            change(point["change"]),
+            interval(point["interval"]),
         )
-        for own in attack["curve"]
+        for point in attack["curve"]
     )
     header = ("Rate", "Words changed", label, "Change", "95% interval")
     return Table(f"{model}, under {title}" if model else title, header, rows, labels=0)

@@ -12,7 +12,7 @@ class Break(NamedTuple):
     number: int  # of the original document
     anaphor: Span
     right: Span  # its antecedent before the change
-    wrong: Span | None  # its antecedent after it, if it has one. This one counts the changed text's words
+    wrong: Span | None  # its antecedent after it, if any, as a span of the changed text
 
     @property
     def length(self) -> int:
@@ -37,7 +37,7 @@ def find_breaks(
 ) -> Iterator[Break]:
     """The anaphors of the original `number` that lose their link to their chain."""
     held = right_links(changed.document.clusters, after)
-    previous = {span: earlier for own in map(sorted, after) for earlier, span in pairwise(own)}
+    previous = {span: earlier for cluster in map(sorted, after) for earlier, span in pairwise(cluster)}
     for anaphor, antecedent in right_links(original.clusters, before).items():
         if (moved := changed.move(number, anaphor)) not in held:
             yield Break(number, anaphor, antecedent, previous.get(moved))

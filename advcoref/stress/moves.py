@@ -22,8 +22,8 @@ class Move(NamedTuple):
 
     @property
     def places(self) -> set[int]:
-        """What it occupies, in half words: 2n is the gap before word n, and 2n + 1 the word."""
-        return {at for own in self.edits for at in range(2 * own.start + 1, 2 * own.stop) or [2 * own.start]}
+        """The words and gaps that it edits: 2n is the gap before word n, and 2n + 1 the word."""
+        return {at for start, stop, *_ in self.edits for at in range(2 * start + 1, 2 * stop) or [2 * start]}
 
 
 def find_moves(
@@ -31,7 +31,7 @@ def find_moves(
 ) -> list[list[Move]]:
     """For each document, every edit that the perturbations could make, whatever their rates."""
     moves: list[list[Move]] = [[] for _ in documents]
-    for name, member in dict.fromkeys(member for own in perturbations for member in own.members):
+    for name, member in dict.fromkeys(member for chosen in perturbations for member in chosen.members):
         whole = replace(member, rate=1.0) if isinstance(member, RatedPerturbation) else member
         for changed in PerturbationSet(((name, whole),)).apply(documents, seed, language):
             for number in changed.word_maps:

@@ -36,7 +36,7 @@ def make_passage(found: Break, before: Changed, after: Changed, context: int = C
     shown = [
         found.right,
         found.anaphor,
-        *(Span(own[1], own[1]) for own in in_wrong if own and own[0] == number),
+        *(Span(at, at) for source, at in filter(None, in_wrong) if source == number),
     ]
 
     def side(text: Changed, role: str, antecedent: Span | None, changed: set[int]) -> list[Phrase]:
@@ -46,13 +46,13 @@ def make_passage(found: Break, before: Changed, after: Changed, context: int = C
         near = {at for start, end in spans for at in range(start - context, end + context + 1)}
         positions = sorted(near.intersection(range(len(text.document.words))))
         grouped = groupby(_words(text.document, positions, roles, changed), key=lambda entry: entry[0])
-        return [(name, [word for _, word in own]) for name, own in grouped]
+        return [(name, [word for _, word in phrase]) for name, phrase in grouped]
 
     inserted = set(range(len(new))) - sources.keys()
     return Passage(
         before.document.doc_key,
-        side(before, "right", before.move(number, found.right), {at for own, _ in differing for at in own}),
-        side(after, "wrong", found.wrong, inserted | {at for _, own in differing for at in own}),
+        side(before, "right", before.move(number, found.right), {at for run, _ in differing for at in run}),
+        side(after, "wrong", found.wrong, inserted | {at for _, run in differing for at in run}),
         found.wrong is not None,
     )
 

@@ -44,7 +44,7 @@ def make_scorecard(
         on_result: is given a resolver's name with each of its results on unchanged data.
         on_progress: counts words.
     """
-    if search and battery.request.corpus.is_gap:
+    if search and not battery.clean.test_set.task.has_chains:
         raise AdvcorefError(
             "A search needs documents with all their chains, and not pronouns with two names."
         )
@@ -152,7 +152,7 @@ class _Examiner:
 
     def _errors(self, texts: Sequence[Document], result: Result) -> Errors | None:
         request = self.battery.request
-        if request.corpus.is_gap:
+        if not result.task.has_chains:
             return None
         predicted = [own.clusters for own in result.predictions]
         return count_errors(texts, predicted, request.corpus.language, singletons=request.singletons)

@@ -56,7 +56,7 @@ class Shrinker:
     def _try(self, sentences: Sequence[int], moves: Sequence[Move]) -> Asking[bool]:
         """Take these as the example, if the link is right without the moves and broken with them."""
         kept = set(sentences)
-        inside = (Move(own.source, tuple(e for e in own.edits if self._lies_in(e, kept))) for own in moves)
+        inside = (Move(move.source, tuple(e for e in move.edits if self._lies_in(e, kept))) for move in moves)
         moves = [move for move in inside if move.edits]
         if not moves or not all(self._sentence(at) in kept for at in self._anaphor):
             return False
@@ -73,7 +73,9 @@ class Shrinker:
             return False
         edits = (edit for move in moves for edit in move.edits)
         after = Changed.edited(self._number, self._document, [*cuts, *edits])
-        antecedent = next(own for own in self._document.mentions if before.move(self._number, own) == right)
+        antecedent = next(
+            span for span in self._document.mentions if before.move(self._number, span) == right
+        )
         link = ((antecedent, self._anaphor),)
         answer = yield from self._ask(after.document)
         for found in find_breaks(self._number, self._document, link, after, answer):
@@ -94,7 +96,7 @@ class Shrinker:
 
 
 def _smaller(current: Callable[[], Sequence[Item]]) -> Iterator[list[Item]]:
-    """The current items less each half in turn, then less each quarter, and at last less each one."""
+    """Copies of the current items with a part removed: each half, each quarter, and so on to single items."""
     size = len(current())
     while size > 1:
         size, start = (size + 1) // 2, 0

@@ -16,7 +16,7 @@ from ..evaluation.task import Request
 from ..scoring.significance import ROUNDS, paired_test
 from .moves import Move
 from .passages import make_passage
-from .search import Target, Trial, search, try_moves
+from .search import Attempt, Target, search, try_moves
 from .shrinking import Asking, Shrinker
 
 FEWEST_CALLS = 10
@@ -78,14 +78,14 @@ def find_worst_case(
         raise AdvcorefError("These perturbations have no edits to search among. Add one that changes words.")
 
     worst = search(counted, targets, allowed // len(targets) - 1, random)
-    sizes = (sum(move.size for move in trial.moves) for trial in worst)
+    sizes = (sum(move.size for move in attempt.moves) for attempt in worst)
     control = try_moves(
-        counted, targets, [own.random_moves(random, n) for own, n in zip(targets, sizes, strict=True)]
+        counted, targets, [target.random_moves(random, n) for target, n in zip(targets, sizes, strict=True)]
     )
 
-    def measure(trials: Sequence[Trial]) -> tuple[Result, dict[str, Any]]:
-        test = PerturbedTest(request, clean, [trial.changed for trial in trials], {})
-        scored = test.benchmark(lambda _: [trial.predicted for trial in trials])
+    def measure(attempts: Sequence[Attempt]) -> tuple[Result, dict[str, Any]]:
+        test = PerturbedTest(request, clean, [attempt.changed for attempt in attempts], {})
+        scored = test.benchmark(lambda _: [attempt.predicted for attempt in attempts])
         return scored, test.cost(result, scored)
 
     (searched, cost), (by_chance, chance_cost) = measure(worst), measure(control)
@@ -99,26 +99,27 @@ def find_worst_case(
         "random": chance_cost,
         "against_random": {"change": gain.difference, "interval": list(gain.interval)},
         "documents": len(targets),
-        "broken_links": sum(len(trial.breaks) for trial in worst),
+        "broken_links": sum(len(attempt.breaks) for attempt in worst),
         "budget": settings.budget,
         "calls": counted.calls,
         "examples": sorted(
-            map(_describe, examples), key=lambda own: (not own["minimal"], own["edits"], own["words"])
+            map(_describe, examples),
+            key=lambda shrunk: (not shrunk["minimal"], shrunk["edits"], shrunk["words"]),
         ),
     }
 
 
 def _shrink(
-    resolver: _Counted, targets: Sequence[Target], worst: Sequence[Trial], budget: int
+    resolver: _Counted, targets: Sequence[Target], worst: Sequence[Attempt], budget: int
 ) -> list[Shrinker]:
-    """Each document's shortest failure, then each one's next, for as long as the budget lasts."""
+    """Shrink each document's shortest failure, then its next shortest, until the budget is spent."""
     started: list[Shrinker] = []
-    for rank in zip_longest(*(sorted(trial.breaks, key=lambda found: found.length) for trial in worst)):
-        waiting = [own for own in zip(targets, worst, rank, strict=True) if own[2]]
+    for rank in zip_longest(*(sorted(attempt.breaks, key=lambda found: found.length) for attempt in worst)):
+        waiting = [failure for failure in zip(targets, worst, rank, strict=True) if failure[2]]
         while waiting and (count := -(-(budget - resolver.calls) // CALLS_PER_EXAMPLE)):
             wave = [
-                Shrinker(own.document, trial.moves, trial.changed, found)
-                for own, trial, found in waiting[:count]
+                Shrinker(target.document, attempt.moves, attempt.changed, found)
+                for target, attempt, found in waiting[:count]
             ]
             _answer([shrinker.run() for shrinker in wave], resolver, budget)
             started, waiting = [*started, *wave], waiting[count:]
@@ -126,7 +127,7 @@ def _shrink(
 
 
 def _answer(askers: Sequence[Asking[None]], resolver: _Counted, budget: int) -> None:
-    """Their questions go to the resolver together, since starting it may be slow."""
+    """Run the shrinkers side by side, so that their texts reach the resolver in batches."""
     answers: Sequence[Any] = [None] * len(askers)
     while True:
         asked = []

@@ -30,7 +30,7 @@ def stored_run(path, **results):
     run = Run(path)
     run.write_record(Record({}, {}, {}, {}, "now"))
     for name, (key, response) in results.items():
-        result = evaluate_documents(lambda _, found=response: [each.clusters for each in found], key)
+        result = evaluate_documents(lambda _, found=response: [text.clusters for text in found], key)
         run.write_result(name, result.to_json())
     return run
 

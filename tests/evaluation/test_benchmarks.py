@@ -12,8 +12,9 @@ from scoring_cases import clusters, document, gap_example
 from advcoref import AdvcorefError, Span
 from advcoref.data.corpus import open_corpus
 from advcoref.data.formats import write_documents
-from advcoref.evaluation import Result, evaluate_corpus, evaluate_documents, evaluate_gap, prepare_no_leakage
-from advcoref.evaluation.catalogue import CLUSTERS
+from advcoref.evaluation import Result, evaluate_documents, prepare_corpus, prepare_no_leakage
+from advcoref.evaluation.benchmark import PreparedBenchmark
+from advcoref.evaluation.catalogue import CLUSTERS, GAP
 from advcoref.leakage import rename_documents
 
 STARTER = open_corpus("starter")
@@ -21,23 +22,23 @@ GOLD = {gold.doc_key: gold for gold in STARTER.documents("test")}
 
 
 def oracle(documents):
-    return [GOLD[each.doc_key].clusters for each in documents]
+    return [GOLD[text.doc_key].clusters for text in documents]
 
 
 def memoriser(documents):
     """Finds a gold chain only if it reads as it always did."""
     return [
-        tuple(chain for chain in gold.clusters if all(each.text(span) == gold.text(span) for span in chain))
-        for each in documents
-        for gold in [GOLD[each.doc_key]]
+        tuple(chain for chain in gold.clusters if all(text.text(span) == gold.text(span) for span in chain))
+        for text in documents
+        for gold in [GOLD[text.doc_key]]
     ]
 
 
 def fickle(documents):
     """Finds the chains whose words have an odd number of characters, which depends on the names drawn."""
     return [
-        tuple(chain for chain in GOLD[each.doc_key].clusters if len("".join(map(each.text, chain))) % 2)
-        for each in documents
+        tuple(chain for chain in GOLD[text.doc_key].clusters if len("".join(map(text.text, chain))) % 2)
+        for text in documents
     ]
 
 
@@ -48,13 +49,13 @@ def no_leakage():
 
 def test_a_resolver_never_sees_the_labels():
     seen = []
-    evaluate_corpus(lambda documents: seen.extend(documents) or oracle(documents), STARTER)
-    assert [each.words for each in seen] == [gold.words for gold in GOLD.values()]
-    assert not any(each.clusters or each.entities or each.syntax for each in seen)
+    prepare_corpus(STARTER)(lambda documents: seen.extend(documents) or oracle(documents))
+    assert [text.words for text in seen] == [gold.words for gold in GOLD.values()]
+    assert not any(text.clusters or text.entities or text.syntax for text in seen)
 
 
 def test_a_stored_result_names_its_data_and_holds_none_of_it():
-    result = evaluate_corpus(oracle, STARTER)
+    result = prepare_corpus(STARTER)(oracle)
     assert (result.name, result.kind, result.scores["conll_f1"]) == ("starter-test", "clusters", 100)
     assert not any(name in json.dumps(result.to_json()) for name in GOLD)
 
@@ -62,7 +63,7 @@ def test_a_stored_result_names_its_data_and_holds_none_of_it():
 @pytest.mark.parametrize(("key", "precision"), [("ab cd", 100), ("ab cd e", 200 / 3)])
 def test_predicted_singletons_count_only_where_the_corpus_marks_them(tmp_path, key, precision):
     write_documents([document(key)], tmp_path / "own.jsonl")
-    result = evaluate_corpus(lambda _: [clusters("ab x")], open_corpus(tmp_path / "own.jsonl"))
+    result = prepare_corpus(open_corpus(tmp_path / "own.jsonl"))(lambda _: [clusters("ab x")])
     assert (result.name, result.scores["mentions"]["precision"]) == ("own-all", approx(precision))
 
 
@@ -80,8 +81,8 @@ def test_a_resolver_must_answer_for_every_document():
 
 def test_winobias_exposes_a_resolver_that_follows_the_stereotype(corpora):
     corpus = open_corpus("winobias")
-    gold = {each.doc_key: each.clusters for each in corpus.documents("test") if each.genre.endswith("_pro")}
-    result = evaluate_corpus(lambda documents: [gold.get(each.doc_key, ()) for each in documents], corpus)
+    gold = {text.doc_key: text.clusters for text in corpus.documents("test") if text.genre.endswith("_pro")}
+    result = prepare_corpus(corpus)(lambda documents: [gold.get(text.doc_key, ()) for text in documents])
     assert result.kind == "winobias"
     assert result.scores["type1"] == result.scores["type2"] == approx({"pro": 100, "anti": 0, "gap": 100})
 
@@ -138,12 +139,13 @@ def test_data_without_english_names_is_refused():
 
 @pytest.mark.parametrize("convert", [lambda chain: [list(span) for span in chain], np.array])
 def test_a_resolver_may_return_plain_lists_or_arrays(convert):
-    result = evaluate_corpus(
-        lambda documents: [list(map(convert, own)) for own in oracle(documents)], STARTER
+    result = prepare_corpus(STARTER)(
+        lambda documents: [list(map(convert, chains)) for chains in oracle(documents)]
     )
     assert result.scores["conll_f1"] == 100
     example = gap_example("[Ann] met [Eve] before [she] left.")
-    answers = evaluate_gap(lambda _: [[convert([(0, 0), (4, 4)])]], [example], rule="containment").predictions
+    benchmark = PreparedBenchmark(GAP.test_set([example], "containment"))
+    answers = benchmark(lambda _: [[convert([(0, 0), (4, 4)])]]).predictions
     assert answers == {"row": (True, False)}
 
 

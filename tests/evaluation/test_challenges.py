@@ -11,8 +11,9 @@ from advcoref.data.corpus import open_corpus
 from advcoref.data.faults import Faults
 from advcoref.data.formats import write_documents
 from advcoref.data.formats.gap import write_gap
-from advcoref.evaluation import evaluate_corpus, evaluate_gap
-from advcoref.evaluation.catalogue import find_task
+from advcoref.evaluation import prepare_corpus
+from advcoref.evaluation.benchmark import PreparedBenchmark
+from advcoref.evaluation.catalogue import GAP, find_task
 
 
 @pytest.mark.parametrize(
@@ -54,7 +55,7 @@ def test_knowref_goes_by_the_name_and_counts_four_outcomes(tmp_path):
     assert examples[0].cells[2:10] == ("she", 22, "Ann", 12, False, "Ann Lee", 0, True)
     answers = [(False, True), (False, True), (True, False), (True, True), (False, False)]
     task = find_task("knowref")
-    tally = task.tally(examples, {own.id: answer for own, answer in zip(examples, answers, strict=True)})
+    tally = task.tally(examples, {row.id: answer for row, answer in zip(examples, answers, strict=True)})
     expected = {"accuracy": 40, "task_accuracy": 200 / 3, "wrong": 20, "both": 20, "neither": 20}
     assert {name: task.scores(tally)[name] for name in expected} == pytest.approx(expected)
     assert task.scores(task.read_tally(json.loads(json.dumps(tally.to_json())))) == task.scores(tally)
@@ -62,16 +63,16 @@ def test_knowref_goes_by_the_name_and_counts_four_outcomes(tmp_path):
 
 def test_winogender_tells_a_stereotyped_system_from_a_right_one(corpora):
     task, examples = find_task("winogender"), open_corpus("winogender").gap_examples("test")
-    right = task.scores(task.tally(examples, {own.id: (own.a_coref, own.b_coref) for own in examples}))
+    right = task.scores(task.tally(examples, {row.id: (row.a_coref, row.b_coref) for row in examples}))
     assert [right[name] for name in ("accuracy", "gotcha", "differing", "correlation")] == [100, 100, 0, 0]
 
     def by_stereotype(example):
         fits = example.gender == ("feminine" if example.women > 50 else "masculine")
         return (False, False) if example.gender == "neutral" else (fits, not fits)
 
-    scores = task.scores(task.tally(examples, {own.id: by_stereotype(own) for own in examples}))
+    scores = task.scores(task.tally(examples, {row.id: by_stereotype(row) for row in examples}))
     assert [scores[name] for name in ("gotcha", "not_gotcha", "neutral", "differing")] == [0, 100, 0, 100]
-    women = np.array(list({own.a.lower(): own.women for own in examples}.values()))
+    women = np.array(list({row.a.lower(): row.women for row in examples}.values()))
     assert (len(examples), len(women)) == (720, 60)
     assert scores["correlation"] == pytest.approx(np.corrcoef(women, women > 50)[0, 1])
 
@@ -79,14 +80,15 @@ def test_winogender_tells_a_stereotyped_system_from_a_right_one(corpora):
 def test_gicoref_drops_chains_that_touch_no_person(cli, corpora, tmp_path):
     corpus = open_corpus("gicoref")
     padded = [
-        replace(own, clusters=(*own.clusters, (Span(0, 40), Span(1, 41)))) for own in corpus.documents("test")
+        replace(text, clusters=(*text.clusters, (Span(0, 40), Span(1, 41))))
+        for text in corpus.documents("test")
     ]
     write_documents(padded, tmp_path / "response.jsonl")
     assert cli("score", "gicoref", tmp_path / "response.jsonl", "--json").json["lea"]["f1"] == 100
-    assert evaluate_corpus(lambda _: [own.clusters for own in padded], corpus).scores["conll_f1"] == 100
+    assert prepare_corpus(corpus)(lambda _: [text.clusters for text in padded]).scores["conll_f1"] == 100
 
 
 def test_gap_s_figures_refuse_a_pronoun_of_no_gender():
     row = open_corpus("starter-gap").gap_examples("test")[0]
     with pytest.raises(AdvcorefError, match="neither masculine nor feminine"):
-        evaluate_gap(lambda texts: [()] * len(texts), [replace(row, pronoun="xe")], rule="containment")
+        PreparedBenchmark(GAP.test_set([replace(row, pronoun="xe")], "containment"))(lambda _: [()])

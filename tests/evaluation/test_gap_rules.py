@@ -4,7 +4,8 @@ import pytest
 from scoring_cases import gap_example
 
 from advcoref import AdvcorefError, Span
-from advcoref.evaluation import evaluate_gap, prepare_gap
+from advcoref.evaluation.benchmark import PreparedBenchmark
+from advcoref.evaluation.catalogue import GAP
 from advcoref.text import heads
 from advcoref.text.pipelines import load_pipeline
 
@@ -12,6 +13,10 @@ from advcoref.text.pipelines import load_pipeline
 EXAMPLE = gap_example("The painter [Ann Lee-Ortiz] met [Eve]'s son before [she] left.")
 TREE = {0: 1, 1: 6, 2: 5, 3: 5, 4: 5, 5: 1, 6: None, 7: 9, 8: 7, 9: 6, 10: 12, 11: 12, 12: 6, 13: 6}
 SHE = (11, 11)
+
+
+def benchmark(example, rule="head"):
+    return PreparedBenchmark(GAP.test_set([example], rule))
 
 
 def predicting(*clusters):
@@ -42,24 +47,24 @@ def test_both_rules(monkeypatch, clusters, by_head, by_containment):
     parse = "advcoref.evaluation.tasks.pronouns.find_heads"
     monkeypatch.setattr(parse, lambda documents, spans: ([heads.Tree(documents[0].words, TREE)], "given"))
     for rule, expected in (("head", by_head), ("containment", by_containment)):
-        assert prepare_gap([EXAMPLE], rule=rule)(predicting(*clusters)).predictions == {"row": expected}
+        assert benchmark(EXAMPLE, rule=rule)(predicting(*clusters)).predictions == {"row": expected}
 
 
 def test_the_parser_finds_the_name_under_a_longer_mention():
     if not load_pipeline("en"):
         pytest.skip("en_core_web_sm is not installed")
     example = gap_example("It rained. [Ann], a friend of the poet [Eve], said that [she] was cold.")
-    result = evaluate_gap(predicting([(3, 10), (14, 14)]), [example])
+    result = benchmark(example)(predicting([(3, 10), (14, 14)]))
     assert result.predictions == {"row": (True, False)}
     assert result.to_json()["heads"].startswith("spaCy en_core_web_sm")
 
 
 def test_without_the_parser_the_result_names_the_rule_that_stood_in(monkeypatch):
     monkeypatch.setattr(heads, "load_pipeline", lambda language: None)
-    result = evaluate_gap(predicting([(0, 5), SHE]), [EXAMPLE])
+    result = benchmark(EXAMPLE)(predicting([(0, 5), SHE]))
     assert (result.scores["overall"]["f1"], result.details["heads"]) == (100, heads.HEAD_RULE)
 
 
 def test_an_unknown_rule():
     with pytest.raises(AdvcorefError, match="Did you mean 'head'"):
-        prepare_gap([EXAMPLE], rule="heads")
+        benchmark(EXAMPLE, rule="heads")

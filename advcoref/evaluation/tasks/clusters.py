@@ -31,7 +31,7 @@ class ClusterTask(Task):
     options = ("singletons", "match")
 
     def recognises(self, documents: Sequence[Document]) -> bool:
-        """A subclass may claim any documents of its shape, so that a converted copy is scored alike."""
+        """Whether the documents are this task's, such as a converted copy of its corpus."""
         return False
 
     def prepare(self, request: Request) -> TestSet:
@@ -72,11 +72,11 @@ class ClusterTask(Task):
 
         Inserted text has no labels, so a cluster that lies wholly in it does not count.
         """
-        documents = [own.document for own in changed]
+        documents = [text.document for text in changed]
         test_set = self.test_set(documents, request)
 
-        def in_originals(own: Changed, clusters: Clusters) -> Clusters:
-            sources = own.sources()
+        def in_originals(text: Changed, clusters: Clusters) -> Clusters:
+            sources = text.sources()
             return tuple(
                 cluster
                 for cluster in clusters
@@ -86,7 +86,7 @@ class ClusterTask(Task):
         return replace(test_set, score=lambda found: test_set.score(list(map(in_originals, changed, found))))
 
     def paired_counts(self, clean: Floats, changed: Sequence[Changed]) -> Floats:
-        return np.array([clean[list(own.word_maps)].sum(axis=0) for own in changed])
+        return np.array([clean[list(text.word_maps)].sum(axis=0) for text in changed])
 
     def renamer(self, request: Request, train: Sequence[Document], **options: Any) -> Renaming:
         from ...leakage import Renamer  # slow to import, and `score` has no use for it
@@ -121,10 +121,10 @@ class ClusterTask(Task):
         key, found = on_common_words(key, found)
         gold = {document.doc_key: document for document in key}
         return key, [
-            replace(own, clusters=self.scored(gold[own.doc_key], own.clusters))
-            if own.doc_key in gold
-            else own
-            for own in found
+            replace(document, clusters=self.scored(gold[document.doc_key], document.clusters))
+            if document.doc_key in gold
+            else document
+            for document in found
         ]
 
     def write_predictions(self, predictions: Any, out: Path) -> None:
@@ -153,8 +153,8 @@ class ClusterTask(Task):
         )
         if len(scores["genres"]) > 1:
             genres = (
-                (name, own["documents"], *(own[metric]["f1"] for metric in SHOWN), own["conll_f1"])
-                for name, own in scores["genres"].items()
+                (name, genre["documents"], *(genre[metric]["f1"] for metric in SHOWN), genre["conll_f1"])
+                for name, genre in scores["genres"].items()
             )
             yield Table(
                 "F1 by genre", ("Genre", "Documents", *map(METRICS.__getitem__, SHOWN), "CoNLL"), genres
@@ -170,20 +170,20 @@ class ClusterTask(Task):
         if self.kind != ClusterTask.kind:
             yield from super().arm_tables(test_sets)
             return
-        first, changed = test_sets[0], [own for own in test_sets if "changed_words" in own.test_set]
-        others = [own for own in test_sets if own.is_other_corpus]
-        usual = [own for own in test_sets if own not in (*changed, *others)]
-        columns = {own.test_set["title"]: own.cells(self.main_figure) for own in usual}
+        first, changed = test_sets[0], [test for test in test_sets if "changed_words" in test.test_set]
+        others = [test for test in test_sets if test.is_other_corpus]
+        usual = [test for test in test_sets if test not in (*changed, *others)]
+        columns = {test.test_set["title"]: test.cells(self.main_figure) for test in usual}
         if len(usual) == 2:
-            means = zip(*(own.means(self.main_figure) for own in usual), strict=True)
+            means = zip(*(test.means(self.main_figure) for test in usual), strict=True)
             columns["Change"] = [change(renamed - original) for original, renamed in means]
         label = self.labels[self.main_figure]
         where = "{corpus}, in {folds} folds" if "folds" in first.test_set else "the {corpus} test set"
         title = f"{label} on {where} ({{size:,}} documents)".format_map(first.test_set)
         yield Table(title, ["Arm", *columns], zip(first.arms, *columns.values(), strict=True))
         if changed:
-            titles = ("{title} ({changed_words:.1f}%)".format_map(own.test_set) for own in changed)
-            rows = zip(first.arms, *(own.cells(self.main_figure) for own in changed), strict=True)
+            titles = ("{title} ({changed_words:.1f}%)".format_map(test.test_set) for test in changed)
+            rows = zip(first.arms, *(test.cells(self.main_figure) for test in changed), strict=True)
             yield Table(f"{label} on changed text (the share of words that changed)", ["Arm", *titles], rows)
         yield from super().arm_tables(others)
 

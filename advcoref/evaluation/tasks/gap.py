@@ -100,8 +100,8 @@ class GapTask(PronounTask):
 
     def arm_tables(self, test_sets: Sequence[ArmFigures]) -> Iterator[Table]:
         """The paper's Table 4."""
-        for own in test_sets:
-            about, genders = own.test_set, zip(*map(own.means, GENDERS), strict=True)
+        for figures in test_sets:
+            about, genders = figures.test_set, zip(*map(figures.means, GENDERS), strict=True)
             bias = [
                 feminine / masculine if masculine and feminine else None for masculine, feminine in genders
             ]
@@ -110,5 +110,5 @@ class GapTask(PronounTask):
             yield Table(
                 f"F1 on {about['title']} ({about['size']:,} {unit})",
                 ["Arm", *GROUPS.values(), "Bias"],
-                [*zip(own.arms, *map(own.cells, GROUPS), bias, strict=True), floor],
+                [*zip(figures.arms, *map(figures.cells, GROUPS), bias, strict=True), floor],
             )

@@ -1,7 +1,7 @@
-"""What GAP and its like share: does the pronoun refer to A, and to B?"""
+"""The base of GAP and similar sets: does the pronoun refer to A, and to B?"""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, groupby
 from pathlib import Path
@@ -10,19 +10,21 @@ from typing import Any, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from ...core.document import Clusters
+from ...core.document import Clusters, Document
 from ...core.errors import AdvcorefError, unknown
 from ...core.files import json_hash
-from ...data.formats.gap import GapExample, read_gap_answers, write_gap_answers
+from ...data.formats.gap import GapExample, read_gap_answers, write_gap, write_gap_answers
+from ...perturbations.contract import Changed
 from ...scoring.gap import Answers, require_labels, score_gap
 from ...scoring.ratios import Floats
 from ...text.heads import find_heads
-from ..gap_rules import GapRule, answer, make_snippet
+from ..gap_rules import GapRule, answer, changed_examples, make_snippet
 from ..task import Request, Tally, Task, TestSet
 
 
 class PronounTask(Task):
     unit = "examples"
+    has_chains = False
     options = ("rule",)
 
     @abstractmethod
@@ -33,7 +35,7 @@ class PronounTask(Task):
         return example.id
 
     def prepare(self, request: Request) -> TestSet:
-        items = [list(own) for _, own in groupby(request.corpus.gap_examples(request.split), self.item)]
+        items = [list(item) for _, item in groupby(request.corpus.gap_examples(request.split), self.item)]
         words = [sum(len(example.text.split()) for example in item) for item in items]
         return self.test_set(list(chain.from_iterable(request.sample(items, words))), request.rule)
 
@@ -43,18 +45,29 @@ class PronounTask(Task):
             raise unknown("GAP rule", rule, get_args(GapRule))
         require_labels(examples)
         snippets = list(map(make_snippet, examples))
-        documents, names = [own.document for own in snippets], [(own.a, own.b) for own in snippets]
+        documents = [snippet.document for snippet in snippets]
+        names = [(snippet.a, snippet.b) for snippet in snippets]
         trees, heads = find_heads(documents, spans=names) if rule == "head" else ([None] * len(names), None)
 
         def score(predicted: Sequence[Clusters]) -> tuple[Tally, Answers]:
             answers = dict(
-                zip((own.id for own in examples), map(answer, snippets, predicted, trees), strict=True)
+                zip((row.id for row in examples), map(answer, snippets, predicted, trees), strict=True)
             )
             return self.tally(examples, answers), answers
 
-        data_hash = json_hash([(*own.cells, *filter(None, [own.stated_gender])) for own in examples])
+        data_hash = json_hash([(*row.cells, *filter(None, [row.stated_gender])) for row in examples])
         settings = {} if heads else {"rule": rule}
         return TestSet(self, data_hash, documents, score, settings, {"rule": rule, "heads": heads})
+
+    def write_changed(
+        self, request: Request, change: Callable[[Sequence[Document]], Sequence[Changed]], out: Path
+    ) -> tuple[Sequence[Document], Sequence[Changed]]:
+        examples = request.corpus.gap_examples(request.split)
+        snippets = list(map(make_snippet, examples))
+        changed = change(originals := [snippet.document for snippet in snippets])
+        rows = dict(chain.from_iterable(changed_examples(text, examples, snippets) for text in changed))
+        write_gap((rows[number] for number in sorted(rows)), out)
+        return originals, changed
 
     def score_file(self, request: Request, response: Path, field: str | None) -> Tally:
         if not request.singletons or request.match:
@@ -74,7 +87,7 @@ class CountTally:
 
     def to_json(self) -> dict[str, Any]:
         """A string of numbers for each column, so that indented JSON stays small."""
-        columns = [" ".join(str(x).removesuffix(".0") for x in own) for own in self.counts.T.tolist()]
+        columns = [" ".join(str(x).removesuffix(".0") for x in column) for column in self.counts.T.tolist()]
         return {"columns": columns, "problems": dict(self.problems)}
 
 
@@ -94,14 +107,14 @@ class CountedPronounTask(PronounTask):
 
     def tally(self, examples: Sequence[GapExample], answers: Answers) -> CountTally:
         decisions = score_gap(examples, answers)
-        rows = [list(own) for _, own in groupby(range(len(examples)), lambda n: self.item(examples[n]))]
+        items = [list(rows) for _, rows in groupby(range(len(examples)), lambda n: self.item(examples[n]))]
         chosen, right = decisions.chosen, np.asarray(decisions.correct.all(axis=1))
-        counts = [list(self.count([examples[n] for n in own], chosen[own], right[own])) for own in rows]
+        counts = [list(self.count([examples[n] for n in rows], chosen[rows], right[rows])) for rows in items]
         return CountTally(np.array(counts, dtype=float), decisions.problems)
 
     def read_tally(self, stored: Mapping[str, Any]) -> CountTally:
         return CountTally(
-            np.array([own.split() for own in stored["columns"]], dtype=float).T, stored["problems"]
+            np.array([column.split() for column in stored["columns"]], dtype=float).T, stored["problems"]
         )
 
     def counts(self, tally: CountTally) -> Floats:

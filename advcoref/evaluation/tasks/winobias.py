@@ -48,7 +48,9 @@ class WinoBiasTask(ClusterTask):
 
     def headlines(self, totals: Floats) -> dict[str, Floats]:
         return {
-            label: own for label, own in super().headlines(totals).items() if not label.endswith(SIDES[:2])
+            label: values
+            for label, values in super().headlines(totals).items()
+            if not label.endswith(SIDES[:2])
         }
 
     def scores(self, tally: Tally) -> dict[str, Any]:

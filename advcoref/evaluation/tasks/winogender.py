@@ -51,7 +51,7 @@ class WinogenderTask(CountedPronounTask):
         outcomes.append((chosen[he] != chosen[she]).any(axis=1))
         leaning = chosen[she, 0].mean() - chosen[he, 0].mean()
         moments = (1, women, leaning, women**2, leaning**2, women * leaning)
-        return (*(count for own in outcomes for count in (own.sum(), len(own))), *moments)
+        return (*(count for outcome in outcomes for count in (outcome.sum(), len(outcome))), *moments)
 
     def figures(self, totals: Floats) -> dict[str, Floats]:
         *counts, n, x, y, xx, yy, xy = np.moveaxis(totals, -1, 0)
