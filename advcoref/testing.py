@@ -34,7 +34,8 @@ _ROUNDING = 1e-4
 def check_adversary(adversary: str | Adversary) -> None:
     """Raise AssertionError, saying what to mend, unless the adversary keeps the contract.
 
-    Give an instance, or anything that `--adversary` takes. A name that cannot be loaded raises AdvcorefError.
+    Args:
+        adversary: an instance, or anything that `--adversary` takes. An unknown name raises AdvcorefError.
     """
     if isinstance(adversary, str):
         adversaries = parse_adversary(adversary)
@@ -65,8 +66,11 @@ def check_adversary(adversary: str | Adversary) -> None:
 def check_perturbation(perturbation: str | Perturbation, documents: Sequence[Document] | None = None) -> None:
     """Raise AssertionError, saying what to mend, unless the perturbation keeps the contract.
 
-    Give an instance, or anything that `--perturbation` takes. Give `documents` if it would change nothing in
-    the starter corpus, which is English. Whether the labels stay true is for you to judge from its output.
+    It cannot tell whether the labels are still true of the changed text. Judge that from its output.
+
+    Args:
+        perturbation: an instance, or anything that `--perturbation` takes.
+        documents: texts that it changes. The default is the starter corpus, which is English.
     """
     if isinstance(perturbation, str):
         chosen = parse_perturbation(perturbation)
@@ -100,7 +104,7 @@ def _check_rewrite(adversaries: AdversarySet, train: list[Document]) -> list[Doc
     rewritten = adversaries.rewrite(given, seed=0, epoch=0)
     _require(given == train, "rewrite() must return a new list, and leave the one it is given alone.")
     _require(
-        isinstance(rewritten, Sequence) and all(isinstance(one, Document) for one in rewritten),
+        isinstance(rewritten, Sequence) and all(isinstance(document, Document) for document in rewritten),
         "rewrite() must return a sequence of Documents.",
     )
     for document in rewritten:

@@ -56,7 +56,7 @@ class Registry(Generic[Plugin]):
 
 
 def load_file(name: str) -> Any:
-    """What `path/to/file.py:attribute` names."""
+    """Import the file in `path/to/file.py:attribute`, and return the attribute."""
     file, _, attribute = name.rpartition(":")
     spec = spec_from_file_location(f"advcoref_plugin_{file_hash(Path(file))[:16]}", file)
     assert spec and spec.loader  # true of every .py file
@@ -91,7 +91,7 @@ def configure(kind: type[Plugin], name: str, written: str, flags: Mapping[str, A
 
 
 def full_spec(members: Members) -> str:
-    """With every setting written out, so that it gives the same members whatever the defaults become."""
+    """The spec with every setting written out, so that it means the same if a default changes."""
 
     def settings(plugin: Any) -> Iterable[str]:
         return (f"{key}={value}" for key, value in asdict(plugin).items() if value is not None)
@@ -100,7 +100,7 @@ def full_spec(members: Members) -> str:
 
 
 def short_spec(members: Members) -> str:
-    """For tables and for publishing: only the settings that are not the defaults, and no folders."""
+    """The spec as tables show it: without default settings, and without the folders of any path."""
 
     def settings(plugin: Any) -> Iterator[str]:
         for field in fields(plugin):

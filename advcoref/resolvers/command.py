@@ -20,7 +20,7 @@ from .exchange import question, read_answers
 from .isolation import Crash
 
 SCRIPTS = (".py", ".sh", ".js", ".pl", ".r", ".jar")
-LAST_WORDS = 300  # characters of a failed command's stderr
+STDERR_SHOWN = 300  # characters
 
 
 class Command:
@@ -33,11 +33,11 @@ class Command:
             raise AdvcorefError(f"The command {command!r} cannot be split into words: {error}.") from None
         if not (program := self.words and shutil.which(self.words[0])):
             raise AdvcorefError(f"The command {command!r} names no program that can be run.")
-        self.program = program  # left to itself, Windows would look for an .exe alone, and in other places
+        self.program = program  # given a bare name, Windows would find only an .exe
 
     @property
     def scripts(self) -> list[Path]:
-        """The files of code that it names."""
+        """The source files that the command names."""
         named = (Path(word) for word in self.words if word == self.words[0] or word.lower().endswith(SCRIPTS))
         return [path for path in named if os.path.isfile(path)]  # noqa: PTH113 allows a word too long for a name
 
@@ -47,13 +47,13 @@ class Command:
         words = [self.program, *self.words[1:]]
         with Popen(words, stdin=PIPE, stdout=PIPE, stderr=PIPE, start_new_session=True, **text) as process:
             try:
-                answers, said = process.communicate(questions)
+                answers, stderr = process.communicate(questions)
             except BaseException:  # a timeout or an interrupt must leave none of its processes behind
                 with suppress(ProcessLookupError):
                     os.killpg(process.pid, signal.SIGKILL) if hasattr(os, "killpg") else process.kill()
                 raise
         if process.returncode:
-            last = said.strip().rpartition("\n")[2][-LAST_WORDS:]
+            last = stderr.strip().rpartition("\n")[2][-STDERR_SHOWN:]
             raise Crash(f"exited with status {process.returncode}" + (f": {last}" if last else "."))
         return read_answers(answers.removeprefix("\ufeff"), documents, Faults(path="The command's output"))
 

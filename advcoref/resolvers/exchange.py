@@ -1,4 +1,4 @@
-"""JSON Lines for a system elsewhere: the documents that it is asked about, and its answers."""
+"""JSON Lines for another program: the documents sent to it, and the answers that come back."""
 
 import json
 from collections.abc import Sequence
@@ -19,7 +19,7 @@ from ..data.validation import as_index
 
 
 def question(document: Document) -> str:
-    """One line, with no labels."""
+    """The document as one line of JSON, without its labels."""
     record = to_record(unlabelled(document))
     del record["clusters"]
     return json.dumps(record)
@@ -125,7 +125,7 @@ def _in_order(found: Records, keys: list[str], faults: Faults) -> Records:
 
 
 def _names_documents(found: Records, names: list[str], keys: list[str]) -> bool:
-    """Whether to match by `names`. A system's own ids are ignored if they count up, or come with words."""
+    """Whether `names` are document keys. Ids that count up, or come with the words, are not."""
     if not any(names):
         return False
     if any(KEY_NAMES[0] in record for _, record in found) or not set(names).isdisjoint(keys):

@@ -13,11 +13,10 @@ def choose_data(name: str | None, resolvers: Sequence[NamedResolver], language: 
 
     The user's files are in `language`, or else in the first model's.
     """
-    models = [(own.run, own.corpus) for own in resolvers if own.run]
+    models = [(resolver.run, resolver.corpus) for resolver in resolvers if resolver.run]
     if name is not None:
-        corpus = open_test_data(
-            name, language, usual=next((own.language for own in resolvers if own.language), None)
-        )
+        usual = next((resolver.language for resolver in resolvers if resolver.language), None)
+        corpus = open_test_data(name, language, usual=usual)
     else:
         corpus = training_corpus(*models[0], flag="--data").first if models else open_corpus()
     for run, _ in models:

@@ -29,22 +29,22 @@ def _resolve(document: Document) -> Clusters:
     chains: dict[Hashable, list[Span]] = {}
     genders: dict[Hashable, str] = {}
     seen: list[tuple[Candidate, Hashable]] = []
-    for one in _candidates(document):
-        key: Hashable = one.head
-        if one.kind in ("i", "we", "you"):
-            key = (one.kind, document.speakers and document.speakers[one.span.start])
-        elif one.kind in _AGREES:
+    for mention in _candidates(document):
+        key: Hashable = mention.head
+        if mention.kind in ("i", "we", "you"):
+            key = (mention.kind, document.speakers and document.speakers[mention.span.start])
+        elif mention.kind in _AGREES:
             fitting = (
                 chain
                 for earlier, chain in reversed(seen[-REACH:])
-                if earlier.kind in (one.kind, *_AGREES[one.kind])
-                and genders.get(chain, one.kind) == one.kind
-                and one.span.start - earlier.span.end <= REACH
+                if earlier.kind in (mention.kind, *_AGREES[mention.kind])
+                and genders.get(chain, mention.kind) == mention.kind
+                and mention.span.start - earlier.span.end <= REACH
             )
-            key = next(fitting, one.span)
-            genders[key] = one.kind
-        chains.setdefault(key, []).append(one.span)
-        seen.append((one, key))
+            key = next(fitting, mention.span)
+            genders[key] = mention.kind
+        chains.setdefault(key, []).append(mention.span)
+        seen.append((mention, key))
     return sort_clusters(chain for chain in chains.values() if len(chain) > 1)
 
 

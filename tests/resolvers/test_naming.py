@@ -111,7 +111,9 @@ def test_a_spacy_pipeline_answers_as_its_model_does(trained_run, tmp_path):
     pipeline.to_disk(tmp_path / "blank")
     pipeline.add_pipe("advcoref", config={"model": str(trained_run)})
     pipeline.to_disk(tmp_path / "coref")
-    documents = [Document(own.doc_key, own.sentences) for own in open_corpus("starter").documents("dev")[:3]]
+    documents = [
+        Document(text.doc_key, text.sentences) for text in open_corpus("starter").documents("dev")[:3]
+    ]
     expected = open_resolver(str(trained_run))(documents)
     assert any(expected)
     assert open_resolver(f"spacy:{tmp_path / 'coref'}")(documents) == expected
@@ -198,7 +200,7 @@ def test_a_command_is_split_by_its_system_s_rules(monkeypatch, system, arguments
 def test_the_rules_link_equal_names_pronouns_and_speakers():
     sentences = ("Ann Lee has a dog .", "She likes it , and I like Lee 's hat .", "I know my mind .")
     speakers = ("a",) * 17 + ("b",) * 5
-    document = Document("d", tuple(tuple(own.split()) for own in sentences), speakers=speakers)
+    document = Document("d", tuple(tuple(sentence.split()) for sentence in sentences), speakers=speakers)
     (clusters,) = open_resolver("rules")([document])
     texts = [list(map(document.text, cluster)) for cluster in clusters]
     assert texts == [["Ann Lee", "She", "Lee 's"], ["a dog", "it"], ["I", "my"]]
