@@ -16,7 +16,7 @@ Language = Annotated[
 ]
 Preset = Annotated[
     str | None,
-    Option(help="base, tuned, small, accurate, base-v1, large, lee2018 or lee2017.  [default: base]"),
+    Option(help="base, tuned, small, accurate, large, lee2018 or lee2017.  [default: base]"),
 ]
 Encoder = Annotated[str | None, Option(help="A Hugging Face id or a folder, in place of the preset's.")]
 Tune = Annotated[
@@ -40,7 +40,7 @@ InitFrom = Annotated[str | None, Option(metavar="MODEL", help="Adapt this traine
 Trackers = Annotated[list[str] | None, Option("--track", help="Also log to a tracker, such as tensorboard.")]
 
 
-def setting_layers(options: Mapping[str, Any], *own: str) -> list[dict[str, Any]]:
+def setting_layers(options: Mapping[str, Any], *command_options: str) -> list[dict[str, Any]]:
     """The layers for `make_config`: the file, each --set, then the shared flags and a command's `own`."""
     from advcoref.training.config import read_config
 
@@ -52,7 +52,17 @@ def setting_layers(options: Mapping[str, Any], *own: str) -> list[dict[str, Any]
     def given(*names: str) -> dict[str, Any]:
         return {name: options[name] for name in names if options[name] not in (None, ())}
 
-    flags = given("data", "language", "preset", "norm", "seed", "word_vectors", "init_from", "trackers", *own)
+    flags = given(
+        "data",
+        "language",
+        "preset",
+        "norm",
+        "seed",
+        "word_vectors",
+        "init_from",
+        "trackers",
+        *command_options,
+    )
     tuning = {"tune_encoder": options["tune"]} if options["tune"] else {}
     flags |= {"model": given("encoder") | tuning, "schedule": given("epochs", "max_steps")}
     from_file = read_config(Path(options["config_file"])) if options["config_file"] else {}

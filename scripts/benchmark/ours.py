@@ -114,10 +114,11 @@ def show_help() -> Work:
 
 
 def _tuning(encoder: str | None, tune: str = "all") -> dict[str, Any]:
-    model = {"encoder": encoder, "encoder_layers": 0, "tune_encoder": tune} if encoder else {}
+    model: dict[str, Any] = {"encoder": encoder, "encoder_layers": 0, "tune_encoder": tune} if encoder else {}
     # fastcoref too takes whole documents in batches, and trains in half precision on a GPU.
     on_gpu = {"batch_size": 0, "window_words": 1500, "precision": "bf16"} if torch.cuda.is_available() else {}
-    return {"preset": "base-v1", "model": model, "schedule": on_gpu}
+    model |= {"markables": False, "encoder_precision": "float32"}  # as fastcoref has neither
+    return {"model": model, "schedule": {"window_words": 512, **on_gpu}}
 
 
 TASKS = {task.__name__: task for task in (step, train, predict, stress, show_help)}
