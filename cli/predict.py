@@ -143,9 +143,9 @@ def _predictions(
         while batch:
             try:
                 predictions = model.predict(
-                    [own.content for own in batch],
-                    speakers=[own.speakers for own in batch],
-                    mentions=[own.mentions for own in batch],
+                    [given.content for given in batch],
+                    speakers=[given.speakers for given in batch],
+                    mentions=[given.mentions for given in batch],
                     threshold=threshold,
                 )
             except UnreadableText as error:
@@ -161,7 +161,7 @@ def _record(given: "Input", prediction: "Prediction", resolved: bool, entities: 
     if resolved:
         record["resolved_text"] = prediction.resolved_text()
     if entities:
-        record["entities"] = [own._asdict() for own in prediction.entities()]
+        record["entities"] = [entity._asdict() for entity in prediction.entities()]
     return record
 
 
@@ -174,7 +174,7 @@ def _show(prediction: "Prediction", title: str | None, resolved: bool, entities:
         text = prediction.resolved_text()
         print(printable(text) if sys.stdout.isatty() else text, end="" if text.endswith("\n") else "\n")
     if entities:
-        rows = sorted(prediction.entities(), key=lambda own: -own.mentions)
+        rows = sorted(prediction.entities(), key=lambda entity: -entity.mentions)
         show([Table("", ("Entity", "Mentions", "Names", "Nouns", "Pronouns"), rows)])
     if not (resolved or entities):
         console().print(draw_prediction(prediction), soft_wrap=True, end="")

@@ -23,12 +23,12 @@ if TYPE_CHECKING:
 DEFAULT_MODEL = "en-base"
 PREFIX = "coref_clusters_"  # as spaCy's own experimental resolver names its span groups
 CLUSTER_KEY = re.compile(rf"{PREFIX}\d+")
-# With an offset, a key of `user_data` that marks a text's start. `Doc.from_docs` moves such keys along.
+# Marks a text's start in `user_data`. `Doc.from_docs` shifts keys of the form ("._.", name, start, end).
 TEXT_START = ("._.", "advcoref_text_start")
 
 
-class Cluster(SpanGroup):
-    """Keeps to its characters when tokens are merged or split. A plain group keeps its old token indices."""
+class ChainGroup(SpanGroup):
+    """A span group whose spans follow their characters when tokens are merged or split."""
 
     def __getitem__(self, index: int) -> Span:
         stored = super().__getitem__(index)
@@ -101,7 +101,7 @@ def _store(doc: Doc, chains: list[list[Span]]) -> None:
     for key in list(filter(CLUSTER_KEY.fullmatch, doc.spans)):
         del doc.spans[key]
     for number, chain in enumerate(chains, 1):
-        doc.spans[f"{PREFIX}{number}"] = Cluster(doc, name=f"{PREFIX}{number}", spans=chain)
+        doc.spans[f"{PREFIX}{number}"] = ChainGroup(doc, name=f"{PREFIX}{number}", spans=chain)
     for mark in _text_marks(doc):
         del doc.user_data[mark]
     first_mark: Any = (*TEXT_START, 0, None)  # spaCy's annotations allow only strings as keys

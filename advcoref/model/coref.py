@@ -55,18 +55,11 @@ class CorefModel(StoredModel):
                 raise AdvcorefError("Turns have their own text and speakers. Give no others beside them.")
             text, speakers = join_turns(turns)
         inputs, is_list = read_inputs(text, words, speakers, mentions, self.config.language)
-        free, fixed = ([one for one in inputs if (one.given is None) is own] for own in (True, False))
-        found = iter(self.link([one.document for one in free]))
-        linked = iter(self.link([one.document for one in fixed], [list(one.given or ()) for one in fixed]))
+        links = self.link([text.document for text in inputs], [text.given for text in inputs])
+        singletons, language = self.config.singletons, self.config.language
         predictions = [
-            make_prediction(
-                one,
-                next(found if one.given is None else linked),
-                threshold,
-                self.config.singletons,
-                self.config.language,
-            )
-            for one in inputs
+            make_prediction(text, text_links, threshold, singletons, language)
+            for text, text_links in zip(inputs, links, strict=True)
         ]
         return predictions if is_list else predictions[0]
 

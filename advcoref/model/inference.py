@@ -1,6 +1,6 @@
 """Runs the model over documents of any number and length, in bounded memory."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 import torch
 
@@ -16,21 +16,19 @@ from ..network.scorers.spans import SpanParts
 from ..prediction.links import Link
 from .decoding import best_links
 
-Mentions = Sequence[Sequence[tuple[int, int]]]
+Mentions = Sequence[Collection[tuple[int, int]] | None]  # None where the model is to find them
 BatchMaker = Callable[[Sequence[tuple[Document, int, int]]], Batch]
 
 
 def link_documents(
     model: SpanRanker, make_batch: BatchMaker, documents: Sequence[Document], mentions: Mentions | None = None
 ) -> list[list[Link]]:
-    given = None if mentions is None else _checked(mentions, documents)
+    given = [None] * len(documents) if mentions is None else _checked(mentions, documents)
+    sizes = [len(document.words) for document in documents]
     # Similar lengths together, so that the encoder pads little.
-    order = sorted(
-        (n for n, document in enumerate(documents) if (document.words if given is None else given[n])),
-        key=lambda n: len(documents[n].words),
-    )
+    order = sorted((n for n, size in enumerate(sizes) if size and given[n] != []), key=sizes.__getitem__)
     found: list[list[Link]] = [[] for _ in documents]
-    heartbeat, done, total = Heartbeat("Resolving"), 0, sum(len(documents[n].words) for n in order)
+    heartbeat, done, total = Heartbeat("Resolving"), 0, sum(sizes[n] for n in order)
 
     def counted_batch(ranges: Sequence[tuple[Document, int, int]]) -> Batch:
         nonlocal done
@@ -38,16 +36,21 @@ def link_documents(
         done += sum(stop - start for _, start, stop in ranges)
         return make_batch(ranges)
 
-    for group in pack(order, lambda n: len(documents[n].words), batching_for(model.device).words):
-        batch = Batch([documents[n] for n in group], model.device)
-        links = _link_batch(model, counted_batch, batch, None if given is None else [given[n] for n in group])
-        for n, document_links in zip(group, links, strict=True):
-            found[n] = document_links
+    for numbers in ([n for n in order if not given[n]], [n for n in order if given[n]]):
+        for group in pack(numbers, sizes.__getitem__, batching_for(model.device).words):
+            batch = Batch([documents[n] for n in group], model.device)
+            spans = [
+                (offset, span)
+                for offset, n in zip(batch.offsets, group, strict=False)
+                for span in given[n] or ()
+            ]
+            for n, links in zip(group, _link_batch(model, counted_batch, batch, spans), strict=True):
+                found[n] = links
     return found
 
 
 def _link_batch(
-    model: SpanRanker, make_batch: BatchMaker, batch: Batch, given: list[list[Span]] | None
+    model: SpanRanker, make_batch: BatchMaker, batch: Batch, given: list[tuple[int, Span]]
 ) -> list[list[Link]]:
     # Words are encoded and candidates scored piece by piece. Pruning and linking see the whole document.
     pieces = [(document, *bounds) for document in batch.documents for bounds in piece_ranges(document)]
@@ -55,25 +58,24 @@ def _link_batch(
     for run in pack(pieces, lambda piece: piece[2] - piece[1], batch.batching.words):
         excerpts = make_batch(run)
         encoded.append(model.encode(excerpts))
-        if given is None:
+        if not given:
             scores.append(model.mention_scorer.score_all(encoded[-1], excerpts))
-    if given is None:
-        spans = prune_on_host(torch.cat(scores), batch, model.config.architecture)
-    else:
-        placed = [(offset, span) for offset, own in zip(batch.offsets, given, strict=False) for span in own]
-        starts, ends = (batch.tensor(offset + span[side] for offset, span in placed) for side in (0, 1))
+    if given:
+        starts, ends = (batch.tensor(offset + span[side] for offset, span in given) for side in (0, 1))
         spans = Spans(starts, ends)
+    else:
+        spans = prune_on_host(torch.cat(scores), batch, model.config.architecture)
     return best_links(model.score_links(SpanParts.join(encoded).vectors(spans), spans, batch), batch)
 
 
-def _checked(mentions: Mentions, documents: Sequence[Document]) -> list[list[Span]]:
+def _checked(mentions: Mentions, documents: Sequence[Document]) -> list[list[Span] | None]:
     if len(mentions) != len(documents):
         raise AdvcorefError(f"Got mentions for {len(mentions)} documents, and {len(documents)} documents.")
     for document, spans in zip(documents, mentions, strict=True):
-        for start, end in spans:
+        for start, end in spans or ():
             if not 0 <= start <= end < len(document.words):
                 raise AdvcorefError(
                     f"Mention [{start}, {end}] is outside {document.doc_key}, "
                     f"which has {len(document.words)} words. Both ends count from 0 and are included."
                 )
-    return [sorted({Span(*span) for span in spans}) for spans in mentions]
+    return [None if spans is None else sorted({Span(*span) for span in spans}) for spans in mentions]

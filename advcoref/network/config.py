@@ -51,4 +51,4 @@ class CorefConfig(PreTrainedConfig):
 
     @classmethod
     def register_for_auto_class(cls, auto_class: Any = None) -> None:
-        """Does nothing, or saving a model loaded through the shim would copy this source file."""
+        """Do nothing. The inherited method would make `save_pretrained` copy this source file."""

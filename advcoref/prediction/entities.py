@@ -22,13 +22,12 @@ class EntitySummary(NamedTuple):
 def summarise_entities(
     text: str, document: Document, offsets: Sequence[tuple[int, int]], language: str
 ) -> list[EntitySummary]:
-    """One for each cluster. Its name is its fullest proper name, or else its first noun phrase or pronoun."""
+    """Name each cluster by its fullest proper name, or else its first noun phrase or pronoun."""
     kinds, summaries = find_kinds(document, document.mentions, language), []
 
     def bare(span: Span) -> Span:
-        return Span(
-            span.start, span.end - (span.end > span.start and document.words[span.end] in POSSESSIVE_MARKS)
-        )
+        is_possessive = span.end > span.start and document.words[span.end] in POSSESSIVE_MARKS
+        return Span(span.start, span.end - is_possessive)
 
     def rank(span: Span) -> tuple[int, ...]:
         words = document.words[span.start : bare(span).end + 1]

@@ -27,7 +27,7 @@ class Input(NamedTuple):
     file: str
     doc_key: str
     content: str | Document
-    speakers: Any = None  # these two as `predict` takes them
+    speakers: Any = None  # `speakers` and `mentions` are passed on to `predict`
     mentions: Any = None
     others: Mapping[str, Any] = {}  # a record's other fields
     line: int | None = None
@@ -53,7 +53,7 @@ def read_stdin(raw: bytes, language: str, on_error: OnError) -> Iterator[Input]:
 
 
 def _read_folder(folder: Path, language: str, on_error: OnError) -> Iterator[Input]:
-    """Its corpus files if it has any, and else its texts, each under its path in the folder."""
+    """Read a folder's corpus files, or if it has none its .txt files, named by their paths in it."""
     files = files_under(folder)
     texts = [file for file in files if extension(file) == ".txt"]
     if not texts or any(holds_documents(file) and extension(file) != ".json" for file in files):
@@ -62,8 +62,8 @@ def _read_folder(folder: Path, language: str, on_error: OnError) -> Iterator[Inp
         return
     for file in texts:
         key = (file.parent.relative_to(folder) / bare_name(file)).as_posix()
-        for own in read_file(file, language, on_error):
-            yield own._replace(doc_key=key) if own.line is None else own
+        for given in read_file(file, language, on_error):
+            yield given._replace(doc_key=key) if given.line is None else given
 
 
 def _parse(text: str, path: Path, name: str, language: str, on_error: OnError) -> Iterator[Input]:
@@ -76,13 +76,13 @@ def _parse(text: str, path: Path, name: str, language: str, on_error: OnError) -
     faults = Faults(path=path, on_error=on_error)
     lines = text.replace("\r\n", "\n").replace("\r", "\n").replace("\n\ufeff", "\n")
     for position, (line, record) in enumerate(jsonlines.records(lines, faults)):
-        own = Faults(path=path, notices=faults.notices)
+        record_faults = Faults(path=path, notices=faults.notices)
         try:
-            inputs = list(_read_record(record, default_key(name, position), line, own, language))
+            inputs = list(_read_record(record, default_key(name, position), line, record_faults, language))
         except AdvcorefError as error:
-            own.error(error.message if isinstance(error, DataError) else str(error), line)
-        if own.errors:
-            on_error(own.errors[0])
+            record_faults.error(error.message if isinstance(error, DataError) else str(error), line)
+        if record_faults.errors:
+            on_error(record_faults.errors[0])
         else:
             yield from inputs
     faults.settle()
@@ -107,10 +107,12 @@ def _read_record(record: Any, default: str, line: int, faults: Faults, language:
         if fields.get("text") is not None and WORD_OFFSETS not in fields:
             faults.notice("read a record's words, and ignored its `text`.", line)
         unlabelled = {
-            name: own for name, own in fields.items() if not jsonlines.CHAINS_BY_ANOTHER_NAME.search(name)
+            name: value for name, value in fields.items() if not jsonlines.CHAINS_BY_ANOTHER_NAME.search(name)
         }
-        for own in jsonlines.read_record(unlabelled, default, "clusters", line, faults, language):
-            yield blank._replace(doc_key=own.doc_key, content=validated(own, faults, line, repair=True))
+        for document in jsonlines.read_record(unlabelled, default, "clusters", line, faults, language):
+            yield blank._replace(
+                doc_key=document.doc_key, content=validated(document, faults, line, repair=True)
+            )
         return
     if fields.get("genre"):
         faults.notice("ignored `genre` beside `text`. To use it, give the record as `sentences`.", line)

@@ -1,4 +1,4 @@
-"""The forms of input that `predict` takes, brought to one: words that know their characters."""
+"""Turns each form of input that `predict` takes into words with character offsets."""
 
 import math
 from collections.abc import Hashable, Iterable, Mapping, Sequence
@@ -48,11 +48,10 @@ def read_inputs(
     if isinstance(source, Text | bytes) or not isinstance(source, Iterable):
         return [_read(source, language, speakers, mentions)], False
     texts, inputs = list(source), list[LocatedText]()
-    for one, *own in zip(
-        texts, _each(speakers, "speakers", texts), _each(mentions, "mentions", texts), strict=True
-    ):
+    speakers, mentions = _per_text(speakers, "speakers", texts), _per_text(mentions, "mentions", texts)
+    for source, its_speakers, its_mentions in zip(texts, speakers, mentions, strict=True):
         try:
-            inputs.append(_read(one, language, *own))
+            inputs.append(_read(source, language, its_speakers, its_mentions))
         except AdvcorefError as error:
             fault = UnreadableText(f"At position {len(inputs)} of the texts: {error}")
             fault.position = len(inputs)
@@ -83,7 +82,7 @@ def checked_threshold(threshold: float) -> float:
     return threshold
 
 
-def _each(values: Sequence[Any] | None, name: str, texts: Sequence[Text]) -> Sequence[Any]:
+def _per_text(values: Sequence[Any] | None, name: str, texts: Sequence[Text]) -> Sequence[Any]:
     if values is None:
         return [None] * len(texts)
     if len(values) != len(texts):
@@ -140,14 +139,14 @@ def split_document(words: Words) -> Document:
 
 
 def _sentences(values: Any) -> list[tuple[Any, ...]]:
-    """A flat list is one sentence."""
+    """Split per-word values by sentence. A flat list counts as one sentence."""
     if isinstance(values, str) or not isinstance(values, Iterable):
         raise AdvcorefError(f"Expected a list with an item for each word, but got {quoted(values)}.")
     values = tuple(values)
     is_nested = all(isinstance(row, Iterable) and not isinstance(row, str | bytes) for row in values)
     # NumPy's strings become plain ones, which print and serialise as such.
     return [
-        tuple(str(own) if isinstance(own, str) else own for own in row)
+        tuple(str(value) if isinstance(value, str) else value for value in row)
         for row in (values if is_nested else [values])
     ]
 

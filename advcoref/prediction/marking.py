@@ -7,15 +7,15 @@ from typing import Literal, NamedTuple
 class Piece(NamedTuple):
     kind: Literal["text", "open", "close"]
     text: str
-    entity: int  # that opens or closes, or for text the innermost, or 0. They count from 1
+    entity: int  # the entity's number, from 1. For text, the innermost entity around it, or 0
 
 
 def cut_at_mentions(text: str, clusters: Sequence[Sequence[tuple[int, int]]]) -> Iterator[Piece]:
-    numbered = [(start, end, number) for number, cluster in enumerate(clusters, 1) for start, end in cluster]
-    # At one place, mentions close before others open, the inner closing first and the outer opening first.
-    marks = [(start, True, -end, n) for start, end, n in numbered] + [
-        (end, False, -start, n) for start, end, n in numbered
-    ]
+    # At the same offset, mentions close (inner first) before others open (outer first).
+    marks = []
+    for number, cluster in enumerate(clusters, 1):
+        for start, end in cluster:
+            marks += [(start, True, -end, number), (end, False, -start, number)]
     inside, done = [0], 0
     for place, opens, _, number in sorted(marks):
         yield Piece("text", text[done:place], inside[-1])

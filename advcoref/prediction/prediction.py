@@ -52,13 +52,13 @@ class Prediction:
     def pieces(self) -> Iterator[Piece]:
         """The text in order, with a mark wherever a mention opens or closes."""
         return cut_at_mentions(
-            self.text, [[(own.start, own.end) for own in cluster] for cluster in self.clusters]
+            self.text, [[(mention.start, mention.end) for mention in cluster] for cluster in self.clusters]
         )
 
     def _repr_html_(self) -> str:
         from ..reports.highlighting import STYLE, highlight  # notebooks look for this method here
 
-        return STYLE + highlight(self.pieces(), self.entities(), self.language)
+        return STYLE + highlight(self)
 
     def to_json(self) -> dict[str, Any]:
         clusters = [[mention.to_json() for mention in cluster] for cluster in self.clusters]
@@ -68,9 +68,7 @@ class Prediction:
 def make_prediction(
     located: LocatedText, links: list[Link], threshold: float, singletons: bool, language: str
 ) -> Prediction:
-    if (
-        located.given is not None
-    ):  # the caller knows that these are mentions, so each comes back, linked or not
+    if located.given is not None:  # a given mention is returned even if nothing links to it
         links = [link._replace(mention_score=math.inf) for link in links]
     chains = chain_links(links, threshold, singletons=singletons or located.given is not None)
     by_mention = {link.mention: link for link in links}

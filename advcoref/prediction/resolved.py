@@ -35,8 +35,8 @@ class _Rewriter:
         self.forms = [word.lower().replace("’", "'") for word in document.words]
         self.openings = {span.start for span in document.mentions if span.end > span.start}
         self.firsts = {
-            span.start + first_word(own)
-            for span, own in zip(document.sentence_spans, document.sentences, strict=True)
+            span.start + first_word(sentence)
+            for span, sentence in zip(document.sentence_spans, document.sentences, strict=True)
         }
         self.capitalised = {
             word for n, word in enumerate(self.words) if word.istitle() and n not in self.firsts
@@ -45,15 +45,15 @@ class _Rewriter:
             if not " ".join(sentence).isupper():  # among small letters, WHO, US and IT are names
                 for word in (word for word in range(start, end + 1) if _is_acronym(self.words[word])):
                     self.forms[word] = self.words[word]
-        clusters = [own for own in document.clusters if self._pronouns(own)]
-        self.tags = find_tags(document, (span for own in clusters for span in own))
-        for own in clusters:
-            self._check_number(own)
+        clusters = [cluster for cluster in document.clusters if self._pronouns(cluster)]
+        self.tags = find_tags(document, (span for cluster in clusters for span in cluster))
+        for cluster in clusters:
+            self._check_number(cluster)
         self.names = {  # by the index of the pronoun that each replaces
             word: name
-            for own in clusters
-            if (name := self._name_of(own))
-            for word in self._pronouns(own)
+            for cluster in clusters
+            if (name := self._name_of(cluster))
+            for word in self._pronouns(cluster)
             if not name.start <= word <= name.end
         }
         self.written: dict[Span, str] = {}
@@ -105,8 +105,8 @@ class _Rewriter:
         if span.start == span.end and self.tags[span.start].startswith("VB") and not self._is_proper(span):
             return False
         return any(
-            own not in PRONOUNS and any(map(str.isalnum, own))
-            for own in self.forms[span.start : span.end + 1]
+            form not in PRONOUNS and any(map(str.isalnum, form))
+            for form in self.forms[span.start : span.end + 1]
         )
 
     def _is_proper(self, span: Span) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from ..core.document import Document
 from ..core.files import write_text
 from ..data.formats import jsonlines, write_documents
 from ..data.formats.writing import check_writable
@@ -27,26 +28,26 @@ def write_predictions(found: Sequence[tuple[Input, Prediction]], out: Path, mode
     if out.suffix.lower() in PAGES:
         write_text(out, _page(found, model))
     elif check_writable(out, len(documents)) == "jsonl" and extension(out) != ".json":
-        others = (
-            {name: own for name, own in given.others.items() if name not in RESERVED} for given, _ in found
+        write_lines(
+            out, (_record(given, document) for (given, _), document in zip(found, documents, strict=True))
         )
-        records = (
-            {**own, **jsonlines.to_record(document)} for own, document in zip(others, documents, strict=True)
-        )
-        write_lines(out, (json.dumps(record, ensure_ascii=False) for record in records))
     else:
         write_documents(documents, out)
 
 
+def _record(given: Input, document: Document) -> str:
+    others = {name: value for name, value in given.others.items() if name not in RESERVED}
+    return json.dumps(others | jsonlines.to_record(document), ensure_ascii=False)
+
+
 def _page(found: Sequence[tuple[Input, Prediction]], model: str) -> str:
+    words = sum(len(prediction.offsets) for _, prediction in found)
     values = {
         "kind": "prediction",
         "title": found[0][0].doc_key if len(found) == 1 else f"{len(found):,} texts",
-        "facts": {"Model": Path(model).name, "Words": f"{sum(len(own.offsets) for _, own in found):,}"},
+        "facts": {"Model": Path(model).name, "Words": f"{words:,}"},
         "caveats": [],
         "style": STYLE,
-        "texts": [
-            (given.doc_key, highlight(own.pieces(), own.entities(), own.language)) for given, own in found
-        ],
+        "texts": [(given.doc_key, highlight(prediction)) for given, prediction in found],
     }
     return render_page("prediction", values)

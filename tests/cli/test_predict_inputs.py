@@ -20,7 +20,7 @@ def lines(outcome):
 
 def linked(model, *mentions):
     """A prediction for STORY whose mentions are all one chain."""
-    spans = [(at := STORY.rindex(own), at + len(own)) for own in mentions]
+    spans = [(at := STORY.rindex(mention), at + len(mention)) for mention in mentions]
     return model.predict(STORY, mentions=spans, threshold=-1e6)
 
 
@@ -59,7 +59,7 @@ def test_skip_errors_names_each_bad_record_and_carries_on(cli, trained_run, tmp_
     (path := tmp_path / "in.jsonl").write_text("\n".join(['{"text": "A."}', *bad, '{"text": "B."}']), "utf-8")
     assert cli("predict", trained_run, path).status == 2
     outcome = cli("predict", trained_run, path, "--skip-errors", "--json")
-    assert [own["text"] for own in lines(outcome)] == ["A.", "B."]
+    assert [record["text"] for record in lines(outcome)] == ["A.", "B."]
     assert sorted(map(int, re.findall(r"skipped \S+in.jsonl:(\d+):", outcome.stderr))) == list(range(2, 305))
 
 
@@ -73,7 +73,7 @@ def test_a_folder_of_texts(cli, trained_run, tmp_path):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_bytes(content)
     found = lines(cli("predict", trained_run, tmp_path, "--json", "--skip-errors"))
-    assert [(own["doc_key"], own["text"]) for own in found] == [("a", "One."), ("old/a", "Two.")]
+    assert [(record["doc_key"], record["text"]) for record in found] == [("a", "One."), ("old/a", "Two.")]
 
 
 def test_a_model_remembers_its_language_and_predict_can_choose_another(cli, tiny_encoder, tmp_path):
@@ -133,7 +133,7 @@ def test_html_holds_the_very_text_however_its_mentions_nest_or_cross(model):
 
 
 def test_a_long_text_s_page_is_self_contained_and_in_blocks(cli, trained_run, tmp_path):
-    text = "\n".join(" ".join(own.words) for own in tiny.documents(12, words=150))
+    text = "\n".join(" ".join(document.words) for document in tiny.documents(12, words=150))
     (path := tmp_path / "<i>.txt").write_text(text, "utf-8")
     assert cli("predict", trained_run, path, "--out", tmp_path / "story.html").status == 0
     html = (tmp_path / "story.html").read_text("utf-8")

@@ -12,9 +12,9 @@ from advcoref.training.objective import Objective
 
 
 def assert_same_links(found, expected):
-    for own, other in zip(found, expected, strict=True):
-        assert [(link.mention, link.antecedent) for link in own] == [(x.mention, x.antecedent) for x in other]
-        assert [link.score for link in own] == pytest.approx([link.score for link in other], abs=1e-5)
+    for links, other in zip(found, expected, strict=True):
+        assert [(x.mention, x.antecedent) for x in links] == [(x.mention, x.antecedent) for x in other]
+        assert [link.score for link in links] == pytest.approx([link.score for link in other], abs=1e-5)
 
 
 def test_a_list_of_documents_equals_one_at_a_time(any_model):

@@ -178,9 +178,10 @@ def test_half_precision_predicts_nearly_alike(model, trained_run, dtype):
     converted.half() if dtype == "float16" else converted.to(torch.bfloat16)
     mentions = [(m.start, m.end) for cluster in model.predict(TEXT).clusters for m in cluster]
 
-    def probabilities(own):
+    def probabilities(predictor):
         return [
-            m.probability for m in own.predict(TEXT, mentions=mentions, threshold=EVERY_LINK).clusters[0][1:]
+            m.probability
+            for m in predictor.predict(TEXT, mentions=mentions, threshold=EVERY_LINK).clusters[0][1:]
         ]
 
     for half in (converted, CorefModel.from_pretrained(trained_run, dtype=dtype)):
