@@ -35,8 +35,8 @@ DOCUMENT_FEATURES = Features(
 _GAP_TYPES = {"offset": _INDEX, "coref": _LABEL}
 GAP_FEATURES = Features(
     {
-        own.name: _GAP_TYPES.get(own.name.partition("_")[2], _TEXT)
-        for own in fields(GapExample)[: len(COLUMNS)]
+        column.name: _GAP_TYPES.get(column.name.partition("_")[2], _TEXT)
+        for column in fields(GapExample)[: len(COLUMNS)]
     }
 )
 
@@ -85,7 +85,7 @@ def _training_text(corpus: Corpus, train_data: str | PathLike[str] | None) -> li
 
 def to_documents(dataset: Iterable[Mapping[str, Any]]) -> list[Document]:
     """The documents of a split of `load_corpus`, after any `map` or `filter`, or of the Hub's OntoNotes."""
-    return [own for row in dataset for own in (read_row(row) if is_row(row) else [_document(row)])]
+    return [document for row in dataset for document in (read_row(row) if is_row(row) else [_document(row)])]
 
 
 def _dataset(rows: Sequence[Mapping[str, Any]], features: Features) -> Dataset:

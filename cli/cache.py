@@ -27,11 +27,12 @@ def command(
         clear_features()
     files = {part: files_in(cache_dir(part)).values() for part in (FEATURES, "corpora")}
     parts = {
-        part: {"files": len(own), "bytes": sum(file.st_size for file in own)} for part, own in files.items()
+        part: {"files": len(stats), "bytes": sum(file.st_size for file in stats)}
+        for part, stats in files.items()
     }
     if as_json:
         print_json({"folder": str(cache_dir()), "feature_limit_bytes": limit, **parts})
         return
-    rows = ((part, own["files"], own["bytes"] / GIGABYTE) for part, own in parts.items())
+    rows = ((part, size["files"], size["bytes"] / GIGABYTE) for part, size in parts.items())
     show([Table(str(cache_dir()), ("Holds", "Files", "GB"), rows)])
     say(f"Features are kept up to {limit / GIGABYTE:g} GB.")

@@ -114,7 +114,7 @@ class Corpus:
         """The same documents, split as that fold of a cross-validation splits them."""
         if self.is_gap or self.fold:
             raise AdvcorefError(f"{self.name} cannot be cut into folds. Give a whole corpus of documents.")
-        name, source = (f"{own}:{fold}" for own in (self.name, self.source))
+        name, source = (f"{whole}:{fold}" for whole in (self.name, self.source))
         return replace(self, name=name, source=source, split_seed=None, fold=fold)
 
     def gap_examples(self, split: str) -> list[GapExample]:

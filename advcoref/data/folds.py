@@ -38,7 +38,7 @@ class Fold:
         order = sorted(range(len(documents)), key=lambda position: documents[position].doc_key)
         Random(self.seed).shuffle(order)
         parts = [order[first :: self.folds] for first in range(self.folds)]
-        rest = [own for part in (*parts[self.number :], *parts[: self.number - 1]) for own in part]
+        rest = [position for part in (*parts[self.number :], *parts[: self.number - 1]) for position in part]
         size = max(1, round(DEV_SHARE * len(documents)))
         return {
             "train": sorted(rest[size:]),

@@ -33,7 +33,7 @@ def from_offsets(
     tokens: Tokenized | None = None,
 ) -> Document:
     """The text is cut into words, unless `tokens` has them. A mention's ends are always the ends of words."""
-    for start, end, line, _ in (own for chain in chains for own in chain):
+    for start, end, line, _ in (mention for chain in chains for mention in chain):
         if not 0 <= start < end <= len(text):
             advice = "Count characters from 0, and leave the end out."
             raise DataError(
@@ -43,11 +43,11 @@ def from_offsets(
             )
     tokens = _cut(
         tokens or tokenize_within_limit(text, key, language),
-        [own for chain in chains for own in chain],
+        [mention for chain in chains for mention in chain],
         text,
         faults,
     )
-    starts, ends = ([own[side] for own in tokens.offsets] for side in (0, 1))
+    starts, ends = ([bounds[side] for bounds in tokens.offsets] for side in (0, 1))
 
     def words(mention: Marked) -> Span:
         span = Span(bisect_left(starts, mention.start), bisect_right(ends, mention.end) - 1)
@@ -64,8 +64,8 @@ def from_offsets(
     openings = [span.start for span in tokens.document.sentence_spans]
     inside = {
         at
-        for own in clusters
-        for a, b in own
+        for cluster in clusters
+        for a, b in cluster
         for at in openings[bisect_right(openings, a) : bisect_right(openings, b)]
     }
     return replace(
@@ -91,9 +91,9 @@ def _cut(tokens: Tokenized, mentions: Iterable[Marked], text: str, faults: Fault
                     f"{quoted(text[mention.start : mention.end])}, in {quoted(tokens.document.words[word])}."
                 )
                 faults.notice("split a word where a mention begins or ends inside it:", mention.line, detail)
-    pieces = {word: list(pairwise(sorted({*tokens.offsets[word], *own}))) for word, own in cuts.items()}
-    edits = (Edit.replace(word, *(text[a:b] for a, b in own)) for word, own in pieces.items())
-    offsets = (piece for word, own in enumerate(tokens.offsets) for piece in pieces.get(word, [own]))
+    pieces = {word: list(pairwise(sorted({*tokens.offsets[word], *points}))) for word, points in cuts.items()}
+    edits = (Edit.replace(word, *(text[a:b] for a, b in parts)) for word, parts in pieces.items())
+    offsets = (piece for word, bounds in enumerate(tokens.offsets) for piece in pieces.get(word, [bounds]))
     return Tokenized(apply_edits(tokens.document, edits), tuple(offsets)) if cuts else tokens
 
 
@@ -127,7 +127,7 @@ def text_of(document: Document) -> RawText:
         return document.raw_text
     starts = accumulate((len(word) + 1 for word in document.words), initial=0)
     offsets = tuple((start, start + len(word)) for start, word in zip(starts, document.words, strict=False))
-    return RawText("".join(" ".join(own) + "\n" for own in document.sentences if own), offsets)
+    return RawText("".join(" ".join(sentence) + "\n" for sentence in document.sentences if sentence), offsets)
 
 
 def character_chains(document: Document) -> Iterator[list[tuple[int, int]]]:
@@ -140,7 +140,7 @@ def on_common_words(
     key: Sequence[Document], response: Sequence[Document]
 ) -> tuple[list[Document], list[Document]]:
     """Where raw text was cut into words in two ways, both sides get every cut, so that spans compare."""
-    ours, theirs, places = list(key), list(response), {own.doc_key: n for n, own in enumerate(key)}
+    ours, theirs, places = list(key), list(response), {document.doc_key: n for n, document in enumerate(key)}
     for number, found in enumerate(response):
         place = places.get(found.doc_key, 0 if len(key) == len(response) == 1 else None)
         if (
@@ -150,7 +150,7 @@ def on_common_words(
         ):
             continue
         if "".join(gold.words) == "".join(found.words):
-            cuts = {at for own in (gold, found) for at in accumulate(map(len, own.words))}
+            cuts = {at for document in (gold, found) for at in accumulate(map(len, document.words))}
             ours[place], theirs[number] = _cut_at(gold, cuts), _cut_at(found, cuts)
     return ours, theirs
 

@@ -67,7 +67,7 @@ def find_chains(documents: Sequence[Document], *, parse: bool) -> tuple[list[lis
         trees, source = find_heads(documents, spans=unclear)
     else:
         trees, source = find_heads_without_parser(documents)
-    return [_chains(*each) for each in zip(documents, trees, names, strict=True)], source
+    return [_chains(*arguments) for arguments in zip(documents, trees, names, strict=True)], source
 
 
 def names_by_word(document: Document) -> dict[int, Entity]:

@@ -48,10 +48,12 @@ class NameOccurrences:
         self.person_map = PersonMap(people, reader.lists, lone_first_names=everywhere)
         self._ordinary = OrdinaryWords(document, reader.common_words, self.person_map.knows)
         self._by_word: dict[int, Occurrence] = {}
-        renamed = {chain.index: own for chain in chains if (own := self._cover_head_names(chain))}
-        for index, own in renamed.items():
+        renamed = {
+            chain.index: name_words for chain in chains if (name_words := self._cover_head_names(chain))
+        }
+        for index, name_words in renamed.items():
             for mention in self._clusters[index]:
-                self._cover(mention, own)
+                self._cover(mention, name_words)
         if everywhere:
             self._cover(Span(0, len(self._words) - 1))
         self.chains = tuple(renamed)
@@ -63,10 +65,10 @@ class NameOccurrences:
 
     def _read(self, chain: NamedChain) -> Iterator[Person]:
         """Yield the chain's people, and put its places in the place map."""
-        own = [head_name.name for head_name in chain.head_names if not head_name.coordinated]
+        uncoordinated = [head_name.name for head_name in chain.head_names if not head_name.coordinated]
         members = [[head_name.name] for head_name in chain.head_names if head_name.coordinated]
         capitals = self._capitals(chain)
-        for names in filter(None, (own, *members)):
+        for names in filter(None, (uncoordinated, *members)):
             if _type_of(names) == PERSON:
                 read = (self._reader.read(self._words, n.start, n.end) for n in names if n.type == PERSON)
                 if found := list(filter(None, read)):
@@ -108,20 +110,20 @@ class NameOccurrences:
         ]
         for occurrence in occurrences:
             self._add(occurrence)
-        own = {key(self._words[at]) for occurrence in occurrences for at in occurrence.changing}
-        return own and own | {key(run[0]) for run in self._capitals(chain)}
+        name_words = {key(self._words[at]) for occurrence in occurrences for at in occurrence.changing}
+        return name_words and name_words | {key(run[0]) for run in self._capitals(chain)}
 
-    def _cover(self, span: Span, own: Collection[str] | None = None) -> None:
+    def _cover(self, span: Span, name_words: Collection[str] | None = None) -> None:
         """Add the other occurrences, in a span, of a chain's `own` words or else of every renamed name."""
         for at in range(span.start, span.end + 1):
-            if at in self._by_word or (own is not None and key(self._words[at]) not in own):
+            if at in self._by_word or (name_words is not None and key(self._words[at]) not in name_words):
                 continue
             name = self._names.get(at)
             if name and not span.start <= name.start <= name.end <= span.end:
                 name = None  # a label that runs past the mention is no guide to it
             occurrence = self._occurrence(name, name.type) if name else None
             if occurrence is None and (name is None or self._is_named_after_another(name)):
-                occurrence = self._unlabelled_occurrence(at, is_certain=own is not None)
+                occurrence = self._unlabelled_occurrence(at, is_certain=name_words is not None)
             if occurrence:
                 self._add(occurrence)
 

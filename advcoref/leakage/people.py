@@ -102,8 +102,8 @@ class PersonMap:
 
     def _original(self, word: str, title: str, person: Person) -> str | None:
         """The word of the person's name that this one misspells, or is a nickname for."""
-        own = [known for name in person.names for known in name.keys if known in self.roles]
-        if close := get_close_matches(word, own, n=1, cutoff=_MISSPELLING):
+        name_words = [known for name in person.names for known in name.keys if known in self.roles]
+        if close := get_close_matches(word, name_words, n=1, cutoff=_MISSPELLING):
             return close[0]
         first = person.longest.keys[0]
         has_first_name = len(person.longest.words) > 1 and self.roles.get(first, "surname") != "surname"
@@ -118,8 +118,8 @@ class PersonMap:
             if is_wife and self._lists.evident_gender(first_name) == "male":
                 continue  # Mrs. John Smith bears her husband's name
             titles = {name.title for name in person.names}
-            if own := person.pronouns or {g for g, known in GENDERED_TITLES.items() if titles & known}:
-                signs.add("female" if "female" in own else "male")
+            if genders := person.pronouns or {g for g, known in GENDERED_TITLES.items() if titles & known}:
+                signs.add("female" if "female" in genders else "male")
         if len(signs) == 1:
             return signs.pop()
         return "male" if self._lists.male_share.get(first_name, 1) >= 0.5 else "female"

@@ -91,10 +91,10 @@ def name_positions(words: Sequence[str]) -> list[int]:
         start -= 1
     stop = next((i for i in range(start + 1, len(keys)) if keys[i] in ("of", "the", ",")), len(keys))
     capitals = any(word[:1].isupper() for word in words[start:stop])
-    own = [i for i in range(start, stop) if _is_name_word(words[i], capitals)]
+    positions = [i for i in range(start, stop) if _is_name_word(words[i], capitals)]
     # In `Harbour Commissioner Ann Lee` the name follows a later title.
-    title = max((i for i in own[:-1] if keys[i] in TITLES and keys[i] not in ALSO_SURNAMES), default=-1)
-    return [i for i in own if i > title]
+    title = max((i for i in positions[:-1] if keys[i] in TITLES and keys[i] not in ALSO_SURNAMES), default=-1)
+    return [i for i in positions if i > title]
 
 
 def _is_name_word(word: str, capitals: bool) -> bool:

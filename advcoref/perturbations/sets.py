@@ -49,7 +49,7 @@ class PerturbationSet:
             self.check_language(language)
         changed: list[Changed] = []
         for place, (name, member) in enumerate(self.members):
-            given = [own.document for own in changed] if place else documents
+            given = [change.document for change in changed] if place else documents
             try:
                 # Each member has its own seed, so that `typos+typos` draws twice.
                 step = member.for_text_in(language).apply(given, seed + place * 2**32)
@@ -62,7 +62,7 @@ class PerturbationSet:
                 ) from error
             if fault:
                 raise AdvcorefError(f"Perturbation {name!r} {fault}.")
-            changed = [_compose(changed, own) for own in step] if place else step
+            changed = [_compose(changed, change) for change in step] if place else step
         return changed
 
 
@@ -85,30 +85,33 @@ def perturbation_names() -> list[str]:
 def parse_perturbation(spec: str, **flags: Any) -> PerturbationSet:
     """Each flag that is not None goes to the members that have such a setting."""
     members = (
-        (name, configure(PERTURBATIONS.find(name), name, own, flags)) for name, own in split_spec(spec)
+        (name, configure(PERTURBATIONS.find(name), name, settings, flags))
+        for name, settings in split_spec(spec)
     )
     return PerturbationSet(tuple(members))
 
 
 def find_fault(originals: Sequence[Document], changed: Sequence[Changed]) -> str | None:
     """How the labels were damaged, if they were."""
-    if sorted(number for own in changed for number in own.word_maps) != list(range(len(originals))):
+    if sorted(number for change in changed for number in change.word_maps) != list(range(len(originals))):
         return "must give every document back once"
-    for own in changed:
+    for change in changed:
         document, chains = (
-            own.document,
-            [(n, chain) for n in own.word_maps for chain in originals[n].clusters],
+            change.document,
+            [(n, chain) for n in change.word_maps for chain in originals[n].clusters],
         )
-        moved = tuple(tuple(own.move(n, mention) for mention in chain) for n, chain in chains)
-        before = sum(len(originals[n].mentions) for n in own.word_maps)
+        moved = tuple(tuple(change.move(n, mention) for mention in chain) for n, chain in chains)
+        before = sum(len(originals[n].mentions) for n in change.word_maps)
         if moved != document.clusters or len(document.mentions) != before:
             return f"removes a mention of {document.doc_key}, or makes two of them one"
         if any(
-            edit.start < 0 or edit.stop > len(originals[n].words) for n in own.word_maps for edit in own.edits
+            edit.start < 0 or edit.stop > len(originals[n].words)
+            for n in change.word_maps
+            for edit in change.edits
         ):
             return f"has an edit outside {document.doc_key}"
-        new_words = (word for edit in own.edits for word in edit.new)
-        if any(isinstance(edit.new, str) for edit in own.edits) or not all(map(str.strip, new_words)):
+        new_words = (word for edit in change.edits for word in edit.new)
+        if any(isinstance(edit.new, str) for edit in change.edits) or not all(map(str.strip, new_words)):
             return f"must give its new words as a list, and none may be blank, as in {document.doc_key}"
     return None
 
@@ -118,9 +121,11 @@ def map_back(
 ) -> list[Clusters]:
     """Clusters on the changed texts, as clusters on each original. Mentions of inserted words alone go."""
     found: list[list[set[Span]]] = [[] for _ in originals]
-    for own, clusters in zip(changed, predicted, strict=True):
-        sources = own.sources()
-        labelled = {own.move(n, span): (n, span) for n in own.word_maps for span in originals[n].mentions}
+    for change, clusters in zip(changed, predicted, strict=True):
+        sources = change.sources()
+        labelled = {
+            change.move(n, span): (n, span) for n in change.word_maps for span in originals[n].mentions
+        }
         for cluster in clusters:
             parts: defaultdict[int, set[Span]] = defaultdict(set)
             for span in cluster:
@@ -144,12 +149,12 @@ def changed_words(original: Document, changed: Changed, number: int) -> set[int]
 def measure_change(originals: Sequence[Document], changed: Sequence[Changed]) -> dict[str, float]:
     """Percentages: of words replaced, deleted or inserted, and of documents that differ in any way."""
     words = documents = 0
-    for own in changed:
-        words += len(own.document.words) - len(own.sources())
-        for number in own.word_maps:
-            words += len(changed_words(originals[number], own, number))
-            documents += unlabelled(originals[number]) != unlabelled(own.document)
-    given = [originals[number] for own in changed for number in own.word_maps]
+    for change in changed:
+        words += len(change.document.words) - len(change.sources())
+        for number in change.word_maps:
+            words += len(changed_words(originals[number], change, number))
+            documents += unlabelled(originals[number]) != unlabelled(change.document)
+    given = [originals[number] for change in changed for number in change.word_maps]
     return {
         "changed_words": 100 * words / max(sum(len(document.words) for document in given), 1),
         "changed_documents": 100 * documents / max(len(given), 1),
@@ -161,7 +166,7 @@ def _compose(earlier: Sequence[Changed], later: Changed) -> Changed:
         # A deleted word starts where the next one does, and stops where the one before does.
         starts = [*(image.start for image in second), second[-1].stop if second else 0]
         stops = [starts[0], *(image.stop for image in second)]
-        return [range(starts[own.start], stops[own.stop]) for own in first]
+        return [range(starts[image.start], stops[image.stop]) for image in first]
 
     word_maps = {
         number: through(first, second)

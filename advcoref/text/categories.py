@@ -19,8 +19,8 @@ def find_kinds(document: Document, spans: Iterable[Span], language: str) -> dict
     for span in spans:
         head = tree.root(span)
         upos = document.syntax[head].upos if document.syntax else None
-        own = category(document.words[head], span.start == span.end, types.get(span), upos, language)
-        kinds[span] = own if own in KINDS else "pronoun"
+        kind = category(document.words[head], span.start == span.end, types.get(span), upos, language)
+        kinds[span] = kind if kind in KINDS else "pronoun"
     return kinds
 
 

@@ -13,7 +13,7 @@ def keys(corpus, split):
 
 @pytest.mark.parametrize("folds", [2, 5, 7, 30])
 def test_every_document_is_tested_once_and_never_by_a_model_that_saw_it(folds):
-    everything, tested = sorted(own.doc_key for own in open_corpus("starter").pooled()), Counter()
+    everything, tested = sorted(document.doc_key for document in open_corpus("starter").pooled()), Counter()
     for number in range(1, folds + 1):
         fold = open_corpus(f"starter:fold{number}of{folds}:seed3")
         assert sorted(key for split in fold.splits for key in keys(fold, split)) == everything
@@ -39,7 +39,9 @@ def test_commands_write_the_fold_and_not_the_files_that_it_came_from(cli, tmp_pa
     assert cli("data", "convert", fold, tmp_path / "test.jsonl", "--split=test").status == 0
     assert cli("no-leakage", "--data", fold, "--out", tmp_path / "renamed.conll").status == 0
     for name in ("test.jsonl", "renamed.conll"):
-        assert [own.doc_key for own in read_documents(tmp_path / name)] == keys(open_corpus(fold), "test")
+        assert [document.doc_key for document in read_documents(tmp_path / name)] == keys(
+            open_corpus(fold), "test"
+        )
 
 
 @pytest.mark.parametrize(

@@ -14,8 +14,8 @@ from advcoref.text.pipelines import load_pipeline
 def new_words(before, after):
     """For each document, its new words in lower case."""
     return [
-        {new.lower() for old, new in zip(one.words, other.words, strict=True) if old != new}
-        for one, other in zip(before, after, strict=True)
+        {new.lower() for old, new in zip(original.words, other.words, strict=True) if old != new}
+        for original, other in zip(before, after, strict=True)
     ]
 
 

@@ -29,21 +29,23 @@ def random_document(draw, key):
     spans = list(
         {Span(at, min(at + draw.choice([0, 0, 1, 3]), size - 1)) for at in draw.choices(range(size), k=8)}
     )
-    speakers = tuple(draw.choice(["A", "Mary", None]) for own in sentences for _ in own)
+    speakers = tuple(draw.choice(["A", "Mary", None]) for sentence in sentences for _ in sentence)
     chains = sort_clusters(spans[n::3] for n in range(3))
     return Document(key, sentences, chains, speakers=draw.choice([speakers, None]))
 
 
 def assert_labels_survive(originals, changed):
-    assert sorted(number for own in changed for number in own.word_maps) == list(range(len(originals)))
-    for own in changed:
-        document, given = own.document, [originals[number] for number in own.word_maps]
-        assert list(map(len, document.clusters)) == [len(chain) for one in given for chain in one.clusters]
-        assert len(document.mentions) == sum(len(one.mentions) for one in given)
+    assert sorted(number for change in changed for number in change.word_maps) == list(range(len(originals)))
+    for change in changed:
+        document, given = change.document, [originals[number] for number in change.word_maps]
+        assert list(map(len, document.clusters)) == [
+            len(chain) for original in given for chain in original.clusters
+        ]
+        assert len(document.mentions) == sum(len(original.mentions) for original in given)
         assert all(0 <= start <= end < len(document.words) for start, end in document.mentions)
         assert len(document.speakers or document.words) == len(document.words)
         assert all(document.sentences)
-    restored = map_back(originals, changed, [own.document.clusters for own in changed])
+    restored = map_back(originals, changed, [change.document.clusters for change in changed])
     assert restored == [original.clusters for original in originals]
 
 

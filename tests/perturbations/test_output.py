@@ -210,7 +210,7 @@ def test_training_and_tests_share_no_names_and_no_misspellings(corpora):
             *word_lists.names_by_origin(part).values(),
             word_lists.misspellings(part),
         ]
-        return {word for pool in pools for own in pool.values() for word in own}
+        return {word for pool in pools for names in pool.values() for word in names}
 
     training, evaluation = words("training"), words("evaluation")
     assert min(len(training), len(evaluation)) > 10_000
@@ -221,7 +221,7 @@ def test_the_command_writes_what_stress_tests(cli, tmp_path):
     out, spec = tmp_path / "changed.jsonl", "transcript+typos:rate=0.3"
     report = cli("perturb", "--data=starter", "--perturbation", spec, "--seed=4", "--out", out, "--json").json
     expected = parse_perturbation(spec).apply(open_corpus("starter").documents("test"), 4)
-    assert read_documents(out) == [own.document for own in expected]
+    assert read_documents(out) == [change.document for change in expected]
     card = cli(
         "stress", "rules", "--data=starter", "--perturbation", spec, "--seed=4", "--no-challenges", "--json"
     )
@@ -248,6 +248,6 @@ def test_rows_of_gap_keep_their_labels_offsets_and_genders(cli, tmp_path, spec):
 
 
 def test_the_list_gives_families_and_settings(cli):
-    listed = {own["name"]: own for own in cli("perturbations", "--json").json}
+    listed = {entry["name"]: entry for entry in cli("perturbations", "--json").json}
     assert (listed["typos"]["family"], listed["typos"]["settings"]) == ("noise", {"rate": 0.1})
     assert "A typing slip" in cli("perturbations").stdout

@@ -56,8 +56,11 @@ def on_disk(folder: str, sources: Sequence[Source]) -> Path | None:
     """Where the files already are, if anywhere. Nothing is verified or downloaded."""
     if not sources:
         return SHIPPED
-    own = os.environ.get("ADVCOREF_DATA")
-    places = [*([Path(own).expanduser() / folder] if own else []), cache_dir("corpora", folder)]
+    data_folder = os.environ.get("ADVCOREF_DATA")
+    places = [
+        *([Path(data_folder).expanduser() / folder] if data_folder else []),
+        cache_dir("corpora", folder),
+    ]
     return next((place for place in places if place.is_dir()), None)
 
 

@@ -45,7 +45,7 @@ def _example(name: str, record: dict[str, Any]) -> GapExample | None:
     text, at = PRONOUN.sub(r"\1", marked), pronoun.start()
     taken, offsets = set(range(at, at + len(pronoun[1]))), {}
     for candidate in sorted((a, b), key=len, reverse=True):  # one name may be part of the other
-        places = [own.span() for own in re.finditer(rf"(?<!\w){re.escape(candidate)}(?!\w)", text)]
+        places = [match.span() for match in re.finditer(rf"(?<!\w){re.escape(candidate)}(?!\w)", text)]
         if not (free := [place for place in places if taken.isdisjoint(range(*place))]):
             return None
         start, stop = min(free, key=lambda place: (place[0] > at, abs(place[0] - at)))

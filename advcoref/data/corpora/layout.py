@@ -90,7 +90,7 @@ def _one_language(files: Sequence[Path], code: str | None, folder: Path) -> tupl
     if code not in present:
         raise unknown("language", code, present)
     best: dict[tuple[Path, str], Path] = {}
-    for file in sorted(named, key=lambda own: bool(named[own][3])):
+    for file in sorted(named, key=lambda file: bool(named[file][3])):
         if LANGUAGES[named[file][2]] == code:
             best.setdefault((file.parent, named[file][1]), file)
     if len(best) < len(files):

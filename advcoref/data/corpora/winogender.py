@@ -35,7 +35,9 @@ def read_winogender(paths: Sequence[Path], faults: Faults) -> list[GapExample]:
             _, *statistics = rows(read_text(path.with_name(Path(STATISTICS).name), faults), "\t", faults)
             for line, cells in list(rows(read_text(path, faults), "\t", faults))[1:]:
                 try:
-                    women = next(own[2] for _, own in statistics if cells[0].startswith(f"{own[0]}."))
+                    women = next(
+                        figures[2] for _, figures in statistics if cells[0].startswith(f"{figures[0]}.")
+                    )
                     examples.append(_example(cells[0], cells[1], float(women)))
                 except (LookupError, ValueError, StopIteration):
                     faults.error(f"{quoted(cells[0])} is not one of Winogender's sentences.", line)

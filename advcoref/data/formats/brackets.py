@@ -48,7 +48,9 @@ def without_crossing(document: Document, faults: Faults) -> Clusters:
 
 def mention_brackets(document: Document, faults: Faults) -> dict[int, list[str]]:
     """The brackets on each word that has any: closing ones first, so that they read without a separator."""
-    mentions = [(span, chain) for chain, own in enumerate(without_crossing(document, faults)) for span in own]
+    mentions = [
+        (span, chain) for chain, spans in enumerate(without_crossing(document, faults)) for span in spans
+    ]
     mentions.sort(key=lambda mention: _outermost_first(mention[0]))
     cells: dict[int, list[str]] = defaultdict(list)
     for (start, end), chain in reversed(mentions):

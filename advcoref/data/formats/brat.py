@@ -84,7 +84,7 @@ def _litbank_chains(types: Mapping[str, str]) -> list[list[str]]:
 
 def _pieces(offsets: str, quote: str | None, line: int) -> list[Marked]:
     """The quote has one space between its pieces."""
-    bounds = [tuple(map(int, own.split())) for own in offsets.split(";")]
+    bounds = [tuple(map(int, piece.split())) for piece in offsets.split(";")]
     if len(bounds) == 1:
         return [Marked(bounds[0][0], bounds[0][1], line, quote)]
     pieces, at = [], 0
@@ -97,10 +97,10 @@ def _pieces(offsets: str, quote: str | None, line: int) -> list[Marked]:
 
 def _whole(pieces: list[Marked], text: str, faults: Faults) -> Marked:
     """brat cuts a mention at a line's end, which leaves no real gap."""
-    pieces = sorted(pieces, key=lambda own: own[:2])
+    pieces = sorted(pieces, key=lambda piece: piece[:2])
     if any(text[first.end : second.start].strip() for first, second in pairwise(pieces)):
         faults.notice("a discontinuous mention now runs from its first word to its last.", pieces[0].line)
-    return pieces[0]._replace(end=max(own.end for own in pieces))
+    return pieces[0]._replace(end=max(piece.end for piece in pieces))
 
 
 def render(document: Document) -> dict[str, str]:
@@ -110,7 +110,7 @@ def render(document: Document) -> dict[str, str]:
         for place, (start, end) in enumerate(chain):
             count += 1
             pieces = list(re.compile(r"[^\r\n]+").finditer(text, start, end))
-            offsets = ";".join(f"{own.start()} {own.end()}" for own in pieces)
-            lines.append(f"T{count}\tMention {offsets}\t{' '.join(own[0] for own in pieces)}\n")
+            offsets = ";".join(f"{piece.start()} {piece.end()}" for piece in pieces)
+            lines.append(f"T{count}\tMention {offsets}\t{' '.join(piece[0] for piece in pieces)}\n")
             lines += [f"R{count}\tCoreference Arg1:T{count} Arg2:T{count - 1}\t\n"] * bool(place)
     return {".txt": text, ".ann": "".join(lines)}

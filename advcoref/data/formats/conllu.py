@@ -102,7 +102,7 @@ class _Draft:
             if not row_id[2]:
                 self._add_word(row, number)
             elif node:
-                parents = (own.partition(":") for own in row[8].split("|") if ":" in own)
+                parents = (edge.partition(":") for edge in row[8].split("|") if ":" in edge)
                 self.empty_nodes[node] = frozenset(
                     (f"{len(self.sentences)} {at}", kind) for at, _, kind in parents
                 )

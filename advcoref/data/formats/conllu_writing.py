@@ -24,7 +24,9 @@ def render(documents: Iterable[Document], faults: Faults) -> Iterator[str]:
         else:
             mentions = tree_mentions(document, without_crossing(document, faults))
             named = (
-                (f"e{number}", own) for number, chain in enumerate(mentions, chains + 1) for own in chain
+                (f"e{number}", mention)
+                for number, chain in enumerate(mentions, chains + 1)
+                for mention in chain
             )
             lines, fields, chains = (
                 list(_with_brackets(lines, write_mentions(named))),
@@ -38,7 +40,7 @@ def render(documents: Iterable[Document], faults: Faults) -> Iterator[str]:
 
 def _with_header(lines: Sequence[str], key: str | None, fields: str | None, is_new: bool) -> Iterator[str]:
     """`key` is for a document that names none. `fields` are declared where they were, or if `is_new`."""
-    kinds = [own[1] if line[:1] == "#" and (own := COMMENT.fullmatch(line)) else "" for line in lines]
+    kinds = [comment[1] if line[:1] == "#" and (comment := COMMENT.fullmatch(line)) else "" for line in lines]
     declaration = [f"# global.Entity = {fields}"] * bool(fields)
     missing = declaration * (is_new and "global.Entity" not in kinds)
     if not any(kind.startswith("newdoc") for kind in kinds):

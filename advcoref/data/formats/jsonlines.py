@@ -43,7 +43,9 @@ def parse(
         else:
             faults.error(f"expected an object with `sentences`, but found {quoted(record)}.", line)
     plain = [
-        (line, own) for line, own in objects if not (label_studio.is_task(own) or ontonotes_rows.is_row(own))
+        (line, record)
+        for line, record in objects
+        if not (label_studio.is_task(record) or ontonotes_rows.is_row(record))
     ]
     field = response_field(plain, faults, field) if predicted else key_field(plain, faults)
     is_of_words = any(has_words(record) for _, record in plain)
@@ -185,9 +187,11 @@ def _names(record: dict[str, Any]) -> Any:
     names = record.get("ner")
     if record.get("entities") is not None or not isinstance(names, list):
         return record.get("entities")
-    if all(isinstance(own, list) and all(isinstance(row, list) for row in own) for own in names):
-        names = [row for own in names for row in own]
-    is_spans = all(isinstance(own, list) and list(map(type, own)) == [int, int, str] for own in names)
+    if all(
+        isinstance(sentence, list) and all(isinstance(row, list) for row in sentence) for sentence in names
+    ):
+        names = [row for sentence in names for row in sentence]
+    is_spans = all(isinstance(name, list) and list(map(type, name)) == [int, int, str] for name in names)
     return names if is_spans else None
 
 

@@ -35,7 +35,7 @@ TAGS = dict(enumerate(["O", *(f"{place}-{kind}" for kind in NAME_TYPES for place
 def is_row(record: Mapping[str, Any]) -> bool:
     sentences = record.get("sentences")
     return isinstance(sentences, list) and any(
-        isinstance(own, dict) and "coref_spans" in own for own in sentences[:1]
+        isinstance(sentence, dict) and "coref_spans" in sentence for sentence in sentences[:1]
     )
 
 
@@ -62,11 +62,11 @@ def _document(key: str, sentences: Sequence[Mapping[str, Any]]) -> Document:
         speakers += [known(sentence.get("speaker"))] * size
     return Document(
         key,
-        tuple(tuple(ESCAPES.get(word, word) for word in own["words"]) for own in sentences),
+        tuple(tuple(ESCAPES.get(word, word) for word in sentence["words"]) for sentence in sentences),
         tuple(map(tuple, chains.values())),
         genre_of(key),
         tuple(speakers) if any(speakers) else None,
-        tuple(names) if any(own.get("named_entities") for own in sentences) else None,
+        tuple(names) if any(sentence.get("named_entities") for sentence in sentences) else None,
     )
 
 

@@ -20,7 +20,7 @@ def read_text_record(
         raise DataError(f"`text` has {quoted(text)} where a string belongs.")
     if not isinstance(given, list) or not all(isinstance(chain, list) for chain in given):
         raise DataError(f"`{field}` has {quoted(given)} where a list of chains belongs.")
-    marked = [[_marked(own, field, line) for own in chain] for chain in given]
+    marked = [[_marked(mention, field, line) for mention in chain] for chain in given]
     counting = find_counting(text, [mention for chain in marked for mention in chain], faults)
     chains = [list(map(counting.move, chain)) for chain in marked]
     document, speakers = from_offsets(key, text, chains, faults, language), record.get("speakers")

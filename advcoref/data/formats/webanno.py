@@ -85,7 +85,7 @@ def _read_lines(content: str, width: int, faults: Faults) -> tuple[list[Row], di
 
 def _rebuild_text(words: Sequence[Row], texts: dict[int, list[str]], faults: Faults) -> str:
     """Each word at its offset. Between words stands what `#Text=` has, and between sentences new lines."""
-    pieces, end, sentence, opening, own = [], 0, None, 0, b""
+    pieces, end, sentence, opening, sentence_bytes = [], 0, None, 0, b""
     for row in words:
         # The specification escapes a word, but INCEpTION writes it as it is.
         word = row.cells[2] if _units(row.cells[2]) == row.end - row.start else unescaped_value(row.cells[2])
@@ -98,14 +98,16 @@ def _rebuild_text(words: Sequence[Row], texts: dict[int, list[str]], faults: Fau
             message = f"the offsets {row.start}-{row.end} do not fit {quoted(word)}, counted in UTF-16."
             raise DataError(message, faults.path, row.line)
         if row.sentence != sentence:
-            sentence, opening, own = (
+            sentence, opening, sentence_bytes = (
                 row.sentence,
                 row.start,
                 "\n".join(texts[row.sentence]).encode("utf-16-le"),
             )
             gap = "\n" * (row.start - end)
         else:
-            gap = own[2 * (end - opening) : 2 * (row.start - opening)].decode("utf-16-le", "replace")
+            gap = sentence_bytes[2 * (end - opening) : 2 * (row.start - opening)].decode(
+                "utf-16-le", "replace"
+            )
         pieces += [gap if gap.isspace() and len(gap) == row.start - end else " " * (row.start - end), word]
         end = row.end
     return "".join(pieces)
@@ -114,7 +116,7 @@ def _rebuild_text(words: Sequence[Row], texts: dict[int, list[str]], faults: Fau
 def render(document: Document) -> dict[str, str]:
     """The content of its file, by its ending."""
     text, offsets = text_of(document)
-    units = list(accumulate((1 + (ord(own) > 0xFFFF) for own in text), initial=0))
+    units = list(accumulate((1 + (ord(character) > 0xFFFF) for character in text), initial=0))
     links: defaultdict[int, list[tuple[int, int]]] = defaultdict(list)
     for chain, cluster in enumerate(document.clusters, 1):
         for link, (start, end) in enumerate(sorted(cluster), 1):
@@ -122,7 +124,7 @@ def render(document: Document) -> dict[str, str]:
                 links[word].append((chain, link))
     lines = [HEADER.removesuffix("\n")]
     for number, (first, last) in enumerate(
-        (own for own in document.sentence_spans if own.start <= own.end), 1
+        (span for span in document.sentence_spans if span.start <= span.end), 1
     ):
         lines += [
             "",

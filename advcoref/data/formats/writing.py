@@ -50,7 +50,7 @@ def check_writable(path: Path, documents: int | None = None) -> str:
     # These are what people correct by hand, so they are never replaced.
     files = [path, path.with_suffix(".txt")] if suffix == ".ann" else [path]
     if name in BY_DOCUMENT and (
-        taken := next((own for own in files if own.is_file() or any(own.glob("*"))), None)
+        taken := next((file for file in files if file.is_file() or any(file.glob("*"))), None)
     ):
         raise DataError("exists already, and may hold someone's work. Choose another name.", taken)
     return name

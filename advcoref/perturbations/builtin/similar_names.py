@@ -30,6 +30,6 @@ class SimilarNames(RatedPerturbation):
 
         choices = names_by_opening(self.part)
         most = max(map(served, choices))
-        pools = random.choice([own for own in choices if served(own) == most])
+        pools = random.choice([candidate for candidate in choices if served(candidate) == most])
         edits = people.rename(people.draw(people.roles, pools, random))
         return (edit._replace(group="all") for edit in with_fitting_neighbours(document, edits))

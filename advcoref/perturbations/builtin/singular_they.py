@@ -23,7 +23,9 @@ class SingularThey(RatedPerturbation):
         chains = {start: chain for chain in document.clusters for start, end in chain if start == end}
         genders = sorted({pronoun.gender for pronoun in pronouns if pronoun.position in chains})
         gender = random.choice(genders or ["female", "male"])
-        chosen = _clear_of_plurals(document, [one for one in pronouns if one.gender == gender], chains)
+        chosen = _clear_of_plurals(
+            document, [pronoun for pronoun in pronouns if pronoun.gender == gender], chains
+        )
         if not chosen and len(genders) != 1:
             others = [pronoun for pronoun in pronouns if pronoun.gender == OPPOSITE[gender]]
             chosen = _clear_of_plurals(document, others, chains)

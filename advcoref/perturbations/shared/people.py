@@ -27,37 +27,37 @@ class People:
         self._words, entities = document.words, document.entities or ()
         self.taken = vocabulary(self._words)
         self.in_other_names = {
-            at for own in entities if own.type != PERSON for at in range(own.start, own.end + 1)
+            at for entity in entities if entity.type != PERSON for at in range(entity.start, entity.end + 1)
         }
         reader = NameReader(name_lists(), common_words([document]))
-        names = [own for own in entities if own.type == PERSON]
-        labelled = {at for own in entities for at in range(own.start, own.end + 1)}
+        names = [entity for entity in entities if entity.type == PERSON]
+        labelled = {at for entity in entities for at in range(entity.start, entity.end + 1)}
         guessed = (
-            own
-            for own in _guess_names(document, reader)
-            if labelled.isdisjoint(range(own.start, own.end + 1))
+            entity
+            for entity in _guess_names(document, reader)
+            if labelled.isdisjoint(range(entity.start, entity.end + 1))
         )
         read = {
-            own: name
-            for own in without_overlaps([*names, *guessed])
-            if (name := reader.read(self._words, *own[:2]))
+            entity: name
+            for entity in without_overlaps([*names, *guessed])
+            if (name := reader.read(self._words, *entity[:2]))
         }
 
         ((*chains,),), _ = find_chains([replace(document, entities=tuple(read))], parse=False)
-        heads = [[own.name for own in chain.head_names if not own.coordinated] for chain in chains]
+        heads = [[head.name for head in chain.head_names if not head.coordinated] for chain in chains]
         people = [
-            Person([read[name] for name in own], chain.pronouns)
-            for own, chain in zip(heads, chains, strict=True)
-            if own
+            Person([read[name] for name in chain_names], chain.pronouns)
+            for chain_names, chain in zip(heads, chains, strict=True)
+            if chain_names
         ]
-        in_chains = {name for own in heads for name in own}
+        in_chains = {name for chain_names in heads for name in chain_names}
         people += [Person([name]) for entity, name in read.items() if entity not in in_chains]
         self._map = PersonMap(people, reader.lists, lone_first_names=True)
         self.roles: Mapping[str, Role] = self._map.roles
         self.count = len({person.longest.keys[-1] for person in people})
-        self.starts = {own.start for own in read}
+        self.starts = {entity.start for entity in read}
 
-        in_names = {at for own in read for at in range(own.start, own.end + 1)}
+        in_names = {at for entity in read for at in range(entity.start, entity.end + 1)}
         ordinary = OrdinaryWords(document, reader.common_words, self._map.knows)
         self.positions = [
             at
@@ -99,7 +99,10 @@ def _guess_names(document: Document, reader: NameReader) -> Iterator[Entity]:
     of_people = {
         start
         for chain in document.clusters
-        if any(own & {document.text(m).lower() for m in chain} for own in english.GENDERED_PRONOUNS.values())
+        if any(
+            pronouns & {document.text(m).lower() for m in chain}
+            for pronouns in english.GENDERED_PRONOUNS.values()
+        )
         for start, end in chain
         if all(word.istitle() and key(word) not in english.PRONOUNS for word in words[start : end + 1])
     }

@@ -47,7 +47,7 @@ def gendered_words() -> dict[str, str]:
     """Each noun's counterpart, for plurals too. It is empty for a word that changes only as a title."""
     found = dict(english.COUNTERPARTS)
     for entry in json.loads(read_text(gendered_words_file())):
-        for other in (own for choices in entry.get("gender_map", {}).values() for own in choices):
+        for other in (choice for choices in entry.get("gender_map", {}).values() for choice in choices):
             word, counterpart = entry["word"], other["word"]
             is_noun = word not in english.PRONOUNS and other["parts_of_speech"] != "NNP"
             if is_noun and (word + counterpart).isalpha() and word not in english.SELDOM_GENDERED:

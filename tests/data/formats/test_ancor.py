@@ -171,4 +171,8 @@ def test_the_real_dev_split(corpora):
     assert not faults.errors
     assert (len(documents), sum(len(document.words) for document in documents)) == (53, 47_475)
     assert sum(len(document.mentions) for document in documents) == 11_865
-    assert {link.type for each in documents for link in each.links} == {"ANAPHORE", "DIRECTE", "INDIRECTE"}
+    assert {link.type for recording in documents for link in recording.links} == {
+        "ANAPHORE",
+        "DIRECTE",
+        "INDIRECTE",
+    }

@@ -71,10 +71,10 @@ def offsets(mention, count=len):
 
 
 def brat_file(count=len):
-    mentions = [own for chain in CHAINS for own in chain]
+    mentions = [mention for chain in CHAINS for mention in chain]
     lines = [
-        f"T{n}\tPerson {' '.join(map(str, offsets(own, count)))}\t{' '.join(own.split())}"
-        for n, own in enumerate(mentions)
+        f"T{n}\tPerson {' '.join(map(str, offsets(mention, count)))}\t{' '.join(mention.split())}"
+        for n, mention in enumerate(mentions)
     ]
     return "\n".join(
         [
@@ -89,12 +89,12 @@ def brat_file(count=len):
 
 def task(count=len, **more):
     spans = [
-        dict(zip(("start", "end"), offsets(own, count), strict=True), text=own)
+        dict(zip(("start", "end"), offsets(mention, count), strict=True), text=mention)
         for chain in CHAINS
-        for own in chain
+        for mention in chain
     ]
     result = [
-        {"id": f"m{n}", "to_name": "doc", "type": "labels", "value": own} for n, own in enumerate(spans)
+        {"id": f"m{n}", "to_name": "doc", "type": "labels", "value": span} for n, span in enumerate(spans)
     ]
     result += [
         {"type": "relation", "from_id": f"m{a}", "to_id": f"m{b}"} for a, b in ((1, 0), (1, 2), (4, 3))
@@ -139,7 +139,7 @@ def test_an_inception_project_is_named_by_its_documents(tmp_path):
     for name in ("one", "two"):
         (folder := tmp_path / "annotation" / f"{name}.txt").mkdir(parents=True)
         (folder / "ann.tsv").write_text(CHAIN_LAYER, "utf-8")
-    assert [own.doc_key for own in open_corpus(tmp_path).documents("test")] == ["one", "two"]
+    assert [document.doc_key for document in open_corpus(tmp_path).documents("test")] == ["one", "two"]
 
 
 def test_no_mention_moves_in_silence_and_no_sentence_ends_inside_one(read, caplog):
@@ -161,7 +161,7 @@ def test_random_texts_come_back_with_every_mention(tmp_path, read, seed, name):
     draw, records = random.Random(seed), []
     for number in range(20):
         text = "A " + "".join(draw.choices(PIECES, k=draw.randint(0, 30)))
-        places = [at for at, own in enumerate(text) if not own.isspace()]
+        places = [at for at, character in enumerate(text) if not character.isspace()]
         spans = sorted({(min(pair), max(pair) + 1) for pair in (draw.choices(places, k=2) for _ in range(6))})
         # Mentions are objects here, so that those which end inside words are not taken for a miscount.
         chains = [[{"start": a, "end": b, "text": text[a:b]} for a, b in spans[n::3]] for n in range(3)]
@@ -170,10 +170,10 @@ def test_random_texts_come_back_with_every_mention(tmp_path, read, seed, name):
         )
     documents = read("a.json", records)
     write_documents(documents, tmp_path / name)
-    again = {own.doc_key: own for own in read_documents(tmp_path / name)}
+    again = {document.doc_key: document for document in read_documents(tmp_path / name)}
     for record, document in zip(records, documents, strict=True):
         expected = sorted(
-            [(own["start"], own["end"]) for own in chain] for chain in record["clusters"] if chain
+            [(mention["start"], mention["end"]) for mention in chain] for chain in record["clusters"] if chain
         )
         assert list(character_chains(again[record["id"]])) == expected
         assert again[record["id"]].words == document.words
@@ -257,9 +257,9 @@ def test_a_text_past_the_limit_is_refused(read, monkeypatch):
 
 @pytest.mark.parametrize("written", [float, str])
 def test_offsets_as_other_programs_write_numbers(read, written):
-    chains = [[list(map(written, offsets(own))) for own in chain] for chain in CHAINS]
+    chains = [[list(map(written, offsets(mention))) for mention in chain] for chain in CHAINS]
     (first,), (second,) = (
         read("a.jsonl", {"text": TEXT, "clusters": chains}),
-        read("b.json", [task(lambda own: written(len(own)))]),
+        read("b.json", [task(lambda before: written(len(before)))]),
     )
     assert strings(first) == strings(second) == CHAINS

@@ -26,10 +26,13 @@ def test_converted_gold_is_the_same_file(cli, gold, tmp_path):
 
 def test_predictions_change_only_the_coreference_and_get_corefud_s_own_heads(gold, tmp_path):
     out = tmp_path / "predicted.conllu"
-    write_documents([with_prediction(own, own.clusters) for own in read_documents(gold)], out)
+    write_documents([with_prediction(document, document.clusters) for document in read_documents(gold)], out)
     assert without_coreference(out) == without_coreference(gold)
     ours, theirs = (
-        {(own.head.root.sent_id, own.span): own.head.ord for own in UdapiDocument(str(path)).coref_mentions}
+        {
+            (mention.head.root.sent_id, mention.span): mention.head.ord
+            for mention in UdapiDocument(str(path)).coref_mentions
+        }
         for path in (out, gold)
     )
     assert not any("," in span for _, span in ours)  # an empty node inside a mention is part of it
@@ -43,7 +46,7 @@ def test_a_document_that_has_changed_is_not_written_from_its_old_lines(tmp_path)
     (document,) = read_documents(path)
     changes = [replace(document, doc_key="b"), replace(document, clusters=())]
     changes += [
-        parse_perturbation(own).apply([document])[0].document for own in ("upper-case", "no-speakers")
+        parse_perturbation(name).apply([document])[0].document for name in ("upper-case", "no-speakers")
     ]
     for changed in changes:
         write_documents([changed], path)
