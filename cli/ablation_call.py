@@ -121,7 +121,7 @@ class AblationCall:
             files = write_tables(summary := ablation.finish(advance), folder)
         if not is_quiet:
             show_results(summary, folder, files)
-        return {**summary, "folder": str(folder)}
+        return {**summary.to_json(), "folder": str(folder)}
 
     def _work(self, shard: "Shard") -> dict[str, str]:
         """One job on a cluster. Returns the reasons of the runs that failed."""

@@ -14,7 +14,7 @@ from .output import console, say, show
 
 if TYPE_CHECKING:
     from advcoref.studies.analysis.summary import Summary
-    from advcoref.studies.design.plan import Job
+    from advcoref.studies.design.jobs import Job
     from advcoref.studies.running.ablation import Ablation
 
 MOST_COLUMNS = 5  # with more runs an arm than this, the plan counts them
@@ -24,18 +24,18 @@ def show_plan(ablation: "Ablation") -> dict[str, Any]:
     """Returns it as --json prints it."""
     plan, workers = ablation.plan, ablation.workers
     states = {
-        own.name: [_state(job) if job in ablation.jobs else "elsewhere" for job in plan.jobs_of(own)]
-        for own in plan.candidates
+        setting.name: [_state(job) if job in ablation.jobs else "elsewhere" for job in plan.jobs_of(setting)]
+        for setting in plan.candidates
     }
-    header = [str(job.trial).capitalize() for job in plan.jobs_of(plan.candidates[0])]
+    header = [str(job.replicate).capitalize() for job in plan.jobs_of(plan.candidates[0])]
     if len(header) > MOST_COLUMNS:
         header = ["Runs"]
         states = {
-            name: [", ".join(f"{n} {state}" for state, n in Counter(own).items())]
-            for name, own in states.items()
+            name: [", ".join(f"{n} {state}" for state, n in Counter(row).items())]
+            for name, row in states.items()
         }
     title = f"Plan: {plan.settings['preset']} on {plan.corpus.name}, in {plan.folder}"
-    rows = ([name, *own] for name, own in states.items())
+    rows = ([name, *row] for name, row in states.items())
     show([Table(title, ["Arm", *header], rows, labels=1 + len(header))], stderr=True)
     with redirect_stdout(sys.stderr):  # this runs the plugins, which may print
         estimate = ablation.estimate()
@@ -82,7 +82,7 @@ def _state(job: "Job") -> str:
 
 def _runs(ablation: "Ablation") -> dict[str, Any]:
     runs = [
-        {"name": job.name, **job.trial.place, "run": str(job.run.path), "finished": job.finished}
+        {"name": job.name, **job.replicate.place, "run": str(job.run.path), "finished": job.finished}
         for job in ablation.jobs
     ]
     return {"folder": str(ablation.plan.folder), "runs": runs}

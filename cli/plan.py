@@ -32,15 +32,15 @@ def command(
     from advcoref.studies.power import plan_runs
 
     margins, summary = read_numbers(margin or [], "--margin"), read_summary(pilot)
-    if not all(0 < own < inf for own in margins):
+    if not all(0 < size < inf for size in margins):
         raise AdvcorefError("--margin takes numbers above zero.")
-    margins, folds = margins or [summary.get("margin", 0)], summary.get("folds") or 1
+    margins, folds = margins or [summary.margin], summary.folds or 1
     try:
         needs = plan_runs(summary, margins)
     except (LookupError, TypeError) as error:
         raise DataError(f"holds a damaged ablation.json ({error!r}).", pilot) from error
     if as_json:
-        print_json({"folds": summary["folds"], "comparisons": list(map(vars, needs))})
+        print_json({"folds": summary.folds, "comparisons": list(map(vars, needs))})
         return
 
     def cell(seeds: int | None, reason: str | None) -> str:

@@ -78,7 +78,7 @@ def command(
         from advcoref.reports.page import render_report
 
         page = render_report(found, passages=passages)
-        if not out:  # this name in a run's folder is the command's own, wherever the folder was made
+        if not out:  # the default page is always replaced
             out = found / "report.html"
             output = reserve("report", [out], overwrite=True)
         with output.writing():

@@ -66,10 +66,10 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     folder = parser.parse_args().folder
     summary = read_summary(folder)
-    corpus = open_corpus(summary["corpus"])
-    runs = {arm["name"]: [folder / run for run in arm["runs"]] for arm in summary["arms"]}
+    corpus = open_corpus(summary.corpus)
+    runs = {arm.name: [folder / run for run in arm.runs] for arm in summary.arms}
     changes = {name: [fgsm_change(run, corpus) for run in arm_runs] for name, arm_runs in runs.items()}
-    seconds = step_seconds(runs[summary["baseline"]][0], list(runs), corpus.documents("train"))
+    seconds = step_seconds(runs[summary.baseline][0], list(runs), corpus.documents("train"))
     write_json(STORED / "fgsm-changes.json", changes)
     write_json(STORED / "step-seconds.json", seconds)
     shutil.copyfile(folder / FILE, STORED / FILE)

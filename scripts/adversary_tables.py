@@ -14,7 +14,7 @@ SPEECH = ("transcript", "disfluencies", "no-sentences", "no-speakers")
 
 
 def by_seed(arm, test, name="conll_f1"):
-    return np.array(arm["figures"][test][name]["by_seed"])
+    return np.array(arm.figures[test][name].by_seed)
 
 
 def mean_loss(arm, perturbations):
@@ -23,14 +23,14 @@ def mean_loss(arm, perturbations):
 
 
 def perturbations_of(summary):
-    return [key.split(":", 1)[1] for key in summary["test_sets"] if key.startswith("perturbation:")]
+    return [key.split(":", 1)[1] for key in summary.test_sets if key.startswith("perturbation:")]
 
 
 def robust_table(summary):
     """Each figure's mean and standard deviation over seeds."""
     trained = [name for name in perturbations_of(summary) if name not in SPEECH]
     rows = {
-        "CoNLL F1 on dev": lambda arm: np.array(arm["dev_f1"]["by_seed"]),
+        "CoNLL F1 on dev": lambda arm: np.array(arm.dev_f1.by_seed),
         "CoNLL F1 on test": lambda arm: by_seed(arm, "original"),
         "Mean loss under the eight perturbations that it trains on": lambda arm: mean_loss(arm, trained),
         "Mean loss under the four of speech": lambda arm: mean_loss(arm, SPEECH),
@@ -40,18 +40,18 @@ def robust_table(summary):
         "GAP, F1": lambda arm: by_seed(arm, "gap", "overall"),
         "GAP, bias": lambda arm: by_seed(arm, "gap", "feminine") / by_seed(arm, "gap", "masculine"),
     }
-    arms = summary["arms"]
+    arms = summary.arms
     cells = [
         [label, *(f"{scores.mean():.2f} ± {scores.std(ddof=1):.2f}" for scores in map(values, arms))]
         for label, values in rows.items()
     ]
-    cells.append(["Minutes of training", *(figure(arm["training_seconds"] / 60, ".1f") for arm in arms)])
-    return Table("robust against none, on base", ["", *(arm["name"] for arm in arms)], cells)
+    cells.append(["Minutes of training", *(figure(arm.training_seconds / 60, ".1f") for arm in arms)])
+    return Table("robust against none, on base", ["", *(arm.name for arm in arms)], cells)
 
 
 def adversaries_table(summary, fgsm_changes, seconds):
     """Means over seeds. The last row is the standard deviation between an arm's seeds, pooled over arms."""
-    arms, perturbations = summary["arms"], perturbations_of(summary)
+    arms, perturbations = summary.arms, perturbations_of(summary)
 
     def columns(arm):
         gap = np.mean([by_seed(arm, "challenge:winobias", f"type{kind}_gap") for kind in (1, 2)], axis=0)
@@ -60,15 +60,15 @@ def adversaries_table(summary, fgsm_changes, seconds):
             by_seed(arm, "no_leakage") - scores[0],
             *(-mean_loss(arm, [name]) for name in perturbations),
         ]
-        return [*scores, *changes, fgsm_changes[arm["name"]]]
+        return [*scores, *changes, fgsm_changes[arm.name]]
 
     values = np.array([columns(arm) for arm in arms])  # by arm, column and seed
     styles = [".1f"] * 3 + ["+z.1f"] * (len(perturbations) + 2)
     rows = [
         [
-            arm["name"],
+            arm.name,
             *map(figure, scores.mean(axis=1), styles),
-            f"{seconds[arm['name']] / seconds[summary['baseline']]:.1f}x",
+            f"{seconds[arm.name] / seconds[summary.baseline]:.1f}x",
         ]
         for arm, scores in zip(arms, values, strict=True)
     ]

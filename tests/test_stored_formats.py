@@ -61,13 +61,20 @@ def test_a_newer_format_is_refused_by_name(cli, stored, file):
     assert f"{path}: has format version 2, and this release reads up to 1" in outcome.stderr
 
 
-def test_an_ablation_gives_the_tables_that_it_gave(cli, stored, tmp_path):
+def test_an_ablation_gives_the_figures_that_it_gave(cli, stored, tmp_path):
     ablation = shutil.copytree(RELEASE / "ablation", tmp_path / "ablation")
     assert cli("report", ablation).status == 0
     options = ("--dry-run", "--ablation", ablation, "--out", tmp_path / "export")
     assert cli("push-to-hub", stored / "finished", *options).status == 0
-    for name in ("ablation.json", "tables.md"):
-        assert (tmp_path / "export" / "ablation" / name).read_bytes() == (ablation / name).read_bytes()
+    exported = tmp_path / "export" / "ablation"
+    assert (exported / "ablation.json").read_bytes() == (ablation / "ablation.json").read_bytes()
+    # Its verdicts are now worded as any other ablation's.
+    expected = re.sub(r"\| ±[\d.]+ \|", "| undecided |", (ablation / "tables.md").read_text("utf-8"))
+    expected = re.sub(" Needed is .*", "", expected).replace("Needed", "Verdict")
+    expected = expected.replace("within noise of the baseline", "undecided")
+    assert (exported / "tables.md").read_text("utf-8") == expected
+    assert cli("report", ablation, "--tables").status == 0
+    assert (ablation / "tables.csv").read_bytes() == (RELEASE / "ablation" / "tables.csv").read_bytes()
 
 
 def test_a_study_gives_the_tables_that_it_gave(cli, stored, tmp_path):

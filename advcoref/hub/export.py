@@ -12,6 +12,7 @@ from safetensors import SafetensorError
 from ..core.errors import AdvcorefError
 from ..core.files import PARTIAL, move_into_place, write_json, write_text
 from ..core.runs import FORMAT_VERSION, Run
+from ..evaluation.store import write_file
 from ..model.coref import CorefModel
 from ..network.config import CorefConfig
 from ..reports.ablation import ablation_blocks
@@ -76,7 +77,7 @@ class Release:
         tables = None
         if summary := self.ablation:
             tables = to_markdown(ablation_blocks(summary))
-            write_json(folder / "ablation" / FILE, summary)
+            write_file(folder / "ablation" / FILE, summary)
             write_text(folder / "ablation" / "tables.md", tables)
         card = make_card(
             repo, self.model.config, self.provenance, Run(folder), licence=self.licence, ablation=tables

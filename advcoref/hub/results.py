@@ -55,24 +55,25 @@ def public_results(run: Run, names: CorpusNames) -> dict[str, dict[str, Any]]:
 def public_ablation(folder: Path, names: CorpusNames) -> Summary:
     if not (folder / FILE).is_file():
         raise AdvcorefError(f"{folder} has no {FILE}. Give the folder of a finished `advcoref ablate`.")
-    summary = dict(read_summary(folder))
-    if names.is_private(summary["corpus"]):
-        summary["arms"] = [{**arm, "genres": {}} for arm in summary["arms"]]
-    summary["caveats"] = names.rename_in_caveats(summary["caveats"], summary["corpus"])
-    summary["corpus"] = names.rename(summary["corpus"])
-    if "/" not in (model := summary["settings"]["model"])["encoder"]:
+    summary = read_summary(folder)
+    if names.is_private(summary.corpus):
+        for arm in summary.arms:
+            arm.genres = {}
+    summary.caveats = names.rename_in_caveats(summary.caveats, summary.corpus)
+    summary.corpus = names.rename(summary.corpus)
+    if "/" not in (model := summary.settings["model"])["encoder"]:
         model["encoder"] = names.rename_in_file_name(model["encoder"])
 
     keys = {}
-    for key, test_set in summary["test_sets"].items():
-        test_set["corpus"], keys[key] = names.rename(test_set["corpus"]), key
+    for key, test_set in summary.test_sets.items():
+        test_set.corpus, keys[key] = names.rename(test_set.corpus), key
         if key.startswith(OTHER_CORPUS):
-            test_set["title"], keys[key] = test_set["corpus"], OTHER_CORPUS + test_set["corpus"]
-    summary["test_sets"] = {keys[key]: test_set for key, test_set in summary["test_sets"].items()}
-    for arm in summary["arms"]:
-        arm["figures"] = {keys[key]: figures for key, figures in arm["figures"].items()}
-    for contrast in summary.get("contrasts", ()):
-        contrast["tests"] = [keys[key] for key in contrast["tests"]]
+            test_set.title, keys[key] = test_set.corpus, OTHER_CORPUS + test_set.corpus
+    summary.test_sets = {keys[key]: test_set for key, test_set in summary.test_sets.items()}
+    for arm in summary.arms:
+        arm.figures = {keys[key]: figures for key, figures in arm.figures.items()}
+    for contrast in summary.contrasts:
+        contrast.tests = [keys[key] for key in contrast.tests]
     return summary
 
 

@@ -9,13 +9,13 @@ from ..core.files import write_text
 from ..core.tables import Block, Cell, Table, change, interval, p_value
 from ..evaluation.catalogue import TASKS
 from ..evaluation.task import Task
-from ..studies.analysis.summary import FILE, Summary, comparisons, measured_contrasts, read_summary
+from ..studies.analysis.summary import FILE, Comparison, Difference, Spread, Summary, read_summary
 from .charts import Range, colour, interval_chart, standalone
 from .markup import to_csv, to_latex, to_markdown
 from .verdicts import notes, shown_finding, verdicts
 
 PLOT = "differences.svg"
-FINDING_COLOURS = {"helps": colour(1), "hurts": colour(2), "equivalent": colour(3), "undecided": colour(0)}
+FINDING_COLOURS = {"helps": colour(1), "hurts": colour(2), "equivalent": colour(3)}
 
 
 def write_tables(summary: Summary, folder: Path) -> list[str]:
@@ -44,20 +44,14 @@ def redraw(folder: Path) -> list[str]:
 
 def verdict_chart(summary: Summary) -> str | None:
     """The contrasts, or if there are none each arm's differences from the baseline. The margin is shaded."""
-    named = [(own["name"], own) for own in measured_contrasts(summary)]
-    named = named or [(f"{arm} on {title}", own) for title, arm, own in comparisons(summary)]
-    ranges = [
-        Range(
-            name,
-            own["difference"],
-            own["interval"],
-            FINDING_COLOURS.get(own.get("finding", ""), colour(0)),
-            own.get("margin", 0),
-            shown_finding(own),
-        )
-        for name, own in named
-    ]
+    ranges = [as_range(contrast.name, contrast) for contrast in summary.measured_contrasts]
+    ranges = ranges or [as_range(f"{arm} on {title}", versus) for title, arm, versus in summary.comparisons()]
     return interval_chart(ranges, "Difference, with its 95% interval", wide=True) if ranges else None
+
+
+def as_range(label: str, versus: Comparison) -> Range:
+    shade = FINDING_COLOURS.get(versus.finding, colour(0))
+    return Range(label, versus.difference, versus.interval, shade, versus.margin, shown_finding(versus))
 
 
 def ablation_blocks(summary: Summary) -> list[Block]:
@@ -71,119 +65,108 @@ def ablation_tables(summary: Summary) -> list[Table]:
 
 class _ArmFigures:
     def __init__(self, summary: Summary, key: str, task: Task):
-        self.test_set, self.arms = summary["test_sets"][key], [arm["name"] for arm in summary["arms"]]
-        self._figures, self._task = [arm["figures"][key] for arm in summary["arms"]], task
-        self.is_other_corpus = key.startswith("corpus:")
+        self.test_set: Mapping[str, Any] = summary.test_sets[key].to_json()
+        self.arms, self.is_other_corpus = [arm.name for arm in summary.arms], key.startswith("corpus:")
+        self._figures, self._task = [arm.figures[key] for arm in summary.arms], task
 
     def means(self, figure: str) -> list[float]:
-        return [own[figure]["mean"] for own in self._figures]
+        return [arm[figure].mean for arm in self._figures]
 
     def cells(self, figure: str) -> list[Cell]:
-        means = self.means(figure)
+        means, is_main = self.means(figure), figure == self._task.main_figure
         return [
             Cell(
-                _mean_and_spread(own),
-                best=own["mean"] == max(means) > min(means) and figure not in self._task.unranked,
-                significant=figure == self._task.main_figure
-                and _is_significant(own.get("versus_baseline", {})),
+                _mean_and_spread(spread),
+                best=spread.mean == max(means) > min(means) and figure not in self._task.unranked,
+                significant=bool(
+                    is_main and spread.versus_baseline and spread.versus_baseline.is_significant
+                ),
             )
-            for own in (arm[figure] for arm in self._figures)
+            for spread in (arm[figure] for arm in self._figures)
         ]
 
 
 def _scores(summary: Summary) -> Iterator[Table]:
     for task in TASKS:
-        if keys := [key for key, own in summary["test_sets"].items() if own["kind"] == task.kind]:
+        if keys := [key for key, test_set in summary.test_sets.items() if test_set.kind == task.kind]:
             yield from task.arm_tables([_ArmFigures(summary, key, task) for key in keys])
 
 
 def _differences(summary: Summary) -> Table:
-    rows = [((title, name), own) for title, name, own in comparisons(summary)]
-    return _comparison_table(f"Differences from {summary['baseline']}", ("Test set", "Arm"), rows, summary)
+    rows = [((title, arm), versus) for title, arm, versus in summary.comparisons()]
+    return _comparison_table(
+        f"Differences from {summary.baseline}", ("Test set", "Arm"), rows, summary.margin
+    )
 
 
 def _contrasts(summary: Summary) -> Table:
-    rows = [((own["name"],), own) for own in measured_contrasts(summary)]
-    return _comparison_table("The planned contrasts", ("Contrast",), rows, summary)
+    rows = [((contrast.name,), contrast) for contrast in summary.measured_contrasts]
+    return _comparison_table("The planned contrasts", ("Contrast",), rows, summary.margin)
 
 
 def _comparison_table(
-    title: str,
-    labels: Sequence[str],
-    rows: Sequence[tuple[Sequence[str], Mapping[str, Any]]],
-    summary: Summary,
+    title: str, labels: Sequence[str], rows: Sequence[tuple[Sequence[str], Comparison]], usual_margin: float
 ) -> Table:
-    has_verdicts, has_dev = "margin" in summary, any("without_dev" in own for _, own in rows)
+    has_dev = any(versus.without_dev for _, versus in rows)
 
-    def cells(own: Mapping[str, Any]) -> Iterator[object]:
-        yield change(own["difference"])._replace(significant=_is_significant(own))
-        last = shown_finding(own) if has_verdicts else f"±{own['needed']:.2f}"
-        if has_verdicts and own["margin"] != summary["margin"]:
-            last += f" (margin {own['margin']:g})"
-        test = (interval(own["interval"]), p_value(own["p_holm"]), last)
-        yield from test if own["covers"] else [None] * len(test)
+    def cells(versus: Comparison) -> Iterator[object]:
+        yield change(versus.difference)._replace(significant=versus.is_significant)
+        verdict = shown_finding(versus) + f" (margin {versus.margin:g})" * (versus.margin != usual_margin)
+        test = (interval(versus.interval), p_value(versus.p_holm), verdict)
+        yield from test if versus.covers else [None] * len(test)
         if has_dev:
-            rest = own.get("without_dev")
-            yield (
-                rest and f"{change(rest['difference']).text} ± {rest['interval'][1] - rest['difference']:.2f}"
-            )
+            rest = versus.without_dev
+            yield rest and f"{change(rest.difference).text} ± {rest.interval[1] - rest.difference:.2f}"
 
-    header = [*labels, "Diff.", "95% interval", "p", "Verdict" if has_verdicts else "Needed"]
-    header += ["Without dev"] * has_dev
-    return Table(title, header, ([*names, *cells(own)] for names, own in rows), labels=len(labels))
+    header = [*labels, "Diff.", "95% interval", "p", "Verdict", *["Without dev"] * has_dev]
+    return Table(title, header, ([*names, *cells(versus)] for names, versus in rows), labels=len(labels))
 
 
 def _sweep(summary: Summary) -> Table:
     rows = (
-        (own["name"], Cell(_mean_and_spread(own["dev_f1"]), own["chosen"]), "yes" * own["chosen"])
-        for own in summary["sweep"]
+        (setting.name, Cell(_mean_and_spread(setting.dev_f1), setting.chosen), "yes" * setting.chosen)
+        for setting in summary.sweep
     )
     return Table("The sweep, on dev only", ["Setting", "Dev CoNLL F1", "Chosen"], rows)
 
 
 def figure_rows(summary: Summary) -> list[dict[str, Any]]:
     """Every figure and then every contrast, unrounded, a row each."""
-    rows = []
-    for arm in summary["arms"]:
-        for key, figures in arm["figures"].items():
-            for name, own in figures.items():
-                versus = own.get("versus_baseline", {})
-                rows.append(
-                    {
-                        "arm": arm["name"],
-                        "corpus": summary["test_sets"][key]["corpus"],
-                        "test_set": key,
-                        "figure": name,
-                        "seeds": len(own["by_seed"]),
-                        "mean": own["mean"],
-                        "std": own["std"],
-                        **_comparison_columns(versus),
-                    }
-                )
-    for own in measured_contrasts(summary):
-        names = {"arm": " minus ".join(own["arms"]), "test_set": " minus ".join(own["tests"])}
-        rows.append({**names, "figure": own["figure"], **_comparison_columns(own), "contrast": own["name"]})
+    rows = [
+        {
+            "arm": arm.name,
+            "corpus": summary.test_sets[key].corpus,
+            "test_set": key,
+            "figure": name,
+            "seeds": len(spread.by_seed),
+            "mean": spread.mean,
+            "std": spread.std,
+            **_comparison_columns(spread.versus_baseline),
+        }
+        for arm in summary.arms
+        for key, figures in arm.figures.items()
+        for name, spread in figures.items()
+    ]
+    for contrast in summary.measured_contrasts:
+        names = {"arm": " minus ".join(contrast.arms), "test_set": " minus ".join(contrast.tests)}
+        rows.append(
+            names | {"figure": contrast.figure, **_comparison_columns(contrast), "contrast": contrast.name}
+        )
     columns = dict.fromkeys(column for row in rows for column in row)
     return [columns | row for row in rows]
 
 
-def _comparison_columns(versus: Mapping[str, Any]) -> dict[str, Any]:
-    def bounds(own: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
-        values = (own.get("difference"), *own.get("interval", (None, None)))
-        return {
-            prefix + name: value for name, value in zip(("difference", "low", "high"), values, strict=True)
-        }
+def _comparison_columns(versus: Comparison | None) -> dict[str, Any]:
+    def bounds(found: Difference, prefix: str = "") -> dict[str, float]:
+        low, high = found.interval
+        return {f"{prefix}difference": found.difference, f"{prefix}low": low, f"{prefix}high": high}
 
-    tests = {column: versus.get(column) for column in ("p", "p_holm", "needed", "verdict")}
-    tests |= {column: versus[column] for column in ("finding", "margin", "cannot_tell") if column in versus}
-    return (
-        bounds(versus) | tests | (bounds(rest, "without_dev_") if (rest := versus.get("without_dev")) else {})
-    )
+    if not versus:
+        return dict.fromkeys(("difference", "low", "high", "p", "p_holm", "needed", "verdict"))
+    tests = {"p", "p_holm", "needed", "verdict", "finding", "margin", "cannot_tell"}
+    columns = bounds(versus) | versus.model_dump(include=tests, exclude_unset=True)
+    return columns | (bounds(versus.without_dev, "without_dev_") if versus.without_dev else {})
 
 
-def _is_significant(versus: Mapping[str, Any]) -> bool:
-    return versus.get("verdict") in ("better", "worse")
-
-
-def _mean_and_spread(own: Mapping[str, Any]) -> str:
-    return f"{own['mean']:.2f}" + ("" if own["std"] is None else f" ± {own['std']:.2f}")
+def _mean_and_spread(spread: Spread) -> str:
+    return f"{spread.mean:.2f}" + ("" if spread.std is None else f" ± {spread.std:.2f}")

@@ -13,7 +13,8 @@ from ..evaluation import Result
 from ..evaluation.store import read_results
 from ..leakage import Renamer
 from ..model.placement import load_model
-from ..studies.analysis.summary import FILE, genre_scores, read_summary
+from ..studies.analysis.summarise import genre_scores
+from ..studies.analysis.summary import FILE, read_summary
 from . import sections
 from .ablation import ablation_tables
 from .charts import colour
@@ -50,28 +51,26 @@ def render_report(folder: Path, *, passages: int = 3) -> str:
 def _ablation_page(folder: Path) -> dict[str, Any]:
     summary = read_summary(folder)
     systems = [
-        Series(
-            arm["name"], colour(place), [run for name in arm["runs"] if (run := Run(folder / name)).exists]
-        )
-        for place, arm in enumerate(summary["arms"])
+        Series(arm.name, colour(place), [run for name in arm.runs if (run := Run(folder / name)).exists])
+        for place, arm in enumerate(summary.arms)
     ]
     return {
         "kind": "ablation",
-        "title": f"Do the adversaries help on {summary['corpus']}?",
+        "title": f"Do the adversaries help on {summary.corpus}?",
         "facts": {
-            "Preset": summary["settings"]["preset"],
-            "Encoder": summary["settings"]["model"]["encoder"],
+            "Preset": summary.settings["preset"],
+            "Encoder": summary.settings["model"]["encoder"],
             "Arms": len(systems),
-            "Seeds": len(summary["seeds"]),
-            **({"Folds": summary["folds"]} if summary.get("folds") else {}),
+            "Seeds": len(summary.seeds),
+            **({"Folds": summary.folds} if summary.folds else {}),
         },
-        "caveats": summary["caveats"],
+        "caveats": summary.caveats,
         "findings": verdicts(summary),
-        "notes": [note for note in notes(summary) if note not in summary["caveats"]],
+        "notes": [note for note in notes(summary) if note not in summary.caveats],
         "systems": systems,
         "tables": ablation_tables(summary),
         "differences": sections.arm_differences(summary, systems),
-        "genres": sections.genre_table({arm["name"]: arm["genres"] for arm in summary["arms"]}),
+        "genres": sections.genre_table({arm.name: arm.genres for arm in summary.arms}),
     }
 
 
@@ -79,7 +78,9 @@ def _run_page(run: Run) -> dict[str, Any]:
     record, results = run.read_record(), read_results(run, Result)
     system = Series(record.adversary["name"], colour(1), [run])
     test_hash = record.data["splits"].get("test", {}).get("hash")
-    standard = [own for own in results.values() if own.data_hash == test_hash and not own.settings][:1]
+    standard = [
+        result for result in results.values() if result.data_hash == test_hash and not result.settings
+    ][:1]
     blocks = list(stored_results(results))
     facts = {"Preset": record.config["preset"], "Adversary": system.name, "Seed": record.config["seed"]}
     if record.finished:

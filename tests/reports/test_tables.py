@@ -1,13 +1,16 @@
 import csv
 import io
 
+import pytest
 from markdown_it import MarkdownIt
+from summaries import summary_of
 
 from advcoref.core.tables import Cell, Table
 from advcoref.reports.markup import to_csv, to_latex, to_markdown
-from advcoref.reports.verdicts import verdicts
+from advcoref.reports.verdicts import shown_finding, verdicts
 from advcoref.scoring.effects import Effect
 from advcoref.studies.analysis.comparisons import judge
+from advcoref.studies.analysis.summary import Comparison
 from advcoref_cli.output import show
 
 NAME = "<b>[bold]a|b[/bold]\n\n*c* \\input{d} 5% & $e_f$ #~^ ![g](h)"
@@ -17,9 +20,13 @@ TABLE = Table(NAME, [NAME, "F1"], [[Cell(NAME), Cell("-1.50 ± 0.20", best=True,
 def test_markdown_keeps_text_as_text():
     tokens = MarkdownIt("commonmark").enable("table").parse(to_markdown([TABLE, NAME]))
     inlines = [token.children for token in tokens if token.type == "inline"]
-    assert {child.type for own in inlines for child in own} == {"text", "strong_open", "strong_close"}
+    assert {child.type for children in inlines for child in children} == {
+        "text",
+        "strong_open",
+        "strong_close",
+    }
     name = " ".join(NAME.split())
-    texts = ["".join(child.content for child in own) for own in inlines]
+    texts = ["".join(child.content for child in children) for children in inlines]
     assert texts == [name, name, "F1", name, "-1.50 ± 0.20 *", name]
 
 
@@ -46,25 +53,12 @@ def test_the_terminal_keeps_text_as_text(cli, capsys):
 
 
 def test_verdicts_follow_the_corrected_p_value_and_the_margin():
-    def figures(difference, p_holm, seeds=3):
-        return {
-            "conll_f1": {"versus_baseline": judge(Effect(difference, seeds, 30, 0.01, 0, 0), p_holm, 2, 1)}
-        }
+    def versus(difference, p_holm, seeds=3):
+        return judge(Effect(difference, seeds, 30, 0.01, 0, 0), p_holm, 2, 1)
 
     # With two degrees of freedom the interval is ±0.43, so 0.56 lies just within the margin.
-    own = {
-        "A": figures(2, 0.0004),
-        "B": figures(-1, 0.02),
-        "C": figures(0.58, 0.07),
-        "D": figures(-0.56, 0.07),
-    }
-    summary = {
-        "test_sets": {key: {"title": key, "kind": "clusters"} for key in own},
-        "arms": [
-            {"name": "x", "figures": own},
-            {"name": "y", "figures": dict.fromkeys(own, figures(0, 0.001, seeds=1))},
-        ],
-    }
+    tests = {"A": versus(2, 0.0004), "B": versus(-1, 0.02), "C": versus(0.58, 0.07), "D": versus(-0.56, 0.07)}
+    summary = summary_of({"x": tests, "y": dict.fromkeys(tests, versus(0, 0.001, seeds=1))})
     assert verdicts(summary) == [
         "x helps on A (+2.00, p < 0.001). x hurts on B (-1.00, p = 0.020). It is equivalent to the baseline, "
         "within ±1, on D. It is undecided on C. On C the difference is +0.58, and it would "
@@ -72,9 +66,20 @@ def test_verdicts_follow_the_corrected_p_value_and_the_margin():
         "The study cannot tell how y compares on any test set: "
         "one run an arm does not show the luck of training.",
     ]
-    released = [figure["conll_f1"]["versus_baseline"]["verdict"] for figure in own.values()]
-    assert released == ["better", "worse", "noise", "noise"]
+    assert [comparison.verdict for comparison in tests.values()] == ["better", "worse", "noise", "noise"]
+
+
+@pytest.mark.parametrize(
+    ("verdict", "shown"),
+    [("better", "helps"), ("worse", "hurts"), ("noise", "undecided"), ("undecided", "cannot tell")],
+)
+def test_a_verdict_of_format_version_1_is_shown_as_a_finding(verdict, shown):
+    stored = {"difference": 1.0, "interval": [0.0, 2.0], "covers": ["seeds"], "verdict": verdict}
+    stored |= {"p": 0.05, "p_holm": 0.05, "needed": 1.0}
+    comparison = Comparison.from_json(stored)
+    assert (shown_finding(comparison), comparison.to_json()) == (shown, stored)
+    assert comparison.is_significant == (verdict in ("better", "worse"))
 
 
 def test_a_wider_gap_is_never_said_to_help():
-    assert judge(Effect(2, 3, 30, 0.01, 0, 0), 0.001, 1, 1, is_ranked=False)["finding"] == "higher"
+    assert judge(Effect(2, 3, 30, 0.01, 0, 0), 0.001, 1, 1, is_ranked=False).finding == "higher"

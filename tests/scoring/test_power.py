@@ -46,7 +46,7 @@ def pilot_and_study(random, seeds, folds, documents, by_run, by_document, by_bot
 def test_the_designs_have_the_power_that_is_promised(world):
     random = np.random.default_rng(0)
     studies = [study for _ in range(PILOTS) if (study := pilot_and_study(random, *world)[1])]
-    achieved = np.mean([judge(study, study.p, 1, MARGIN)["finding"] == "equivalent" for study in studies])
+    achieved = np.mean([judge(study, study.p, 1, MARGIN).finding == "equivalent" for study in studies])
     seeds = np.median([study.seeds for study in studies])
     print(f"{world}: {len(studies)} designs, with a median of {seeds:g} seeds and a power of {achieved:.0%}")
     assert len(studies) > 2 / 3 * PILOTS  # each of these worlds has a design

@@ -16,7 +16,7 @@ from advcoref.core.runs import Run, latest_run
 from advcoref.data.corpus import open_corpus
 from advcoref.data.formats import write_documents
 from advcoref.evaluation import suite
-from advcoref.studies.design import plan
+from advcoref.studies.design import jobs
 from advcoref.studies.running.estimate import Estimate
 
 FAILING = """
@@ -129,7 +129,7 @@ def test_a_run_is_reused_only_if_everything_matches(ablate, finished, monkeypatc
         finished.plugin.write_bytes(source)
     for name, other in (("version", "99"), ("fingerprint", "edited"), ("_starting_point", ["other weights"])):
         with monkeypatch.context() as patch:
-            patch.setattr(plan, name, lambda *_, other=other: other)
+            patch.setattr(jobs, name, lambda *_, other=other: other)
             assert reused() == []
 
 

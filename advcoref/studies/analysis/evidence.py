@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +13,7 @@ from ...evaluation import Result
 from ...evaluation.task import SuiteEntry, Task
 from ...scoring.effects import Effect, Term, measure_contrast
 from ...scoring.ratios import Floats
-from ..design.plan import Job
+from ..design.jobs import Job
 
 
 @dataclass(frozen=True)
@@ -28,8 +29,8 @@ class Evidence:
 
     task: Task
     counts: Mapping[str, Mapping[int, Floats]]  # by arm and seed
-    folds: Mapping[int, NDArray[np.int_]]  # by seed, each document's fold; empty unless folds share them out
-    untuned: NDArray[np.bool_] | None = None  # which documents are not in the corpus's own dev split
+    folds: Mapping[int, NDArray[np.int_]]  # each document's fold, by seed; empty without cross-validation
+    outside_dev: NDArray[np.bool_] | None = None  # marks the documents outside the corpus's dev split
 
     def by_seed(self, arm: str) -> dict[str, Floats]:
         """Each figure, [seeds]."""
@@ -37,52 +38,52 @@ class Evidence:
         return {name: values.mean(axis=1) for name, values in figures.items()}
 
 
-Cell = tuple[int, Evidence, str]  # a sign, a test set and an arm
+class SignedArm(NamedTuple):
+    """An arm's figures on one test set, to be added or subtracted."""
+
+    sign: int
+    evidence: Evidence
+    arm: str
 
 
 def gather(entry: SuiteEntry, arms: Mapping[str, Sequence[ScoredRun]], corpus: Corpus) -> Evidence:
     """Each arm's runs hold every fold of each of their seeds, in order."""
     first = next(iter(arms.values()))[0]
-    is_pooled = first.job.trial.corpus.fold is not None and entry.corpus is None
+    is_pooled = first.job.replicate.corpus.fold is not None and entry.corpus is None
     documents = corpus.pooled() if is_pooled else []
     counts: dict[str, dict[int, Floats]] = {name: {} for name in arms}
     folds = {}
     for name, runs in arms.items():
-        for seed, own in by_seed(runs).items():
-            parts = [run.results[entry.key].counts for run in own]
+        for seed, seed_runs in by_seed(runs).items():
+            parts = [run.results[entry.key].counts for run in seed_runs]
             if is_pooled:
-                tested = [
-                    fold.positions(documents)["test"] for run in own if (fold := run.job.trial.corpus.fold)
-                ]
+                dealt = (run.job.replicate.corpus.fold for run in seed_runs)
+                tested = [fold.positions(documents)["test"] for fold in dealt if fold]
                 order = np.argsort(np.concatenate(tested))
                 folds[seed] = np.repeat(np.arange(len(tested)), list(map(len, tested)))[order]
                 parts = [np.concatenate(parts)[order]]
             counts[name][seed] = np.stack(parts)
-    untuned = None
+    outside_dev = None
     if is_pooled and corpus.is_split and "dev" in corpus.splits:
         dev = set(map(id, corpus.documents("dev")))
-        untuned = np.array([id(document) not in dev for document in documents])
-    return Evidence(first.results[entry.key].task, counts, folds, untuned)
+        outside_dev = np.array([id(document) not in dev for document in documents])
+    return Evidence(first.results[entry.key].task, counts, folds, outside_dev)
 
 
 def by_seed(runs: Sequence[ScoredRun]) -> dict[int, list[ScoredRun]]:
-    return {seed: list(own) for seed, own in groupby(runs, lambda run: run.job.trial.seed)}
+    return {seed: list(group) for seed, group in groupby(runs, lambda run: run.job.replicate.seed)}
 
 
-def measure(cells: Sequence[Cell], *, untuned: bool = False) -> dict[str, Effect]:
-    """Each figure's signed sum over the seeds that all the cells have. Empty if there is nothing to measure.
-
-    Args:
-        untuned: leave out the documents of the corpus's own dev split.
-    """
-    first = cells[0][1]
-    seeds = sorted(set.intersection(*(set(own.counts.get(arm, ())) for _, own, arm in cells)))
-    if not seeds or (untuned and first.untuned is None):
-        return {}
-    kept = first.untuned if untuned else slice(None)
-    terms = [
-        Term(sign, np.concatenate([own.counts[arm][seed] for seed in seeds])[:, kept])
-        for sign, own, arm in cells
+def measure(terms: Sequence[SignedArm], figure: str, *, without_dev: bool = False) -> Effect | None:
+    """The figure's signed sum over the seeds that all the terms have. None if there is nothing to measure."""
+    first = terms[0].evidence
+    seeds = sorted(set.intersection(*(set(evidence.counts.get(arm, ())) for _, evidence, arm in terms)))
+    if not seeds or (without_dev and first.outside_dev is None):
+        return None
+    kept = first.outside_dev if without_dev else slice(None)
+    counts = [
+        Term(sign, np.concatenate([evidence.counts[arm][seed] for seed in seeds])[:, kept])
+        for sign, evidence, arm in terms
     ]
     folds = np.stack([first.folds[seed][kept] for seed in seeds]) if first.folds else None
-    return measure_contrast(terms, first.task.mean_figures, folds)
+    return measure_contrast(counts, first.task.mean_figures, folds)[figure]

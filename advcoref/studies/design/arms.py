@@ -20,7 +20,7 @@ class ArmSetting:
     config: TrainConfig  # of its first seed
 
 
-Arm = tuple[ArmSetting, ...]  # one of them is chosen on dev
+Arm = tuple[ArmSetting, ...]  # the settings that a sweep tries, of which the best on dev is tested
 
 
 def make_arms(
@@ -30,21 +30,18 @@ def make_arms(
     alphas: Sequence[float] = (),
     standing: Sequence[str] = STANDING_ARMS,
 ) -> list[Arm]:
-    """The `standing` arms, the baseline first, and then `specs`.
-
-    `layers` are `make_config`'s, and stand in for any list that is empty.
-    """
-    own = {name: layer[name] for layer in layers for name in ("adversary", "eps", "norm") if name in layer}
-    shared = [{name: value for name, value in layer.items() if name not in own} for layer in layers]
+    """The `standing` arms, baseline first, and then `specs`. An empty list defers to `layers`."""
+    given = {name: layer[name] for layer in layers for name in ("adversary", "eps", "norm") if name in layer}
+    shared = [{name: value for name, value in layer.items() if name not in given} for layer in layers]
     base = make_config(*shared)
     candidates: dict[TrainConfig, ArmSetting] = {}
-    sizes: list[Any] = list(eps) or [own.get("eps")]
+    sizes: list[Any] = list(eps) or [given.get("eps")]
     arms = []
-    for spec in (*standing, *(specs or [str(own.get("adversary", standing[0]))])):
+    for spec in (*standing, *(specs or [str(given.get("adversary", standing[0]))])):
         arm = []
         for size, alpha in product(sizes, alphas or [base.alpha]):
             adversaries = parse_adversary(
-                spec, fresh=base.model.tunes_every_layer, eps=size, norm=own.get("norm")
+                spec, fresh=base.model.tunes_every_layer, eps=size, norm=given.get("norm")
             )
             config = make_config(*shared, {"adversary": adversaries.spec, "alpha": alpha})
             if not adversaries.perturber:  # alpha changes nothing, so every sweep can share these runs
@@ -59,7 +56,7 @@ def make_arms(
 def find_arm(spec: str, arms: Sequence[Arm]) -> Arm:
     """The arm with exactly these settings. A bare name also finds the only arm of that name."""
     wanted = parse_adversary(spec)
-    found = [arm for arm in arms if any(own.adversaries.spec == wanted.spec for own in arm)]
+    found = [arm for arm in arms if any(setting.adversaries.spec == wanted.spec for setting in arm)]
     found = found or [arm for arm in arms if arm[0].adversaries.name == spec]
     if len(found) != 1:
         raise unknown("arm", spec, (arm[0].name for arm in arms))

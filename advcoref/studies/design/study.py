@@ -47,7 +47,7 @@ class Study:
 
 class PlannedContrast(NamedTuple):
     name: str
-    arms: Sequence[int]  # places among the ablation's
+    arms: Sequence[int]  # indices into the ablation's arms
     tests: Sequence[str]  # keys of the suite's entries
     figure: str
     margin: float
@@ -58,9 +58,9 @@ def make_study(table: object, flags: Mapping[str, Any]) -> Study:
     if not isinstance(table, Mapping):
         raise AdvcorefError("study is a table: write [study], with its settings under it.")
     contrasts = table.get("contrasts", [])
-    if not (isinstance(contrasts, list) and all(isinstance(own, Mapping) for own in contrasts)):
+    if not (isinstance(contrasts, list) and all(isinstance(item, Mapping) for item in contrasts)):
         raise AdvcorefError("Write each contrast as a table, under a line [[study.contrasts]].")
-    values = {**table, "contrasts": [build(Contrast, own, "contrast") for own in contrasts]}
+    values = {**table, "contrasts": [build(Contrast, item, "contrast") for item in contrasts]}
     written = build(Study, values, "[study]")
     for name, value in flags.items():
         values[name] = (*getattr(written, name), *value) if isinstance(value, list | tuple) else value
@@ -68,13 +68,13 @@ def make_study(table: object, flags: Mapping[str, Any]) -> Study:
     check_challenges(study.challenges)
     for spec in study.perturbations:
         parse_perturbation(spec)
-    if len({own.name for own in study.contrasts}) < len(study.contrasts):
+    if len({contrast.name for contrast in study.contrasts}) < len(study.contrasts):
         raise AdvcorefError("Two contrasts have the same name. Give each its own.")
     return study
 
 
 def plan_contrasts(study: Study, arms: Sequence[Arm], suite: Suite) -> list[PlannedContrast]:
-    """Checked before anything is trained."""
+    """Checks the contrasts against the arms and the test sets, before anything is trained."""
     planned = []
     for contrast in study.contrasts:
         try:
@@ -89,10 +89,12 @@ def _plan(contrast: Contrast, arms: Sequence[Arm], suite: Suite, margin: float) 
     keys = [_test_key(name, suite) for name in contrast.tests]
     if len(chosen) == len(keys) == 1 or chosen[1:] == chosen[:1] or keys[1:] == keys[:1]:
         raise AdvcorefError("Name two different arms, or two different test sets, or both.")
-    found = [(entry, own) for entry, own in suite.benchmarks.items() if entry.key in keys]
-    if len({(entry.corpus, len(own.test_set.documents)) for entry, own in found}) > 1:
+    found = [
+        (entry, benchmark.test_set) for entry, benchmark in suite.benchmarks.items() if entry.key in keys
+    ]
+    if len({(entry.corpus, len(test_set.documents)) for entry, test_set in found}) > 1:
         raise AdvcorefError("Its test sets must be versions of the same documents, one for one.")
-    task = found[0][1].test_set.task
+    task = found[0][1].task
     if (figure := contrast.figure or task.main_figure) not in task.labels:
         raise unknown("figure", figure, task.labels)
     return PlannedContrast(contrast.name, chosen, keys, figure, margin)

@@ -12,18 +12,20 @@ from typing import Any
 
 from ...core.document import Document
 from ...core.errors import AdvcorefError
-from ...core.files import write_json, write_text
+from ...core.files import write_text
 from ...core.runs import Run, slug
 from ...data.corpus import open_corpus
 from ...evaluation import Result
+from ...evaluation.store import write_file
 from ...evaluation.suite import Suite, prepare_suite
 from ...model.coref import CorefModel
 from ...model.placement import load_model
 from ...training.preparation import prepare_model, read_splits
 from ..analysis.evidence import ScoredRun, by_seed
-from ..analysis.summary import FILE, Summary, spread, summarise
+from ..analysis.summarise import summarise
+from ..analysis.summary import FILE, Spread, Summary, SweptSetting
 from ..design.arms import Arm
-from ..design.plan import MARKER, AblationPlan, Job, make_plan, make_trials
+from ..design.jobs import MARKER, AblationPlan, Job, make_plan, make_replicates
 from ..design.study import PlannedContrast, Study, plan_contrasts
 from .estimate import Estimate, estimate_time
 from .shards import Shard, merge_runs
@@ -60,16 +62,16 @@ class Ablation:
         base, self.shard, self._processes = arms[0][0].config, shard, processes
         self.study = replace(study or Study(), **settings)
         corpus = open_corpus(base.data, split_seed=base.split_seed, language=base.language)
-        trials = make_trials(corpus, range(base.seed, base.seed + self.study.seeds), self.study.folds)
-        splits = read_splits(first := trials[0].corpus)
+        replicates = make_replicates(corpus, range(base.seed, base.seed + self.study.seeds), self.study.folds)
+        splits = read_splits(first := replicates[0].corpus)
         if not splits.get("test"):
             raise AdvcorefError(f"{corpus.name} has no test documents, and an ablation is scored on them.")
         self._subfolder = slug(corpus.name) if in_subfolder else ""
         self._model: CorefModel = prepare_model(base, first, splits["train"])
-        self.plan = make_plan(arms, trials, corpus, self._model, out and out / self._subfolder)
+        self.plan = make_plan(arms, replicates, corpus, self._model, out and out / self._subfolder)
         self.jobs = shard.of(self.plan.jobs) if shard else self.plan.jobs
         self.failures: dict[str, str] = {}  # why, by the job's name, seed and fold
-        self._suites: dict[str, Suite] = {}  # by the source of a trial's corpus
+        self._suites: dict[str, Suite] = {}  # by the source of a replicate's corpus
 
     @property
     def pending(self) -> list[Job]:
@@ -82,17 +84,19 @@ class Ablation:
     @cached_property
     def suite(self) -> Suite:
         """The test sets of the first run."""
-        corpus, own = (self.jobs or self.plan.jobs)[0].trial.corpus, self.study
-        suite = prepare_suite(corpus, own.renamings, own.perturbations, own.challenges, own.other_corpora)
+        corpus, study = (self.jobs or self.plan.jobs)[0].replicate.corpus, self.study
+        suite = prepare_suite(
+            corpus, study.renamings, study.perturbations, study.challenges, study.other_corpora
+        )
         return self._suites.setdefault(corpus.source, suite)
 
     def check_contrasts(self) -> list[PlannedContrast]:
         return plan_contrasts(self.study, self.plan.arms, self.suite)
 
     def suite_of(self, job: Job) -> Suite:
-        first, corpus = self.suite, job.trial.corpus
+        first, corpus = self.suite, job.replicate.corpus
         if corpus.source not in self._suites:
-            log.info("Preparing the test sets of %s.", job.trial)
+            log.info("Preparing the test sets of %s.", job.replicate)
             self._suites[corpus.source] = first.on(corpus)
         return self._suites[corpus.source]
 
@@ -100,7 +104,9 @@ class Ablation:
     def _unscored(self) -> list[tuple[Job, Sequence[Document]]]:
         """The texts of each test set that a run still lacks."""
         suites = ((job, self.suite_of(job)) for job in self.jobs)
-        return [(job, own.benchmarks[entry].texts) for job, own in suites for entry in own.missing(job.run)]
+        return [
+            (job, suite.benchmarks[entry].texts) for job, suite in suites for entry in suite.missing(job.run)
+        ]
 
     @cached_property
     def _unread(self) -> list[Document]:
@@ -108,13 +114,13 @@ class Ablation:
         if not (cache := self._model.feature_cache):
             return []
         plan, schedule, pending = self.plan, self.plan.jobs[0].config.schedule, self.pending
-        texts = [own for _, own in self._unscored] + (list(plan.splits.values()) if pending else [])
+        texts = [unscored for _, unscored in self._unscored] + (list(plan.splits.values()) if pending else [])
         epochs = math.ceil(schedule.max_steps / len(plan.first_epoch)) or schedule.epochs
         adversaries = {setting.name: setting.adversaries for setting in plan.candidates}
         # Rewriting takes time, and later folds mostly ask for the same texts. They encode the rest.
-        first = [job for job in pending if job.trial.corpus is pending[0].trial.corpus]
+        first = [job for job in pending if job.replicate.corpus is pending[0].replicate.corpus]
         for job, epoch in product(first, range(min(epochs, EPOCHS_AHEAD))):
-            train = job.trial.corpus.documents("train")
+            train = job.replicate.corpus.documents("train")
             with suppress(Exception, SystemExit):  # a plugin's fault is for its own run to report
                 if augmentation := adversaries[job.name].augmentation:
                     augmentation.use_language(plan.corpus.language)
@@ -179,10 +185,10 @@ class Ablation:
         results = self._score([job for job in dev if job.name in chosen], on_progress)
         arms = {}
         for name in chosen:
-            runs = [ScoredRun(job, dev[job], own) for job, own in results.items() if job.name == name]
+            runs = [ScoredRun(job, dev[job], scores) for job, scores in results.items() if job.name == name]
             # A seed that lacks a fold has not tested every document.
             arms[name] = [
-                run for own in by_seed(runs).values() if len(own) == (plan.folds or 1) for run in own
+                run for folds in by_seed(runs).values() if len(folds) == (plan.folds or 1) for run in folds
             ]
         if not any(arms.values()):
             raise AdvcorefError(
@@ -198,7 +204,7 @@ class Ablation:
             sweep=sweep,
             failed=[job for job in plan.jobs if str(job) in self.failures],
         )
-        write_json(plan.folder / FILE, summary)
+        write_file(plan.folder / FILE, summary)
         return summary
 
     def _score(self, jobs: Sequence[Job], on_progress: Progress) -> dict[Job, dict[str, Result]]:
@@ -229,13 +235,15 @@ def _dev_f1(job: Job) -> float:
     return float(job.record().summary["dev_f1"])
 
 
-def _choose_settings(plan: AblationPlan, dev: Mapping[Job, float]) -> tuple[list[str], list[dict[str, Any]]]:
+def _choose_settings(plan: AblationPlan, dev: Mapping[Job, float]) -> tuple[list[str], list[SweptSetting]]:
     """Each arm's best mean on dev, among its settings that finished the most seeds. And all those tried."""
     chosen, sweep = [], []
     for arm in plan.arms:
-        scores = {own.name: [dev[job] for job in plan.jobs_of(own) if job in dev] for own in arm}
-        best, _ = max(scores.items(), key=lambda own: (len(own[1]), sum(own[1])))
+        scores = {setting.name: [dev[job] for job in plan.jobs_of(setting) if job in dev] for setting in arm}
+        best, _ = max(scores.items(), key=lambda item: (len(item[1]), sum(item[1])))
         chosen.append(best)
         tried = [name for name in scores if scores[name] and len(arm) > 1]
-        sweep += [{"name": name, "dev_f1": spread(scores[name]), "chosen": name == best} for name in tried]
+        sweep += [
+            SweptSetting(name=name, dev_f1=Spread.of(scores[name]), chosen=name == best) for name in tried
+        ]
     return chosen, sweep

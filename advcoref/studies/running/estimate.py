@@ -13,7 +13,7 @@ from ...model.coref import CorefModel
 from ...model.devices import choose_device
 from ...training.objective import Objective
 from ...training.windows import window_batch
-from ..design.plan import AblationPlan, Job
+from ..design.jobs import AblationPlan, Job
 
 SAMPLE_WORDS = 500
 
@@ -57,14 +57,14 @@ def estimate_time(
     cache, training = model.feature_cache, 0.0
     encoding = per_word(lambda: cache.transformer.features(batch.documents)) if cache and unread else 0.0
     reading = per_word(lambda: model.link(batch.documents))
-    step_words = sum(own.stop - own.start for step in epoch for own in step) / len(epoch)
+    step_words = sum(part.stop - part.start for step in epoch for part in step) / len(epoch)
     for arm in plan.arms:  # eps and alpha don't change the cost of a step
         jobs = [job for setting in arm for job in pending if job.name == setting.name]
         done = sum(max((row["step"] for row in job.run.read_history()), default=0) for job in jobs)
         if steps := len(jobs) * (schedule.max_steps or schedule.epochs * len(epoch)) - done:
             adversaries = arm[0].adversaries
             objective = Objective(model.train(), adversaries.perturber, 0.5, schedule.mention_weight)
-            learning = per_word(lambda own=objective: own(batch).total.backward())  # type: ignore[misc]
+            learning = per_word(lambda objective=objective: objective(batch).total.backward())  # type: ignore[misc]
             training += steps * step_words * (learning + reading * _extra_passes(adversaries))
             training += steps / (schedule.evaluate_every or len(epoch)) * reading * _words(plan.splits["dev"])
     return Estimate(encoding * _words(unread), training, reading * _words(unscored))
@@ -74,8 +74,8 @@ def _extra_passes(adversaries: AdversarySet) -> float:
     """A step's forward passes over other text: each copy for worst-of, the clean one for consistency."""
     if not adversaries.augmentation:
         return 0.0
-    own = adversaries.augmentation.settings
-    return own.share * (own.choices * own.worst + bool(own.consistency))
+    settings = adversaries.augmentation.settings
+    return settings.share * (settings.choices * settings.worst + bool(settings.consistency))
 
 
 def _words(documents: Iterable[Document]) -> int:

@@ -12,7 +12,7 @@ from ...core.files import PARTIAL
 from ...core.runs import Run
 
 if TYPE_CHECKING:
-    from ..design.plan import Job
+    from ..design.jobs import Job
 
 Item = TypeVar("Item")
 

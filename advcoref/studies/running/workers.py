@@ -22,7 +22,7 @@ from ...core.errors import AdvcorefError
 from ...training.interrupts import terminable
 from ...training.observer import Observer, StepReport
 from ...training.train import train
-from ..design.plan import Job
+from ..design.jobs import Job
 
 log = logging.getLogger(__name__)
 
@@ -131,7 +131,7 @@ def _work(job: Job, threads: int, environment: Mapping[str, str], pipe: Connecti
             threading.Thread(target=_stop_with_parent, daemon=True).start()
             if parse_adversary(job.config.adversary).source_hash != job.source_hash:
                 raise AdvcorefError("Its adversary's file changed after the ablation began.")
-            train(job.config, job.run, resume=True, observer=reporter, corpus=job.trial.corpus)
+            train(job.config, job.run, resume=True, observer=reporter, corpus=job.replicate.corpus)
     except KeyboardInterrupt:
         reporter.tell("It was interrupted.")
     except (Exception, SystemExit) as error:  # a plugin can fail in any way

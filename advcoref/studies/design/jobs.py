@@ -23,11 +23,11 @@ from ...training.probes.sites import check_site
 from ...training.windows import Window, plan_epoch
 from .arms import Arm, ArmSetting
 
-MARKER = ".ablation"  # tells an unfinished ablation's folder from somebody's own
+MARKER = ".ablation"  # marks an ablation's folder before it has an ablation.json
 
 
-class Trial(NamedTuple):
-    """What one run of each arm shares, which makes them pairs."""
+class Replicate(NamedTuple):
+    """A seed, and with folds one fold. Every arm has one run of it, and those runs are paired."""
 
     seed: int  # of the ablation
     corpus: Corpus
@@ -41,7 +41,7 @@ class Trial(NamedTuple):
 
     @property
     def training_seed(self) -> int:
-        """Folds that began from the same weights would share their luck."""
+        """Each fold starts from other weights, so that the runs are independent."""
         return self.seed * fold.folds + fold.number - 1 if (fold := self.corpus.fold) else self.seed
 
 
@@ -49,15 +49,15 @@ class Trial(NamedTuple):
 class Job:
     """One training run."""
 
-    name: str  # its candidate's
+    name: str  # of its arm's setting
     config: TrainConfig
     run: Run
     source_hash: str
     data_hashes: Mapping[str, str]
-    trial: Trial
+    replicate: Replicate
 
     def __str__(self) -> str:
-        return f"{self.name}, {self.trial}"
+        return f"{self.name}, {self.replicate}"
 
     @property
     def finished(self) -> bool:
@@ -80,10 +80,10 @@ class Job:
 class AblationPlan:
     folder: Path
     corpus: Corpus  # whole, if there are folds
-    splits: Splits  # of the first trial
+    splits: Splits  # of the first replicate
     arms: Sequence[Arm]
     seeds: Sequence[int]
-    jobs: Sequence[Job]  # trial by trial, so that whole pairs finish first
+    jobs: Sequence[Job]  # replicate by replicate, so that whole pairs finish first
     settings: Mapping[str, Any]  # what every arm shares, fit to publish
     caveats: Sequence[str]
 
@@ -93,7 +93,7 @@ class AblationPlan:
 
     @property
     def folds(self) -> int | None:
-        return fold.folds if (fold := self.jobs[0].trial.corpus.fold) else None
+        return fold.folds if (fold := self.jobs[0].replicate.corpus.fold) else None
 
     @property
     def first_epoch(self) -> list[list[Window]]:
@@ -105,23 +105,23 @@ class AblationPlan:
         return [job for job in self.jobs if job.name == candidate.name]
 
 
-def make_trials(corpus: Corpus, seeds: Sequence[int], folds: int | None) -> list[Trial]:
+def make_replicates(corpus: Corpus, seeds: Sequence[int], folds: int | None) -> list[Replicate]:
     if not folds:
-        return [Trial(seed, corpus) for seed in seeds]
-    return [Trial(seed, corpus.in_fold(Fold(n + 1, folds, seed))) for seed in seeds for n in range(folds)]
+        return [Replicate(seed, corpus) for seed in seeds]
+    return [Replicate(seed, corpus.in_fold(Fold(n + 1, folds, seed))) for seed in seeds for n in range(folds)]
 
 
 def make_plan(
-    arms: Sequence[Arm], trials: Sequence[Trial], corpus: Corpus, model: CorefModel, out: Path | None
+    arms: Sequence[Arm], replicates: Sequence[Replicate], corpus: Corpus, model: CorefModel, out: Path | None
 ) -> AblationPlan:
     """`model` is the one that the baseline starts from."""
-    base, candidates, fold = arms[0][0].config, _distinct(arms), trials[0].corpus.fold
+    base, candidates, fold = arms[0][0].config, _distinct(arms), replicates[0].corpus.fold
     if fold:
         _check_unseen(arms, corpus)
     for candidate in candidates:
         perturber = candidate.adversaries.perturber
         check_site(model.words, perturber.site if perturber else None)
-    splits = read_splits(trials[0].corpus)
+    splits = read_splits(replicates[0].corpus)
     hashes = _hashes(splits)
     data = [fingerprint(corpus.pooled()), fold.folds] if fold else hashes
     settings = {
@@ -134,17 +134,16 @@ def make_plan(
     _check_folder(folder)
 
     jobs = []
-    for trial in trials:
-        own = trial.corpus
-        hashes = _hashes(read_splits(own)) if own.fold else hashes
-        label = "-".join(f"{name}{number}" for name, number in trial.place.items())
+    for replicate in replicates:
+        hashes = _hashes(read_splits(replicate.corpus)) if fold else hashes
+        label = "-".join(f"{name}{number}" for name, number in replicate.place.items())
         for candidate in candidates:
-            config = replace(candidate.config, seed=trial.training_seed, data=own.source)
+            config = replace(candidate.config, seed=replicate.training_seed, data=replicate.corpus.source)
             source = candidate.adversaries.source_hash
             identity = json_hash([shared, config.adversary, config.alpha, source, _paths(base)])
             run = Run(folder / _folder_name(f"{slug(candidate.name)[:LONGEST_NAME]}-{label}", identity))
-            jobs.append(Job(candidate.name, config, run, source, hashes, trial))
-    seeds = list(dict.fromkeys(trial.seed for trial in trials))
+            jobs.append(Job(candidate.name, config, run, source, hashes, replicate))
+    seeds = list(dict.fromkeys(replicate.seed for replicate in replicates))
     return AblationPlan(folder, corpus, splits, arms, seeds, jobs, settings, caveats(base, corpus))
 
 

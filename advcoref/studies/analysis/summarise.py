@@ -1,0 +1,110 @@
+"""Builds an ablation's summary from its scored runs."""
+
+from collections.abc import Mapping, Sequence
+from importlib.metadata import version
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+
+from ...core.files import json_hash
+from ...evaluation.suite import Suite
+from ...evaluation.task import Scores, SuiteEntry
+from ...scoring.clusters import Tally
+from ..design.jobs import AblationPlan, Job
+from ..design.study import PlannedContrast
+from .comparisons import compare_contrasts, compare_with_baseline
+from .evidence import Evidence, ScoredRun, by_seed, gather
+from .summary import ArmSummary, FailedRun, GenreScore, Spread, Summary, SweptSetting, TestSetSummary
+
+
+def summarise(
+    plan: AblationPlan,
+    suite: Suite,
+    arms: Mapping[str, Sequence[ScoredRun]],
+    *,
+    chosen: Sequence[str],
+    margin: float,
+    contrasts: Sequence[PlannedContrast],
+    sweep: list[SweptSetting],
+    failed: Sequence[Job],
+) -> Summary:
+    """`chosen` names each arm's setting, and `arms` holds their scored runs. One with none is left out."""
+    baseline, arms = chosen[0], {name: runs for name, runs in arms.items() if runs}
+    evidence = {entry.key: gather(entry, arms, plan.corpus) for entry in suite.benchmarks}
+    figures = {key: _figures(evidence[key], baseline, margin) for key in evidence}
+    first_seed = next(iter(by_seed(next(iter(arms.values()))).values()))
+    return Summary(
+        format_version=Summary.FORMAT_VERSION,
+        advcoref=version("advcoref"),
+        corpus=plan.corpus.name,
+        settings=dict(plan.settings),
+        seeds=list(plan.seeds),
+        folds=plan.folds,
+        margin=margin,
+        baseline=baseline,
+        test_sets={entry.key: _describe(entry, first_seed, plan) for entry in suite.benchmarks},
+        left_out=list(suite.left_out),
+        arms=[
+            ArmSummary(
+                name=name,
+                seeds=list(by_seed(runs)),
+                runs=[run.job.run.path.name for run in runs],
+                dev_f1=Spread.of([fmean(run.dev_f1 for run in folds) for folds in by_seed(runs).values()]),
+                training_seconds=fmean(run.job.record().summary["training_seconds"] for run in runs),
+                figures={key: by_arm[name] for key, by_arm in figures.items()},
+                genres=genre_scores(list(map(_pooled, by_seed(runs).values()))),
+            )
+            for name, runs in arms.items()
+        ],
+        contrasts=compare_contrasts(contrasts, evidence, chosen),
+        sweep=sweep,
+        failed=[FailedRun(name=job.name, **job.replicate.place) for job in failed],
+        caveats=list(plan.caveats),
+    )
+
+
+def genre_scores(scores: Sequence[Scores]) -> dict[str, GenreScore]:
+    """Each genre's mean CoNLL F1 over several runs' scores on one test set."""
+    runs = [overall.get("genres", {}) for overall in scores]
+    return {
+        genre: GenreScore(
+            documents=first["documents"], conll_f1=fmean(run[genre]["conll_f1"] for run in runs)
+        )
+        for genre, first in runs[0].items()
+    }
+
+
+def _pooled(folds: Sequence[ScoredRun]) -> Scores:
+    """The scores of one seed's runs together, on the first test set."""
+    tallies = [next(iter(run.results.values())).tallies[0] for run in folds]
+    genres = tuple(genre for tally in tallies for genre in tally.genres)
+    return Tally(np.concatenate([tally.counts for tally in tallies]), genres).scores()
+
+
+def _describe(entry: SuiteEntry, folds: Sequence[ScoredRun], plan: AblationPlan) -> TestSetSummary:
+    """`folds` are one seed's runs."""
+    results = [run.results[entry.key] for run in (folds[:1] if entry.corpus else folds)]
+    first, sizes = results[0], [len(result.counts) for result in results]
+    fields: dict[str, Any] = {name: getattr(first, name) for name in ("corpus", "split", "kind", "data_hash")}
+    for name in first.details:
+        if name.startswith("changed_"):
+            fields[name] = fmean([result.details[name] for result in results], sizes)
+    fields |= first.task.floor(first.scores)
+    if len(results) > 1:
+        data_hash = json_hash([result.data_hash for result in results])
+        fields |= {"corpus": plan.corpus.name, "split": "all", "data_hash": data_hash, "folds": len(results)}
+    renamings = len(first.tallies) if first.variant else 0
+    return TestSetSummary(title=entry.title, size=sum(sizes), renamings=renamings, **fields)
+
+
+def _figures(evidence: Evidence, baseline: str, margin: float) -> dict[str, dict[str, Spread]]:
+    """One test set's figures, by arm and name."""
+    figures = {
+        arm: {name: Spread.of(values.tolist()) for name, values in evidence.by_seed(arm).items()}
+        for arm in evidence.counts
+    }
+    for arm, comparisons in compare_with_baseline(evidence, baseline, margin).items():
+        for name, comparison in comparisons.items():
+            figures[arm][name].versus_baseline = comparison
+    return figures
