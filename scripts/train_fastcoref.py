@@ -1,0 +1,106 @@
+"""Train fastcoref's FCoref with its own trainer, on one thread, for a fixed amount of CPU time.
+
+Run it in fastcoref's environment, on JSON Lines with `sentences` and `clusters`:
+
+    python scripts/train_fastcoref.py train.jsonl fastcoref-ontogum --minutes 54
+"""
+
+import argparse
+import json
+import os
+import random
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+os.environ["WANDB_MODE"] = "disabled"
+
+import spacy
+import torch
+from fastcoref import CorefTrainer, TrainingArgs
+from fastcoref.utilities.coref_dataset import create_batches
+
+WARM_UP = 0.1  # the share of the run in which the learning rate rises, as in fastcoref's schedule
+STEPS_BETWEEN_SAVES = 50
+
+
+class TimeIsUp(Exception):
+    pass
+
+
+class ShuffledBatches:
+    """fastcoref's batches, in a new order each epoch. Its trainer would go from short to long."""
+
+    def __init__(self, sampler: Any, shuffle: bool):
+        self.batches = create_batches(sampler)
+
+    def __len__(self) -> int:
+        return len(self.batches)
+
+    def __iter__(self) -> Iterator[Any]:
+        return (self.batches[index] for index in random.sample(range(len(self)), len(self)))
+
+
+def train(data: Path, out: Path, encoder: str, minutes: float, ffnn_size: int) -> None:
+    torch.set_num_threads(1)
+    torch.set_flush_denormal(True)
+    settings = TrainingArgs(
+        encoder,
+        "fastcoref",
+        learning_rate=3e-5,  # its default, 1e-5, is meant for tens of thousands of steps
+        epochs=1000,  # the clock ends the run
+        ffnn_size=ffnn_size,
+        max_tokens_in_batch=1,  # one document a step, for the most updates
+        logging_steps=10,
+        device="cpu",
+        cache_dir=None,
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        # Speakers are left out, since FCoref.predict takes none.
+        records = map(json.loads, data.read_text("utf-8").splitlines())
+        rows = [{"sentences": r["sentences"], "clusters": r["clusters"]} for r in records if r["clusters"]]
+        train_file = Path(folder, "train.jsonl")
+        train_file.write_text("".join(f"{json.dumps(row)}\n" for row in rows), "utf-8")
+        trainer = CorefTrainer(settings, train_file=str(train_file), nlp=spacy.blank("en"))
+    started = time.process_time()
+
+    def save(steps: int) -> None:
+        trainer.model.save_pretrained(out)
+        trainer.tokenizer.save_pretrained(out)
+        progress = {"encoder": encoder, "steps": steps, "documents": len(rows)}
+        progress["cpu_minutes"] = round(time.process_time() / 60, 1)
+        (out / "training.json").write_text(json.dumps(progress), "utf-8")
+
+    def rate_factor(steps: int) -> float:
+        """fastcoref's linear schedule, over CPU time in place of steps."""
+        spent = (time.process_time() - started) / (60 * minutes - started)
+        is_over = steps > 0 and not 0 <= spent < 1
+        if is_over or (steps and steps % STEPS_BETWEEN_SAVES == 0):
+            save(steps)
+        if is_over:
+            raise TimeIsUp
+        return max(0, min(spent / WARM_UP, (1 - spent) / (1 - WARM_UP)))
+
+    def schedule(optimizer: torch.optim.Optimizer, **_: object) -> torch.optim.lr_scheduler.LambdaLR:
+        return torch.optim.lr_scheduler.LambdaLR(optimizer, rate_factor)
+
+    with (
+        patch("fastcoref.trainer.get_linear_schedule_with_warmup", schedule),
+        patch("fastcoref.trainer.coref_dataset.create_batches", ShuffledBatches),
+        suppress(TimeIsUp),
+    ):
+        trainer.train()
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("out", type=Path)
+    parser.add_argument("--encoder", default="distilbert/distilroberta-base")
+    parser.add_argument("--minutes", type=float, default=54, help="CPU time of the whole process")
+    parser.add_argument("--ffnn-size", type=int, default=1024)
+    train(**vars(parser.parse_args()))
