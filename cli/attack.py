@@ -137,7 +137,9 @@ def _on_text(
     for attack in attacks:
         with progress(f"Attacking with {attack.name}") as advance:
             result = run_text_attack(resolver, request, attack, seed=seed, on_progress=advance)
+        opened.raise_failures()  # a curve would show them as the perturbation's cost
         yield result
+    opened.close()
 
 
 def _store(run: "Run", result: dict[str, Any]) -> None:

@@ -108,9 +108,10 @@ def command(
         )
     else:
         benchmark = prepare_corpus(corpus, split, singletons=singletons, rule=gap_rule, match=match)
-    result = benchmark(resolver)
+    with resolver:
+        result = benchmark(resolver)
     result = result.with_settings(threshold=threshold, int8=int8 or None, train_data=train and train.name)
-    stored = run and store_result(run, result)
+    stored = run and not resolver.failures and store_result(run, result)
     if out:
         with output.writing():
             result.task.write_predictions(result.predictions, out)
@@ -120,6 +121,7 @@ def command(
         show(one_result(result))
         if stored:
             say(f"Stored in {model} as {stored}.")
+    resolver.raise_failures()
 
 
 def _training_data(resolver: "NamedResolver", corpus: "Corpus", split: str) -> "Corpus":

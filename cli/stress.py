@@ -115,6 +115,8 @@ def command(
         with output.writing():
             write_scorecard(scorecard, out)
     _show(scorecard, output, as_json)
+    for resolver in opened:
+        resolver.raise_failures()
     _judge(scorecard, max_drop, perturbation or [])
 
 

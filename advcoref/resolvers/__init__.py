@@ -1,5 +1,6 @@
-"""Any coreference system behind one interface. `open_resolver` takes the name that a user types."""
+"""Any coreference system behind one interface. `open_resolver` takes the spec that a user types."""
 
-from .naming import NamedResolver, open_resolver
+from .named import Failure, NamedResolver
+from .naming import open_resolver
 
-__all__ = ["NamedResolver", "open_resolver"]
+__all__ = ["Failure", "NamedResolver", "open_resolver"]

@@ -1,60 +1,110 @@
-"""Calls a resolver that may crash or hang, and finds the document on which it does."""
+"""Calls a resolver that may crash or hang, and finds the documents on which it does."""
 
 import logging
 import signal
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 from ..core.document import Clusters, Document
 from ..core.errors import OUT_OF_MEMORY, AdvcorefError, is_out_of_memory
-from ..data.faults import quoted
-from ..evaluation.benchmark import Resolver, resolve
+from ..evaluation.benchmark import Resolver, as_clusters
 
 log = logging.getLogger(__name__)
 
 
 class Crash(Exception):
-    """A resolver's failure, in words that need no exception's name before them."""
+    """A failure on some documents. Its message finishes the sentence "The resolver ..."."""
+
+
+class Unusable(AdvcorefError):
+    """A fault that no document is to blame for, such as a wrong key. The resolver is not asked again."""
 
 
 class _Timeout(BaseException):
-    """Not an Exception, so that a resolver's own `except` cannot swallow it."""
+    """Not an Exception, so that a resolver's `except` cannot swallow it."""
 
 
-def resolve_isolating(
-    function: Resolver,
-    documents: Sequence[Document],
-    timeout: float | None,
-    keep: Callable[[Sequence[Document], Sequence[Clusters]], None] | None = None,
-) -> list[Clusters]:
+Outcomes = Generator[Clusters | Crash, None, None]  # one for each document, in order
+
+
+class Connection(ABC):
+    """A resolver outside this process, which keeps to a time limit by itself."""
+
+    @abstractmethod
+    def outcomes(self, documents: Sequence[Document], timeout: float | None) -> Outcomes: ...
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    def __call__(self, documents: Sequence[Document]) -> Iterator[Clusters]:
+        for outcome in self.outcomes(documents, None):
+            if isinstance(outcome, Crash):
+                raise outcome
+            yield outcome
+
+
+def outcomes_of(
+    function: Resolver | Connection, documents: Sequence[Document], timeout: float | None
+) -> Outcomes:
+    if isinstance(function, Connection):
+        return function.outcomes(documents, timeout)
+
+    def call(batch: Sequence[Document]) -> list[Any]:
+        with _time_limit(timeout):
+            return list(function(batch))
+
+    return isolating(call, documents)
+
+
+def isolating(call: Callable[[Sequence[Document]], Iterable[Any]], documents: Sequence[Document]) -> Outcomes:
     """A call that fails is halved, until one document is to blame or both halves succeed."""
     try:
-        with _time_limit(timeout):
-            found = list(resolve(function, documents))
-    except AdvcorefError:  # it says what is wrong already
+        answers = list(call(list(documents)))
+        if len(answers) != len(documents):
+            raise Crash(f"gave {len(answers)} answers for {len(documents)} document(s).")
+    except Unusable:
         raise
     except (Exception, SystemExit, _Timeout) as error:
-        cause = _describe(error)
+        crash = _as_crash(error)
     else:
-        if keep:
-            keep(documents, found)
-        return found
+        yield from map(_checked, answers, documents)
+        return
     if len(documents) == 1:
-        raise AdvcorefError(f"On document {quoted(documents[0].doc_key)} the resolver {cause}")
-    half = len(documents) // 2
-    found = resolve_isolating(function, documents[:half], timeout, keep)
-    found += resolve_isolating(function, documents[half:], timeout, keep)
-    log.warning("Fewer at a time worked, but on %d documents together the resolver %s", len(documents), cause)
-    return found
+        yield crash
+        return
+    middle, is_explained = len(documents) // 2, False
+    for half in (documents[:middle], documents[middle:]):
+        for outcome in isolating(call, half):
+            is_explained |= isinstance(outcome, Crash)
+            yield outcome
+    if not is_explained:
+        log.warning(
+            "Fewer at a time worked, but on %d documents together the resolver %s", len(documents), crash
+        )
 
 
-def _describe(error: BaseException) -> str:
+def timed_out(seconds: float | None) -> Crash:
+    return Crash(f"timed out after {seconds:g} s.")
+
+
+def _checked(answer: Any, document: Document) -> Clusters | Crash:
+    try:
+        return as_clusters(answer, document)
+    except Exception as error:  # an answer may be a generator, which runs the resolver's code
+        return _as_crash(error)
+
+
+def _as_crash(error: BaseException) -> Crash:
     if isinstance(error, Crash | _Timeout):
-        return str(error)
-    return (
-        f"failed. {OUT_OF_MEMORY}" if is_out_of_memory(error) else f"raised {type(error).__name__}: {error}"
-    )
+        return Crash(str(error))
+    if isinstance(error, AdvcorefError):
+        return Crash(f"failed. {error}")
+    if is_out_of_memory(error):
+        return Crash(f"failed. {OUT_OF_MEMORY}")
+    return Crash(f"raised {type(error).__name__}: {error}")
 
 
 @contextmanager
@@ -63,10 +113,10 @@ def _time_limit(seconds: float | None) -> Iterator[None]:
         yield
         return
     if not hasattr(signal, "setitimer") or threading.current_thread() is not threading.main_thread():
-        raise AdvcorefError("A timeout needs the main thread of a Unix system. Leave it out.")
+        raise Unusable("A timeout for this resolver needs the main thread of a Unix system. Leave it out.")
 
     def expire(*_: object) -> None:
-        raise _Timeout(f"timed out after {seconds:g} s.")
+        raise _Timeout(timed_out(seconds))
 
     before = signal.signal(signal.SIGALRM, expire)
     signal.setitimer(signal.ITIMER_REAL, seconds)

@@ -9,8 +9,7 @@ from pathlib import Path
 from ..core.document import Clusters, Document, Span
 from ..core.errors import AdvcorefError
 from ..core.files import json_hash, read_versioned, write_text
-from .exchange import question
-from .naming import NamedResolver
+from .named import Failure, NamedResolver
 
 log = logging.getLogger(__name__)
 
@@ -18,7 +17,7 @@ FORMAT_VERSION = 1
 
 
 class RememberingResolver:
-    """A Resolver. Given a `folder`, it keeps a file there for each call. None of them holds any text.
+    """A Resolver. Given a `folder`, it keeps the answers there, without any of the text.
 
     With `fresh`, earlier answers are not used, and are deleted once there is a new one to keep.
     """
@@ -36,13 +35,29 @@ class RememberingResolver:
         if self._answers:
             log.info("Using %s's answers for %s documents.", resolver.name, f"{len(self._answers):,}")
 
+    @property
+    def failures(self) -> list[Failure]:
+        return self.resolver.failures
+
+    @property
+    def note(self) -> str | None:
+        return self.resolver.note
+
+    def view(self, document: Document) -> Document:
+        return self.resolver.view(document)
+
     def __call__(self, documents: Sequence[Document]) -> Sequence[Clusters]:
         if self.resolver.identity is None:
             return self.resolver(documents)
-        keys = list(map(_key, documents))
-        if new := {key: text for key, text in zip(keys, documents, strict=True) if key not in self._answers}:
-            self.resolver(list(new.values()), self._keep)
-        return [self._answers[key] for key in keys]
+        keys, new = list(map(self.resolver.key, documents)), []
+        for key, document in zip(keys, documents, strict=True):
+            if key in self._answers:
+                self.resolver.note_answered(document)
+            else:
+                new.append(document)
+        if new:
+            self.resolver(new, self._keep)
+        return [self._answers.get(key, ()) for key in keys]  # a failure is never kept
 
     def forget(self) -> None:
         for path in self._files():
@@ -53,15 +68,10 @@ class RememberingResolver:
     def _files(self) -> list[Path]:
         return list(self.folder.glob("*.json")) if self.folder else []
 
-    def _keep(self, documents: Sequence[Document], found: Sequence[Clusters]) -> None:
-        answers = dict(zip(map(_key, documents), found, strict=True))
+    def _keep(self, answers: dict[str, Clusters]) -> None:
         self._answers |= answers
         while self.unused:  # a later call must not mix them with the new ones
             self.unused.pop().unlink(missing_ok=True)
         if self.folder:
             stored = json.dumps({"format_version": FORMAT_VERSION, "answers": answers})
             write_text(self.folder / f"{json_hash(list(answers))[:16]}.json", stored)
-
-
-def _key(document: Document) -> str:
-    return json_hash(question(document))[:24]

@@ -1,60 +1,30 @@
 """From the name of a resolver to the resolver."""
 
+import re
 import sys
-from collections.abc import Callable, Sequence
 from contextlib import redirect_stdout
-from dataclasses import dataclass
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
-from ..core.document import Clusters, Document
 from ..core.errors import AdvcorefError
 from ..core.files import file_hash, json_hash
 from ..core.plugins import load_file
 from ..core.runs import Run, find_folder
-from ..evaluation.benchmark import Resolver, resolve
+from ..evaluation.benchmark import Resolver
 from .command import Command
 from .exchange import Predictions
-from .isolation import resolve_isolating
+from .named import NamedResolver
 from .rules import resolve_by_rule
 from .spacy_pipeline import SpacyPipeline
 
 RULES = "rules"
+LABELLED = re.compile(r"(?P<label>[^=:/\\]+)=(?P<spec>.+)", re.DOTALL)
 MODEL_SUFFIXES = (".json", ".safetensors", ".txt", ".model", ".codes")  # settings, weights and tokenizer
 
 
-@dataclass(frozen=True)
-class NamedResolver:
-    """A Resolver whose answers are checked, and whose failures name a document."""
-
-    name: str  # as typed
-    function: Resolver
-    identity: str | None  # a hash of what can be seen of it. None if it only looks its answers up
-    timeout: float | None = None  # seconds for one call
-    run: Run | None = None  # the rest is for our own models alone
-    corpus: str | None = None  # the one that it was trained on
-    language: str | None = None
-
-    @property
-    def is_fully_identified(self) -> bool:
-        """Whether the same `identity` proves the same answers. Another's code may read any file."""
-        return self.run is not None
-
-    def __call__(
-        self,
-        documents: Sequence[Document],
-        keep: Callable[[Sequence[Document], Sequence[Clusters]], None] | None = None,
-    ) -> Sequence[Clusters]:
-        """`keep` is given the answers as they come, so that a later failure loses none of them."""
-        if self.identity is None:
-            return resolve(self.function, documents)
-        with redirect_stdout(sys.stderr):  # stdout is for results
-            return resolve_isolating(self.function, documents, self.timeout, keep)
-
-
 def open_resolver(
-    name: str,
+    spec: str,
     *,
     timeout: float | None = None,
     threshold: float | None = None,
@@ -69,6 +39,17 @@ def open_resolver(
         timeout: the seconds that one call may take.
         threshold, int8, device: for advcoref's own models. Other resolvers ignore them.
     """
+    labelled = LABELLED.fullmatch(spec)
+    if not labelled or Path(spec.partition(":")[0]).exists():
+        return _open(spec, timeout, threshold, int8, device)
+    resolver = _open(labelled["spec"], timeout, threshold, int8, device)
+    resolver.name = labelled["label"]
+    return resolver
+
+
+def _open(
+    name: str, timeout: float | None, threshold: float | None, int8: bool, device: str | None
+) -> NamedResolver:
     scheme, _, rest = name.partition(":")
     if scheme == "predictions":
         return NamedResolver(name, Predictions(Path(rest).expanduser()), None)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ..data.corpus import Corpus, open_corpus
 from ..evaluation.catalogue import open_test_data
 from ..evaluation.training_data import training_corpus, warn_of_training_documents
-from .naming import NamedResolver
+from .named import NamedResolver
 
 
 def choose_data(name: str | None, resolvers: Sequence[NamedResolver], language: str | None = None) -> Corpus:

@@ -1,5 +1,6 @@
 import json
 import platform
+import re
 import shlex
 import sys
 import time
@@ -63,8 +64,10 @@ def test_a_command_s_answers_are_found_by_key(command):
     ],
 )
 def test_a_command_s_faults_name_the_document(command, fault, message):
-    with pytest.raises(AdvcorefError, match=message):
-        open_resolver(command(fault))(DOCUMENTS)
+    resolver = open_resolver(command(fault))
+    assert resolver(DOCUMENTS) == [LINK, LINK, (), LINK]
+    (failure,) = resolver.failures
+    assert failure.doc_key == "hid" and re.search(message, str(failure))
 
 
 def test_a_timeout_stops_the_command_and_its_children(command):
@@ -85,13 +88,18 @@ def test_a_timeout_stops_the_command_and_its_children(command):
             "return [time.sleep(99) if d.doc_key == 'sat' else [] for d in documents]",
             "'sat' the resolver timed out",
         ),
-        ("raise SystemExit(3)", "'ran' the resolver raised SystemExit"),
-        ("return [[]]", "gave 1 answers for 4 documents"),
+        (
+            "return [exit(3) if d.doc_key == 'ran' else [] for d in documents]",
+            "'ran' the resolver raised SystemExit",
+        ),
+        ("return [[] for d in documents if d.doc_key != 'ate']", "'ate' the resolver gave 0 answers"),
     ],
 )
 def test_a_function_s_faults_name_the_document(function, body, message):
-    with pytest.raises(AdvcorefError, match=message):
-        open_resolver(function(body), timeout=0.3)(DOCUMENTS)
+    resolver = open_resolver(function(body), timeout=0.3)
+    assert resolver(DOCUMENTS) == [()] * 4
+    with pytest.raises(AdvcorefError, match=f"failed on 1 document.*{message}"):
+        resolver.raise_failures()
 
 
 def test_a_resolver_that_cannot_take_many_is_given_fewer(function, caplog):

@@ -1,0 +1,184 @@
+"""A loaded resolver: its answers are checked, and a document on which it fails gets an empty answer."""
+
+import json
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, redirect_stdout
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple, Self
+
+from ..core.document import Clusters, Document
+from ..core.edits import unlabelled
+from ..core.errors import AdvcorefError, printable
+from ..core.files import json_hash
+from ..core.runs import Run
+from ..data.faults import quoted
+from ..evaluation.benchmark import Resolver, resolve
+from .exchange import question
+from .isolation import Connection, Crash, Unusable, outcomes_of
+
+FAILURES_BEFORE_CHECK = 5  # in a row. Then one easy document shows whether the resolver works at all
+SECONDS_BETWEEN_SAVES = 10
+
+Keep = Callable[[dict[str, Clusters]], None]  # takes answers by `NamedResolver.key`
+
+
+class Failure(NamedTuple):
+    """A document that got no answer. `cause` finishes the sentence "The resolver ..."."""
+
+    doc_key: str
+    cause: str
+
+    def __str__(self) -> str:
+        return f"On document {quoted(self.doc_key)} the resolver {self.cause}"
+
+
+@dataclass(eq=False)
+class NamedResolver:
+    """A function from documents to their clusters. Close it, or use it in a `with` block.
+
+    Attributes:
+        name: the label in `NAME=spec`, or else the spec as typed.
+        identity: a hash of its settings and files. None for stored predictions.
+        timeout: the seconds that one call may take.
+        run, corpus, language: an advcoref model's folder, training corpus and language.
+        note: what a table must say beside its scores, such as "gold mentions".
+        failures: grows by one whenever a call gives an empty answer for a document that failed.
+    """
+
+    name: str
+    function: Resolver | Connection
+    identity: str | None
+    timeout: float | None = None
+    run: Run | None = None
+    corpus: str | None = None
+    language: str | None = None
+    note: str | None = None
+    sees_gold_mentions: bool = False
+    failures: list[Failure] = field(default_factory=list, init=False)
+    _causes: dict[str, str] = field(default_factory=dict, init=False)  # of failures, by `key`
+    _shortest_answered: Document | None = field(default=None, init=False)
+    _stopped: Unusable | None = field(default=None, init=False)
+
+    @property
+    def is_fully_identified(self) -> bool:
+        """Whether the same `identity` proves the same answers. Other code may read any file."""
+        return self.run is not None
+
+    def __call__(self, documents: Sequence[Document], keep: Keep | None = None) -> Sequence[Clusters]:
+        """Resolve the documents. A text that has failed once fails again without being asked.
+
+        Args:
+            documents: their labels are not shown to the resolver.
+            keep: is given the real answers as they come, and never the empty answer of a failure.
+
+        Returns:
+            The clusters of each document.
+
+        Raises:
+            AdvcorefError: if the resolver fails on everything. Later calls then raise it at once.
+        """
+        if self.identity is None and not isinstance(self.function, Connection):
+            return resolve(self.function, documents)
+        keys = list(map(self.key, documents))
+        new = {
+            key: self.view(text) for key, text in zip(keys, documents, strict=True) if key not in self._causes
+        }
+        answers: dict[str, Clusters] = {}
+        if new and not self._stopped:
+            try:
+                with redirect_stdout(sys.stderr):  # stdout is for results
+                    answers = _saving(self._answers(new), keep)
+            except Unusable as error:
+                self._stopped = error
+                self.close()
+        if self._stopped:
+            raise self._stopped
+        for key, document in zip(keys, documents, strict=True):
+            if key not in answers:
+                self.failures.append(Failure(document.doc_key, self._causes[key]))
+        return [answers.get(key, ()) for key in keys]
+
+    def view(self, document: Document) -> Document:
+        """What the resolver is shown. Gold mentions come as clusters of one, so that no link shows."""
+        if not self.sees_gold_mentions:
+            return unlabelled(document)
+        return replace(unlabelled(document), clusters=tuple((span,) for span in document.mentions))
+
+    def key(self, document: Document) -> str:
+        """A hash of all that the resolver is shown of the document."""
+        mentions = json.dumps(document.mentions) if self.sees_gold_mentions else ""
+        return json_hash(question(document) + mentions)[:24]
+
+    def note_answered(self, document: Document) -> None:
+        """Remember that it can answer this document, in case it starts to fail on others."""
+        if self._shortest_answered is None or _length(document) < _length(self._shortest_answered):
+            self._shortest_answered = self.view(document)
+
+    def raise_failures(self) -> None:
+        """Raise AdvcorefError if any document has failed, so that a lowered score cannot pass as sound."""
+        if self.failures:
+            raise AdvcorefError(
+                f"{self.name} failed on {len(self.failures)} document(s), scored as empty answers. "
+                f"{self.failures[0]}"
+            )
+
+    def close(self) -> None:
+        """End its process or its connection, if it has one."""
+        if close := getattr(self.function, "close", None):
+            close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _answers(self, documents: dict[str, Document]) -> Iterator[tuple[str, Clusters]]:
+        in_a_row, failure = 0, None
+        with closing(outcomes_of(self.function, list(documents.values()), self.timeout)) as outcomes:
+            for (key, document), outcome in zip(documents.items(), outcomes, strict=True):
+                if not isinstance(outcome, Crash):
+                    in_a_row = 0
+                    self.note_answered(document)
+                    yield key, outcome
+                    continue
+                self._causes[key] = printable(str(outcome))
+                in_a_row += 1
+                failure = Failure(document.doc_key, self._causes[key])
+                if in_a_row % FAILURES_BEFORE_CHECK == 0 and not self._still_works(list(documents.values())):
+                    raise Unusable(f"{self.name} was stopped after {in_a_row} failures in a row. {failure}")
+        if self._shortest_answered is None:
+            raise Unusable(f"{self.name} failed on every document. {failure}")
+
+    def _still_works(self, documents: Sequence[Document]) -> bool:
+        easiest = self._shortest_answered or min(documents, key=_length)
+        (outcome,) = outcomes_of(self.function, [easiest], self.timeout)
+        if not isinstance(outcome, Crash):
+            self.note_answered(easiest)
+        return not isinstance(outcome, Crash)
+
+
+def _saving(answers: Iterator[tuple[str, Clusters]], keep: Keep | None) -> dict[str, Clusters]:
+    """All the answers. `keep` gets them in batches, even if an error or an interrupt ends the call."""
+    if keep is None:
+        return dict(answers)
+    saved: dict[str, Clusters] = {}
+    unsaved: dict[str, Clusters] = {}
+    last_save = time.monotonic()
+    try:
+        for key, clusters in answers:
+            saved[key] = unsaved[key] = clusters
+            if time.monotonic() - last_save > SECONDS_BETWEEN_SAVES:
+                keep(unsaved)
+                unsaved, last_save = {}, time.monotonic()
+    finally:
+        if unsaved:
+            keep(unsaved)
+    return saved
+
+
+def _length(document: Document) -> float:
+    """An empty document counts as longest, since answering it proves nothing."""
+    return len(document.words) or float("inf")
