@@ -396,3 +396,27 @@ UNRELATED_SENTENCES = tuple(
     A freight train carried timber to Oslo .
     Coral bleaches during marine heatwaves .""".splitlines()
 )
+
+# The resolved text
+
+FIRST_PERSON_SINGULAR = word_set("i me my mine myself")
+SECOND_PERSON_SINGULAR = word_set("you your yours yourself")
+SPEECH_PRONOUNS = word_set("i me my mine we us our ours you your yours")
+SPEECH_POSSESSIVES = word_set("my mine our ours your yours")
+RELATIVES = word_set("that which who whom whose where when whereby")
+PREPOSITIONS = word_set(
+    """about across after against along among around as at before behind beside between by during for from in
+    inside into like near on outside over through to under upon with within without"""
+)
+COORDINATORS = word_set("and or &")
+NAME_SUFFIXES = word_set("jr jr. sr sr. inc inc. ltd ltd. llc co. ii iii")
+# A phrase that begins with one of these names nobody: "Either party may end its lease".
+QUANTIFIERS = word_set(
+    """any anybody anyone anything each either every everybody everyone everything neither no nobody none
+    nothing one somebody someone something what whatever whichever whoever"""
+)
+PHRASE_OPENERS = DETERMINERS | word_set("all another both few many most other others several such two three")
+SINGULAR_ENDINGS = ("ss", "us", "is")  # of words that end in s and are no plurals
+# The verb after a name that has taken the place of "I" or "you". Other verbs in the present take an s.
+THIRD_PERSON_VERBS = {"am": "is", "are": "is", "were": "was", "have": "has", "do": "does", "go": "goes"}
+THIRD_PERSON_CONTRACTIONS = {"'m": " is", "'re": " is", "'ve": " has", "'ll": " will"}
