@@ -46,7 +46,7 @@ def plan_calls(options: Mapping[str, Any], given: Collection[str]) -> list["Abla
 
 @dataclass(frozen=True)
 class AblationCall:
-    """Plain values, so that a cluster's job can make the same ablation from them."""
+    """One `ablate` on one corpus. It holds plain values, which can be sent to a cluster's jobs."""
 
     options: Mapping[str, Any]
     layers: Sequence[Mapping[str, Any]]  # of training settings
@@ -65,8 +65,8 @@ class AblationCall:
         try:
             with terminable(), ablation.locked():
                 ablation.merge(list(map(Path, self.options["merge"] or ())))
-                self._train(ablation)
-                return self._score(ablation), bool(ablation.failures)
+                self._run(ablation)
+                return self._finish(ablation), bool(ablation.failures)
         except KeyboardInterrupt as stop:
             tell("Stopped. To go on, give the same command again.")
             raise Exit(exit_status(stop)) from None
@@ -89,7 +89,7 @@ class AblationCall:
             in_subfolder=self.in_subfolder,
         )
 
-    def _train(self, ablation: "Ablation") -> None:
+    def _run(self, ablation: "Ablation") -> None:
         from advcoref.studies.running.slurm import open_executor
 
         from .training_display import TrainingDisplay
@@ -101,21 +101,19 @@ class AblationCall:
             executor = open_executor(cluster, ablation.plan.folder / "logs", parameters)
             show_plan(ablation)
             with progress("Waiting for the cluster") as advance:
-                ablation.train_on_cluster(executor, self._work, advance)
+                ablation.run_on_cluster(executor, self._work, advance)
             return
         show_plan(ablation)
         with TrainingDisplay() as display:
             ablation.encode(display.encoding)
-        with progress("Training") as advance:
-            ablation.train(advance)
+        with progress("Training and scoring") as advance:
+            ablation.run(advance)
 
-    def _score(self, ablation: "Ablation") -> dict[str, Any]:
+    def _finish(self, ablation: "Ablation") -> dict[str, Any]:
         from advcoref.reports.ablation import write_tables
 
         folder, is_quiet = ablation.plan.folder, self.options["as_json"]
         if ablation.shard:
-            with progress("Scoring") as advance:
-                ablation.score(advance)
             return show_shard(ablation, is_quiet)
         with progress("Scoring") as advance:
             files = write_tables(summary := ablation.finish(advance), folder)
@@ -126,6 +124,6 @@ class AblationCall:
     def _work(self, shard: "Shard") -> dict[str, str]:
         """One job on a cluster. Returns the reasons of the runs that failed."""
         ablation = self._make(shard, processes=1)
-        for stage in (ablation.encode, ablation.train, ablation.score):
+        for stage in (ablation.encode, ablation.run):
             stage(lambda done, total: None)
         return ablation.failures

@@ -4,7 +4,6 @@ import logging
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext, suppress
-from dataclasses import replace
 from functools import cached_property
 from itertools import chain, product
 from pathlib import Path
@@ -15,11 +14,9 @@ from ...core.errors import AdvcorefError
 from ...core.files import write_text
 from ...core.runs import Run, slug
 from ...data.corpus import open_corpus
-from ...evaluation import Result
 from ...evaluation.store import write_file
 from ...evaluation.suite import Suite, prepare_suite
 from ...model.coref import CorefModel
-from ...model.placement import load_model
 from ...training.preparation import prepare_model, read_splits
 from ..analysis.evidence import ScoredRun, by_seed
 from ..analysis.summarise import summarise
@@ -30,39 +27,36 @@ from ..design.study import PlannedContrast, Study, plan_contrasts
 from .estimate import Estimate, estimate_time
 from .shards import Shard, merge_runs
 from .slurm import Work, run_shards
-from .workers import WorkerLayout, train_all
+from .workers import WorkerLayout, run_all, score
 
 log = logging.getLogger(__name__)
 
 Progress = Callable[[int, int], None]
 
-EPOCHS_AHEAD = 20  # whose rewritten text is encoded before training starts
+EPOCHS_AHEAD = 20  # the rewritten text of this many epochs is encoded before training starts
 
 
 class Ablation:
-    """Making one only checks the settings. Call `encode`, `train` and `finish` under `locked`.
+    """Making one only checks the settings. Call `encode`, `run` and `finish` under `locked`.
 
     Args:
-        shard: the part of the runs to train here. Call `score` then, in place of `finish`.
+        shard: the part of the runs to do here. Leave out `finish` then.
         in_subfolder: `out`, and each folder to merge, holds a folder for each corpus.
-        settings: fields of `Study`, which override those of `study`.
     """
 
     def __init__(
         self,
         arms: Sequence[Arm],
-        study: Study | None = None,
+        study: Study,
         *,
         processes: int | None = None,
         out: Path | None = None,
         shard: Shard | None = None,
         in_subfolder: bool = False,
-        **settings: Any,
     ):
-        base, self.shard, self._processes = arms[0][0].config, shard, processes
-        self.study = replace(study or Study(), **settings)
+        base, self.study, self.shard, self._processes = arms[0][0].config, study, shard, processes
         corpus = open_corpus(base.data, split_seed=base.split_seed, language=base.language)
-        replicates = make_replicates(corpus, range(base.seed, base.seed + self.study.seeds), self.study.folds)
+        replicates = make_replicates(corpus, range(base.seed, base.seed + study.seeds), study.folds)
         splits = read_splits(first := replicates[0].corpus)
         if not splits.get("test"):
             raise AdvcorefError(f"{corpus.name} has no test documents, and an ablation is scored on them.")
@@ -117,7 +111,7 @@ class Ablation:
         texts = [unscored for _, unscored in self._unscored] + (list(plan.splits.values()) if pending else [])
         epochs = math.ceil(schedule.max_steps / len(plan.first_epoch)) or schedule.epochs
         adversaries = {setting.name: setting.adversaries for setting in plan.candidates}
-        # Rewriting takes time, and later folds mostly ask for the same texts. They encode the rest.
+        # Rewriting is slow, so only the first fold is done here. Runs encode whatever else they need.
         first = [job for job in pending if job.replicate.corpus is pending[0].replicate.corpus]
         for job, epoch in product(first, range(min(epochs, EPOCHS_AHEAD))):
             train = job.replicate.corpus.documents("train")
@@ -151,11 +145,12 @@ class Ablation:
             self._model.feature_cache.fill(self._unread, on_progress)
         del self._model  # the runs need the memory
 
-    def train(self, on_progress: Progress) -> None:
-        self.failures |= train_all(self.pending, self.workers, on_progress)
+    def run(self, on_progress: Progress) -> None:
+        """Train and score every run. Those of a sweep are not scored until `finish` has chosen on dev."""
+        self._run(self.jobs, [arm[0].name for arm in self.plan.arms if len(arm) == 1], on_progress)
 
-    def train_on_cluster(self, executor: Any, work: Work, on_progress: Progress) -> None:
-        """In place of `encode` and `train`. `work` must train and score a shard of this same ablation."""
+    def run_on_cluster(self, executor: Any, work: Work, on_progress: Progress) -> None:
+        """In place of `encode` and `run`. `work` must do those for a shard of this same ablation."""
         del self._model
         count, threads = self._processes or len(self.jobs), None
         if executor.cluster == "local":  # it starts all its jobs at once, on this machine
@@ -172,20 +167,19 @@ class Ablation:
                     )
                     log.warning("%s failed. %s", job, self.failures[str(job)])
 
-    def score(self, on_progress: Progress) -> None:
-        """Store the test results in each run, so that no weights need travel. A sweep must choose first."""
-        unswept = {arm[0].name for arm in self.plan.arms if len(arm) == 1}
-        self._score([job for job in self.jobs if job.name in unswept], on_progress)
-
     def finish(self, on_progress: Progress) -> Summary:
         """Choose each arm's candidate on dev, score only those on the test sets, and store the summary."""
         plan = self.plan
-        dev = {job: score for job in plan.jobs if (score := self._attempt(job, _dev_f1)) is not None}
+        dev = {job: f1 for job in plan.jobs if (f1 := self._attempt(job, _dev_f1)) is not None}
         chosen, sweep = _choose_settings(plan, dev)
-        results = self._score([job for job in dev if job.name in chosen], on_progress)
+        self._run(list(dev), chosen, on_progress)
         arms = {}
         for name in chosen:
-            runs = [ScoredRun(job, dev[job], scores) for job, scores in results.items() if job.name == name]
+            runs = [
+                ScoredRun(job, dev[job], results)
+                for job in dev
+                if job.name == name and (results := self._attempt(job, score, self.suite_of(job)))
+            ]
             # A seed that lacks a fold has not tested every document.
             arms[name] = [
                 run for folds in by_seed(runs).values() if len(folds) == (plan.folds or 1) for run in folds
@@ -207,24 +201,22 @@ class Ablation:
         write_file(plan.folder / FILE, summary)
         return summary
 
-    def _score(self, jobs: Sequence[Job], on_progress: Progress) -> dict[Job, dict[str, Result]]:
-        """The results of each job that does not fail."""
+    def _run(self, jobs: Sequence[Job], tested: Sequence[str], on_progress: Progress) -> None:
+        """Do what the jobs still lack. Only the settings named in `tested` are scored."""
+        suites = {job: self.suite_of(job) if job.name in tested else None for job in jobs}
+        undone = {
+            job: suite
+            for job, suite in suites.items()
+            if not job.finished or (suite and suite.missing(job.run))
+        }
+        self.failures |= run_all(
+            undone, WorkerLayout.sharing_cores(len(undone), self._processes), on_progress
+        )
 
-        def measure(job: Job) -> dict[str, Result]:
-            job.record()
-            return self.suite_of(job).score(job.run, lambda: load_model(job.run.path).resolve)
-
-        found = {}
-        for done, job in enumerate(jobs):
-            on_progress(done, len(jobs))
-            if results := self._attempt(job, measure):
-                found[job] = results
-        return found
-
-    def _attempt(self, job: Job, work: Callable[[Job], Any]) -> Any:
+    def _attempt(self, job: Job, work: Callable[..., Any], *arguments: Any) -> Any:
         """None for a run that has failed, or does so now."""
         try:
-            return None if str(job) in self.failures else work(job)
+            return None if str(job) in self.failures else work(job, *arguments)
         except AdvcorefError as error:
             self.failures[str(job)] = str(error)
             log.warning("%s is left out. %s", job, error)
@@ -236,7 +228,7 @@ def _dev_f1(job: Job) -> float:
 
 
 def _choose_settings(plan: AblationPlan, dev: Mapping[Job, float]) -> tuple[list[str], list[SweptSetting]]:
-    """Each arm's best mean on dev, among its settings that finished the most seeds. And all those tried."""
+    """Each arm's chosen setting (the most seeds finished, then the best on dev), and all that were swept."""
     chosen, sweep = [], []
     for arm in plan.arms:
         scores = {setting.name: [dev[job] for job in plan.jobs_of(setting) if job in dev] for setting in arm}

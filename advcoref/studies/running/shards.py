@@ -1,4 +1,4 @@
-"""Parts an ablation's runs among machines, and gathers them again."""
+"""Divides an ablation's runs among machines, and gathers them again."""
 
 import re
 import shutil
@@ -32,7 +32,7 @@ class Shard:
         return cls(int(found[1]), int(found[2]))
 
     def of(self, jobs: Sequence[Item]) -> Sequence[Item]:
-        """Neighbours stay together, so that paired runs mostly meet the same machine's rounding."""
+        """This shard's slice. Paired runs are neighbours, so most pairs get one machine's rounding."""
         return jobs[len(jobs) * (self.number - 1) // self.shards : len(jobs) * self.number // self.shards]
 
 

@@ -69,11 +69,10 @@ def run_shards(
 
 
 class _Resumable:
-    """submitit queues it again when it runs out of time or is pre-empted, and its runs then resume.
+    """A cluster job that submitit queues again after a timeout or a pre-emption.
 
-    Pre-emption begins with SIGTERM, on which a run saves and stops. A job that ended there would count as
-    done. So it takes the run up again, and lives until it is queued again or killed. It cannot queue itself
-    on SIGTERM, since `scancel` sends that too.
+    Pre-emption begins with SIGTERM, on which a run saves and stops. The job then resumes the run, because a
+    job that exits counts as done. It cannot queue itself on SIGTERM, since `scancel` sends that too.
     """
 
     def __init__(self, work: Work, threads: int | None):

@@ -1,4 +1,8 @@
-"""Trains runs side by side, each in a process of its own, so that one's crash spares the rest."""
+"""Trains and scores runs side by side, each in a separate process, so that a crash spares the rest.
+
+A thread pool queues the runs, and each thread watches one process. A ProcessPoolExecutor would not do: when
+one of its processes dies it ends them all, and it cannot ask a process to save and stop.
+"""
 
 import logging
 import multiprocessing
@@ -7,18 +11,22 @@ import signal
 import sys
 import threading
 import traceback
-from collections import deque
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import dataclass
-from multiprocessing.connection import Connection, wait
-from multiprocessing.process import BaseProcess
-from typing import Any, cast
+from multiprocessing import connection
+from multiprocessing.connection import Connection
+from typing import Any
 
+import cloudpickle
 import torch
 
 from ...adversarial.sets import parse_adversary
 from ...core.errors import AdvcorefError
+from ...evaluation import Result
+from ...evaluation.suite import Suite
+from ...model.placement import load_model
 from ...training.interrupts import terminable
 from ...training.observer import Observer, StepReport
 from ...training.train import train
@@ -26,8 +34,10 @@ from ..design.jobs import Job
 
 log = logging.getLogger(__name__)
 
-MOST_BY_DEFAULT = 4  # each process holds a model of its own
+MOST_BY_DEFAULT = 4  # each process holds a model in memory
 PARTS = 1000  # of one run, in reports of progress
+POLL_SECONDS = 0.1
+_STARTING = threading.Lock()  # starting a process reads the others' exit statuses, which `join` also does
 
 
 @dataclass(frozen=True)
@@ -43,64 +53,58 @@ class WorkerLayout:
         return cls(processes, max(cores // processes, 1))
 
 
-def train_all(
-    jobs: Sequence[Job], workers: WorkerLayout, on_progress: Callable[[int, int], None]
+def run_all(
+    jobs: Mapping[Job, Suite | None], workers: WorkerLayout, on_progress: Callable[[int, int], None]
 ) -> dict[str, str]:
-    """Why each run that failed did so, by the job's name and seed. If interrupted, every run saves first."""
-    waiting, failures = deque(jobs), {}
-    working: dict[Connection, tuple[Job, BaseProcess]] = {}
-    shares: dict[str, float] = {}
-    try:
-        while waiting or working:
-            while waiting and len(working) < workers.processes:
-                pipe, process = _start(waiting[0], workers.threads)
-                working[pipe] = waiting.popleft(), process
-            for pipe in cast(list[Connection], wait(list(working))):
-                job, process = working[pipe]
-                message = _receive(pipe)
-                if isinstance(message, float):
-                    shares[str(job)] = message
-                else:
-                    process.join()
-                    del working[pipe]
-                    pipe.close()
-                    shares[str(job)] = 1.0
-                    place = f"{len(jobs) - len(waiting) - len(working)} of {len(jobs)}"
-                    if job.finished:
-                        log.info("Trained %s (%s).", job, place)
+    """Train each job, and score it on its suite if it has one. Returns why jobs failed, by their labels."""
+    shares, failures = dict.fromkeys(jobs, 0.0), {}
+    # The runs save and stop when `keep_going` closes, as it does however this block or this process ends.
+    stop, keep_going = multiprocessing.Pipe(duplex=False)
+    with stop, ThreadPoolExecutor(workers.processes) as pool, keep_going:
+        try:
+            waiting = {
+                pool.submit(_watch, job, jobs[job], workers.threads, stop, shares): job for job in jobs
+            }
+            while waiting:
+                for future in wait(waiting, POLL_SECONDS).done:
+                    job = waiting.pop(future)
+                    shares[job], place = 1.0, f"{len(jobs) - len(waiting)} of {len(jobs)}"
+                    if reason := future.result():
+                        failures[str(job)] = reason
+                        log.warning("%s failed (%s). %s See %s", job, place, reason, job.log)
                     else:
-                        failures[str(job)] = message or f"Its process ended with status {process.exitcode}."
-                        log.warning("%s failed (%s). %s See %s", job, place, failures[str(job)], job.log)
+                        log.info("Finished %s (%s).", job, place)
                 on_progress(round(PARTS * sum(shares.values())), PARTS * len(jobs))
-    finally:
-        for _, process in working.values():
-            process.terminate()
-        for pipe, (_, process) in working.items():
-            # `join` returns at once if a cluster's signal has ended the fork server, so hear the run out.
-            while isinstance(_receive(pipe), float):
-                pass
-            pipe.close()
-            process.join()
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
     return failures
 
 
-def _receive(pipe: Connection) -> Any:
-    """The share of the run that is done, or why it failed, or None once its process has ended."""
-    with suppress(EOFError):
-        return pipe.recv()
+def score(job: Job, suite: Suite) -> dict[str, Result]:
+    """A trained run's results by test set. The model is loaded only for those that the run lacks."""
+    job.record()
+    return suite.score(job.run, lambda: load_model(job.run.path).resolve)
 
 
-def _start(job: Job, threads: int) -> tuple[Connection, BaseProcess]:
+def _watch(job: Job, suite: Suite | None, threads: int, stop: Connection, shares: dict[Job, float]) -> str:
+    """Run the job's process, and keep its share up to date. Returns why it failed, or an empty string."""
     # A fork server imports torch once for all runs. Forking is only safe on Linux, and without a GPU.
     context: Any = multiprocessing.get_context("spawn")
     if sys.platform == "linux" and not torch.accelerator.is_available():
         context = multiprocessing.get_context("forkserver")
         context.set_forkserver_preload([__name__])
-    ours, theirs = context.Pipe(duplex=False)
-    with theirs:
-        process = context.Process(target=_work, args=(job, threads, dict(os.environ), theirs))
+    pickled = cloudpickle.dumps(suite)  # it holds closures, and is slow to prepare again
+    reader, writer = context.Pipe(duplex=False)
+    with writer, _STARTING:
+        process = context.Process(target=_work, args=(job, pickled, threads, dict(os.environ), writer, stop))
         process.start()
-    return ours, process
+    message: Any = None
+    with reader, suppress(EOFError):  # `join` returns at once if a cluster's signal has ended the fork server
+        while isinstance(message := reader.recv(), float):
+            shares[job] = message
+    with _STARTING:
+        process.join()
+    return message if isinstance(message, str) else f"Its process ended with status {process.exitcode}."
 
 
 class _Reporter(Observer):
@@ -118,20 +122,26 @@ class _Reporter(Observer):
         log.info("Epoch %d, step %d: dev F1 %.2f", row["epoch"], row["step"], row["dev_f1"])
 
 
-def _work(job: Job, threads: int, environment: Mapping[str, str], pipe: Connection) -> None:
+def _work(
+    job: Job, pickled: bytes, threads: int, environment: Mapping[str, str], pipe: Connection, stop: Connection
+) -> None:
     reporter = _Reporter(pipe)
     try:
-        os.environ.clear()  # the fork server's own may be out of date
+        os.environ.clear()  # the fork server's may be out of date
         os.environ.update(environment)
         torch.set_num_threads(threads)
         _log_to_file(job)
         if "SUBMITIT_EXECUTOR" in environment:  # submitit's warning is for the parent, which then stops this
             signal.signal(signal.SIGUSR2, signal.SIG_IGN)
         with terminable():
-            threading.Thread(target=_stop_with_parent, daemon=True).start()
-            if parse_adversary(job.config.adversary).source_hash != job.source_hash:
-                raise AdvcorefError("Its adversary's file changed after the ablation began.")
-            train(job.config, job.run, resume=True, observer=reporter, corpus=job.replicate.corpus)
+            threading.Thread(target=_terminate_once_closed, args=[stop], daemon=True).start()
+            if not job.finished:
+                if parse_adversary(job.config.adversary).source_hash != job.source_hash:
+                    raise AdvcorefError("Its adversary's file changed after the ablation began.")
+                train(job.config, job.run, resume=True, observer=reporter, corpus=job.replicate.corpus)
+            if suite := cloudpickle.loads(pickled):
+                score(job, suite)
+        reporter.tell("")
     except KeyboardInterrupt:
         reporter.tell("It was interrupted.")
     except (Exception, SystemExit) as error:  # a plugin can fail in any way
@@ -148,8 +158,6 @@ def _log_to_file(job: Job) -> None:
     logging.getLogger("advcoref").setLevel(logging.INFO)
 
 
-def _stop_with_parent() -> None:
-    """However the ablation ends, its runs save and free their folders."""
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        signal.raise_signal(signal.SIGTERM)
+def _terminate_once_closed(stop: Connection) -> None:
+    connection.wait([stop])
+    signal.raise_signal(signal.SIGTERM)
