@@ -10,7 +10,7 @@ from ..name_spans import ENTITY_TYPE, head_of, names_in_tree
 from ..textfile import split_lines
 from ..validation import Located, default_key, genre_of
 from .columns import cells
-from .corefud import Cell, Found, read_mentions
+from .corefud import NodeBrackets, ReadMention, read_mentions
 
 COMMENT = re.compile(
     r"#\s*(newdoc(?:[\s_]+id)?|global\.Entity|meta::genre|meta::conll_header|speaker)\s*(?:=(.*))?"
@@ -65,7 +65,7 @@ class _Draft:
         self.syntax: list[Syntax] = []
         self.tags: dict[str, str | None] = {"_": None, "": None}  # one copy of each, to save memory
         self.lines: list[str] = []
-        self.cells: list[Cell] = []
+        self.nodes: list[NodeBrackets] = []
         self.empty_nodes: dict[Node, frozenset[tuple[str, str]]] = {}  # with their parents
 
     def add_comment(self, line: str, field: str, value: str) -> None:
@@ -109,7 +109,7 @@ class _Draft:
             self.lines.append("\t".join(cell or "_" for cell in row) if "" in row else "\t".join(row))
             brackets = entity[1].strip() if "Entity=" in row[9] and (entity := ENTITY.search(row[9])) else ""
             if node:
-                self.cells.append(Cell(node, number, "" if brackets in ("-", "_") else brackets))
+                self.nodes.append(NodeBrackets(node, number, "" if brackets in ("-", "_") else brackets))
             elif brackets:
                 self.faults.error("a multiword token has Entity=. Put its brackets on its words.", number)
 
@@ -145,7 +145,7 @@ class _Draft:
         self.lines.append("")
         self.sentence, self.heads, self.speaker = [], [], None
 
-    def _span(self, found: Found) -> Span | None:
+    def _span(self, found: ReadMention) -> Span | None:
         words = [word for word, steps in found.mention.nodes if not steps]
         kept = "`--match` scores it as it is, and CoNLL-U keeps it."
         if not words:
@@ -162,18 +162,17 @@ class _Draft:
         chains: dict[str, list[Span]] = {}
         types: dict[str, str] = {}
         statuses: dict[tuple[str, int], str] = {}  # by a mention's chain and first word
-        for found in read_mentions(self.cells, self.fields, self.faults):
+        for found in read_mentions(self.nodes, self.fields, self.faults):
             parents = self.empty_nodes.get(found.mention.head, frozenset())
             exact.setdefault(found.chain, []).append(found.mention._replace(parents=parents))
             if found.type:
                 types.setdefault(found.chain, found.type)
             if span := self._span(found):
                 chains.setdefault(found.chain, []).append(span)
-                statuses[found.chain, span.start] = found.status or statuses.get(
-                    (found.chain, span.start), ""
-                )
+                if found.status:
+                    statuses[found.chain, span.start] = found.status
         typed = [
-            (span, kind, statuses[chain, span.start])
+            (span, kind, statuses.get((chain, span.start)))
             for chain, kind in types.items()
             for span in chains.get(chain, ())
         ]

@@ -23,16 +23,14 @@ def render(documents: Iterable[Document], faults: Faults) -> Iterator[str]:
             fields = source.entity_fields
         else:
             mentions = tree_mentions(document, without_crossing(document, faults))
-            named = (
-                (f"e{number}", mention)
-                for number, chain in enumerate(mentions, chains + 1)
-                for mention in chain
-            )
-            lines, fields, chains = (
-                list(_with_brackets(lines, write_mentions(named))),
-                FIELDS,
-                chains + len(mentions),
-            )
+            numbered = enumerate(mentions, chains + 1)
+            named = ((f"e{number}", mention) for number, chain in numbered for mention in chain)
+            nodes = [
+                *((word, 0) for word in range(len(document.words))),
+                *(source.empty_nodes if source else ()),
+            ]
+            lines, fields = list(_with_brackets(lines, write_mentions(named, nodes))), FIELDS
+            chains += len(mentions)
         key = document.doc_key if len(documents) > 1 else None
         yield from _with_header(lines, key, fields, fields != declared)
         declared = fields

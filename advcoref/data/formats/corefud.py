@@ -1,35 +1,37 @@
-"""CorefUD's `Entity=` notation, read and written by udapi.
+"""CorefUD's `Entity=` notation: brackets on the words and empty nodes of CoNLL-U.
 
-udapi keeps a mention within one tree, and searches that tree for each. So it is given each stretch of
-overlapping mentions as a tree of its own. That allows a mention across sentences, and keeps time linear.
+`(e1-person-2` opens a mention of the chain e1, `e1)` closes it, and `(e1-person-1)` is a mention of one node.
+The file's `global.Entity` names the fields of an opening bracket. The head counts the mention's nodes from 1.
+A mention with gaps is written in pieces, whose labels are `e1[1/2]` and `e1[2/2]`.
 """
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
-
-from udapi.core.coref import load_coref_from_misc, store_coref_to_misc
-from udapi.core.document import Document as UdapiDocument
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+from typing import NamedTuple
 
 from ...core.document import Node, TreeMention
+from ...core.errors import DataError
 from ..faults import Faults, quoted
 
 FIELDS = "eid-etype-head-other"
 BRACKETS = re.compile(r"(?:\([^()]++\)?|[^()]++\))+")
-# udapi gets other names for fields that we read ourselves, or it would log of them.
-_RENAMED = {"GRP": "eid", "etype": "type", "entity": "type", "other": "rest"}
-_READ = ("eid", "head", "type", "infstat")
+BRACKET = re.compile(r"(\(?)([^()]+)(\)?)")
+PIECE = re.compile(r"(.+)\[([0-9]{1,9})/([0-9]{1,9})\]")
+GUM_FIELDS = {"GRP": "eid", "entity": "etype", "type": "etype"}
 
 
-class Cell(NamedTuple):
-    """One word or empty node, and its `Entity=` if it has one."""
+class NodeBrackets(NamedTuple):
+    """A word or an empty node, with its `Entity=` value or an empty string."""
 
     node: Node
     line: int
     brackets: str
 
 
-class Found(NamedTuple):
+class ReadMention(NamedTuple):
     chain: str
     mention: TreeMention
     line: int
@@ -37,93 +39,114 @@ class Found(NamedTuple):
     status: str  # its information status
 
 
-def read_mentions(cells: Sequence[Cell], fields: str | None, faults: Faults) -> Iterator[Found]:
-    """`fields` is the file's `global.Entity`. Without one, a bracket begins with its chain."""
-    named = [_RENAMED.get(name, name) for name in (fields or "eid").split("-")]
-    if "eid" not in named:
-        named[0] = "eid"
-    while named[-1] not in _READ:
-        named.pop()
-    for stretch in _stretches(cells, faults):
-        document, nodes = _tree(len(stretch))
-        has_gaps = not fields and any("[" in cell.brackets for cell in stretch)  # udapi wants their heads
-        document.meta["global.Entity"] = "eid-type-head" if has_gaps else "-".join(named)
-        for node, cell in zip(nodes, stretch, strict=True):
-            if cell.brackets:
-                node.misc["Entity"] = cell.brackets
-        try:
-            load_coref_from_misc(document)
-        except (ValueError, LookupError, TypeError, StopIteration) as error:
-            cause = re.sub(r" (closed )?(at|in) <.*?>", "", str(error)) or "a piece has no first piece"
-            faults.error(
-                f"the brackets that begin here do not fit together ({cause.rstrip('.')}).", stretch[0].line
-            )
-            continue
-        for mention in document.coref_mentions:
-            words, head = [stretch[word.ord - 1] for word in mention.words], stretch[mention.head.ord - 1]
-            own = TreeMention(tuple(cell.node for cell in words), head.node)
-            yield Found(
-                mention.entity.eid, own, words[-1].line, mention.other["type"], mention.other["infstat"]
-            )
+@dataclass
+class _Draft:
+    """A mention as far as it has been read."""
+
+    chain: str
+    values: dict[str, str]  # by the names of their fields
+    places: set[int] = field(default_factory=set)  # its nodes, as indices of the rows
 
 
-def _stretches(cells: Sequence[Cell], faults: Faults) -> Iterator[Sequence[Cell]]:
-    start = depth = unfinished = 0
-    for place, cell in enumerate(cells):
-        if not (depth or unfinished):
-            if not cell.brackets:
-                continue
-            start = place
-        if cell.brackets and not BRACKETS.fullmatch(cell.brackets):
-            faults.error(
-                f"Entity={quoted(cell.brackets)} is not brackets such as `(3` or `3)(5)`.", cell.line
-            )
-            return
-        depth += cell.brackets.count("(") - cell.brackets.count(")")
-        # e5[1/2] is the first of a discontinuous mention's two pieces.
-        for piece, pieces in (
-            re.findall(r"\([^()\[-]+\[(\d+)/(\d+)\]", cell.brackets) if "[" in cell.brackets else ()
-        ):
-            unfinished += (piece == "1") - (piece == pieces)
-        if depth < 0 or unfinished < 0:
-            faults.error(
-                f"a bracket of {quoted(cell.brackets)} closes nothing. Add its opening one.", cell.line
-            )
-            return
-        if not (depth or unfinished):
-            yield cells[start : place + 1]
-    if depth:
-        faults.error(
-            f"a bracket at or after {quoted(cells[start].brackets)} is never closed.", cells[start].line
-        )
-    elif unfinished:
-        faults.error("a discontinuous mention that begins here lacks its last piece.", cells[start].line)
+def read_mentions(rows: Sequence[NodeBrackets], fields: str | None, faults: Faults) -> list[ReadMention]:
+    """A document's mentions in text order, the longer first. `fields` is its `global.Entity`, if any."""
+    try:
+        mentions = [_finished(draft, rows) for draft in _drafts(rows, fields)]
+    except DataError as error:
+        faults.error(error.message, error.line)
+        return []
+    return sorted(mentions, key=lambda found: _outermost_first(found.chain, found.mention.nodes))
 
 
-def write_mentions(mentions: Iterable[tuple[str, TreeMention]]) -> Mapping[Node, str]:
-    """The `Entity=` of each node that has one. A mention comes after its chain's id, and has no gaps."""
-    stretches: list[list[tuple[str, TreeMention]]] = []
-    end = None
-    for chain, mention in sorted(mentions, key=lambda own: own[1].nodes[0]):
-        if end is None or mention.nodes[0] > end:
-            stretches.append([])
-        stretches[-1].append((chain, mention))
-        end = max(end or mention.nodes[-1], mention.nodes[-1])
-    cells: dict[Node, str] = {}
-    for stretch in stretches:
-        covered = sorted({node for _, mention in stretch for node in mention.nodes})
-        document, made = _tree(len(covered))
-        document.meta["global.Entity"] = FIELDS
-        nodes = dict(zip(covered, made, strict=True))
-        entities = {chain: document.create_coref_entity(eid=chain) for chain in dict(stretch)}
-        for chain, mention in stretch:
-            entities[chain].create_mention(nodes[mention.head], [nodes[node] for node in mention.nodes])
-        store_coref_to_misc(document)
-        cells |= {place: node.misc["Entity"] for place, node in nodes.items() if node.misc["Entity"]}
-    return cells
+def _drafts(rows: Sequence[NodeBrackets], fields: str | None) -> Iterator[_Draft]:
+    names = [GUM_FIELDS.get(name, name) for name in (fields or "eid").split("-")]
+    if "eid" not in names:
+        names[0] = "eid"
+    # By chain: each open bracket's label, place and mention.
+    opened: defaultdict[str, list[tuple[str, int, _Draft]]] = defaultdict(list)
+    # The mentions that lack pieces, by their chain, their latest piece and their number of pieces.
+    waiting: defaultdict[tuple[str, int, int], list[_Draft]] = defaultdict(list)
+    for place, (_, line, brackets) in enumerate(rows):
+        if brackets and not BRACKETS.fullmatch(brackets):
+            raise DataError(f"Entity={quoted(brackets)} is not brackets such as `(3` or `3)(5)`.", line=line)
+        for opens, label, closes in BRACKET.findall(brackets):
+            if opens:
+                # Only CorefUD has pieces, so they show the fields of a file that declares none.
+                declared = FIELDS.split("-") if not fields and "[" in label else names
+                values = dict(zip(declared, label.split("-"), strict=False))
+                chain, piece, pieces = _parts(label := values.get("eid", ""))
+                if piece == 1:
+                    draft = _Draft(chain, values)
+                elif earlier := waiting[chain, piece - 1, pieces]:
+                    draft = earlier.pop()
+                    draft.values["head"] = values.get("head") or draft.values.get("head", "")
+                else:
+                    raise DataError(f"the piece {quoted(label)} follows no piece {piece - 1}.", line=line)
+                opened[chain].append((label, place, draft))
+            if closes:
+                if not (stack := opened[_parts(label)[0]]):
+                    message = f"a bracket of {quoted(brackets)} closes nothing. Add its opening one."
+                    raise DataError(message, line=line)
+                # Some files close a piece with its chain's label alone.
+                latest = next((n for n in reversed(range(len(stack))) if stack[n][0] == label), -1)
+                label, start, draft = stack.pop(latest)
+                draft.places.update(range(start, place + 1))
+                chain, piece, pieces = _parts(label)
+                if piece == pieces:
+                    yield draft
+                else:
+                    waiting[chain, piece, pieces].append(draft)
+    if unclosed := [rows[start] for stack in opened.values() for _, start, _ in stack]:
+        _, line, brackets = min(unclosed)
+        raise DataError(f"a bracket of {quoted(brackets)} is never closed.", line=line)
+    if lines := [rows[min(draft.places)].line for drafts in waiting.values() for draft in drafts]:
+        raise DataError("a discontinuous mention that begins here lacks its last piece.", line=min(lines))
 
 
-def _tree(size: int) -> tuple[Any, list[Any]]:
-    document = UdapiDocument()
-    root = document.create_bundle().create_tree()
-    return document, [root.create_child() for _ in range(size)]
+def _parts(label: str) -> tuple[str, int, int]:
+    """The chain, the piece's number and the number of pieces."""
+    found = PIECE.fullmatch(label)
+    return (found[1], int(found[2]), int(found[3])) if found else (label, 1, 1)
+
+
+def _finished(draft: _Draft, rows: Sequence[NodeBrackets]) -> ReadMention:
+    covered, head = [rows[place] for place in sorted(draft.places)], draft.values.get("head") or "1"
+    if not draft.chain:
+        raise DataError("a bracket here names no chain. Check `global.Entity`.", line=covered[0].line)
+    if not re.fullmatch("[0-9]{1,9}", head) or int(head) > len(covered):
+        message = f"a mention that begins here has {len(covered)} word(s), and its head is {quoted(head)}."
+        raise DataError(message, line=covered[0].line)
+    nodes = tuple(row.node for row in covered)
+    kind, status = (draft.values.get(name, "") for name in ("etype", "infstat"))
+    mention = TreeMention(nodes, nodes[max(int(head) - 1, 0)])
+    return ReadMention(draft.chain, mention, covered[-1].line, kind, status)
+
+
+def write_mentions(mentions: Iterable[tuple[str, TreeMention]], nodes: Iterable[Node]) -> dict[Node, str]:
+    """The `Entity=` of each node that has one. Each mention comes with its chain's id; `nodes` are all."""
+    places = {node: place for place, node in enumerate(sorted(nodes))}
+    pieces = []
+    for chain, mention in mentions:
+        by_gaps = groupby(enumerate(mention.nodes), key=lambda pair: places[pair[1]] - pair[0])
+        runs = [[node for _, node in run] for _, run in by_gaps]
+        for number, run in enumerate(runs, 1):
+            label = f"{chain}[{number}/{len(runs)}]" if len(runs) > 1 else chain
+            pieces.append((label, run, mention.nodes.index(mention.head) + 1))
+    opening, single, closing = (defaultdict[Node, list[str]](list) for _ in range(3))
+    for label, run, head in sorted(pieces, key=lambda piece: _outermost_first(*piece[:2])):
+        if len(run) == 1:
+            single[run[0]].append(f"({label}--{head})")
+        else:
+            opening[run[0]].append(f"({label}--{head}")
+            closing[run[-1]].append(f"{label})")
+
+    def brackets(node: Node) -> list[str]:
+        if not opening[node]:  # a mention of one node then lies inside those that end
+            return [*closing[node], *single[node]][::-1]
+        return [*reversed(closing[node]), *opening[node], *single[node]]
+
+    return {node: "".join(brackets(node)) for node in {*opening, *single, *closing}}
+
+
+def _outermost_first(label: str, nodes: Sequence[Node]) -> tuple[Node, int, Node, str]:
+    return nodes[0], -len(nodes), nodes[-1], label

@@ -76,13 +76,19 @@ def test_discontinuous_and_zero_mentions_are_repaired_and_shown(read, caplog):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (CLEAN.replace("Entity=1)", "_"), r":4: a bracket at or after '\(1\(2\)' is never closed"),
+        (CLEAN.replace("Entity=1)", "_"), r":4: a bracket of '\(1\(2\)' is never closed"),
         (CLEAN.replace("Entity=(2)\n", "Entity=2\n"), ":9: Entity='2' is not brackets"),
         (CLEAN.replace(row(2, "'s", head=1), ""), ":5: word 3 follows word 1"),
         (CLEAN.replace(row(2, "|"), row(2, "|", head=9)), ":11: HEAD is 9"),
         (CLEAN.replace(row(2, "|"), "2\t|\n"), ":11: expected a word's number and nine more columns"),
+        (CLEAN.replace("Entity=1)", "Entity=1)2)"), ":6: a bracket of .* closes nothing"),
+        (CLEAN.replace("Entity=(2)\n", "Entity=(2[2/2])\n"), ":9: the piece .* follows no piece 1"),
+        (CLEAN.replace("Entity=(2)\n", "Entity=(2[1/2])\n"), ":9: a discontinuous .* lacks its last piece"),
+        ("# global.Entity = eid-head\n" + CLEAN.replace("(1(", "(1-4("), ":5: .* 3 word.* head is '4'"),
+        ("# global.Entity = eid-head\n" + CLEAN.replace("(1(", "(1-x("), ":5: .* head is 'x'"),
+        ("# global.Entity = etype-eid\n" + row(1, "a", "Entity=(person)"), ":2: .* names no chain"),
     ],
-    ids=range(5),
+    ids=range(11),
 )
 def test_faults_name_their_line(read, text, message):
     with pytest.raises(DataError, match=message):
