@@ -1,6 +1,7 @@
 import json
 import logging
 import os
+import runpy
 import shutil
 import socket
 from dataclasses import dataclass
@@ -99,6 +100,16 @@ def run(trained_run, tmp_path, monkeypatch):
     """A copy of the trained run, as `runs/tiny` under the working directory."""
     monkeypatch.chdir(tmp_path)
     return shutil.copytree(trained_run, tmp_path / "runs" / "tiny")
+
+
+@pytest.fixture
+def new_benchmark():
+    """Lists the task of evaluation/new_benchmark.py in the catalogue."""
+    from advcoref.evaluation.catalogue import TASKS
+
+    TASKS.append(runpy.run_path(Path(__file__).parent / "evaluation" / "new_benchmark.py")["FirstLinks"]())
+    yield
+    TASKS.pop()
 
 
 @pytest.fixture
