@@ -18,8 +18,9 @@ PATIENCE_SECONDS = 10.0  # for another program to close a file that must be repl
 
 def cache_dir(*parts: str) -> Path:
     """A folder under `$ADVCOREF_CACHE`, or else under the user's cache. It may not exist yet."""
-    home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    return Path(os.environ.get("ADVCOREF_CACHE") or home / "advcoref").joinpath(*parts)
+    from platformdirs import user_cache_path  # slow enough to show in `--help`
+
+    return Path(os.environ.get("ADVCOREF_CACHE") or user_cache_path("advcoref", appauthor=False), *parts)
 
 
 @contextmanager
@@ -68,7 +69,7 @@ def write_json(path: Path, value: Any) -> None:
 
 
 def read_versioned(path: Path, newest: int) -> dict[str, Any]:
-    """Read one of our own JSON files, refusing a format newer than this release knows."""
+    """Read a JSON file that advcoref wrote, refusing a format newer than this release knows."""
     try:
         stored = json.loads(path.read_bytes())
     except OSError as error:

@@ -1,8 +1,8 @@
 """Bytes to text, for every format: gzip, the documented encodings, line ends and size."""
 
-import codecs
 import gzip
 import io
+import json
 import logging
 import os
 import re
@@ -20,11 +20,6 @@ from .faults import Faults
 log = logging.getLogger(__name__)
 
 BLOCK_BYTES = 2**20
-# UTF-32's little-endian mark begins with UTF-16's, so it goes first.
-MARKS = {
-    "utf-32": (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE),
-    "utf-16": (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE),
-}
 ARCHIVES = {
     b"PK\x03\x04": "a zip archive or an Office file",
     b"\xfd7zXZ\x00": "xz-compressed",
@@ -36,7 +31,7 @@ WINDOWS_NOTICE = "is not UTF-8, so it was read as Windows-1252. If its accents l
 
 
 def read_text(path: Path, faults: Faults | None = None, *, keep_line_ends: bool = False) -> str:
-    """A file's text without its byte-order mark. Every line ends in a plain newline, unless told to stay."""
+    """A file's text without its byte-order mark. Line ends become `\\n`, unless `keep_line_ends`."""
     with _opened(path) as stream:
         return read_stream(stream, path, faults, keep_line_ends=keep_line_ends)
 
@@ -111,8 +106,12 @@ class _Gunzipped(gzip.GzipFile):
 
 def _pieces(stream: Any, source: Path, faults: Faults | None, keep_line_ends: bool) -> Iterator[str]:
     """The text in runs of whole lines."""
-    encoding, line, has_utf8, windows_line = _encoding(stream.peek(400), source), 1, False, 0
-    errors = "surrogateescape" if encoding == "utf-8-sig" else "strict"
+    head, line, has_utf8, windows_line = stream.peek(8), 1, False, 0
+    for magic, kind in ARCHIVES.items():
+        if head.startswith(magic):
+            raise DataError(f"is {kind}. Give plain text or gzip, or the folder that it unpacks to.", source)
+    encoding = json.detect_encoding(head)  # UTF-8, UTF-16 or UTF-32, with or without a byte-order mark
+    errors = "surrogateescape" if encoding.startswith("utf-8") else "strict"
     text = io.TextIOWrapper(stream, encoding, errors, newline="" if keep_line_ends else None)
     try:
         while piece := text.read(min(BLOCK_BYTES, limits.LINE_CHARACTERS)):
@@ -122,9 +121,8 @@ def _pieces(stream: Any, source: Path, faults: Faults | None, keep_line_ends: bo
                 message = f"the line is longer than {limits.LINE_CHARACTERS:,} characters."
                 raise DataError(message, source, line + piece.count("\n", 0, last))
             if (zero := piece.find("\0")) >= 0:
-                raise DataError(
-                    "holds a zero byte, so it is not text.", source, line + piece.count("\n", 0, zero)
-                )
+                message = "holds a zero byte. If it is text, save it as UTF-8."
+                raise DataError(message, source, line + piece.count("\n", 0, zero))
             has_utf8 = has_utf8 or (not piece.isascii() and bool(UTF8_LETTER.search(piece)))
             if not piece.isascii() and (foreign := FOREIGN_BYTE.search(piece)):
                 windows_line = windows_line or line + piece.count("\n", 0, foreign.start())
@@ -142,17 +140,3 @@ def _pieces(stream: Any, source: Path, faults: Faults | None, keep_line_ends: bo
         faults.notice(WINDOWS_NOTICE, windows_line)
     elif windows_line:
         log.warning("%s:%d: %s", source, windows_line, WINDOWS_NOTICE)
-
-
-def _encoding(head: bytes, source: Path) -> str:
-    for magic, kind in ARCHIVES.items():
-        if head.startswith(magic):
-            raise DataError(f"is {kind}. Give plain text or gzip, or the folder that it unpacks to.", source)
-    if marked := next((name for name, marks in MARKS.items() if head.startswith(marks)), None):
-        return marked
-    # Without a mark, UTF-16 shows as a zero in every other byte of ASCII.
-    even, odd = head[0:400:2], head[1:400:2]
-    for high, low, encoding in ((odd, even, "utf-16-le"), (even, odd, "utf-16-be")):
-        if 2 * high.count(0) > len(high) and 10 * low.count(0) < len(low):
-            return encoding
-    return "utf-8-sig"

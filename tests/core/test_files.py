@@ -1,5 +1,6 @@
 """Whole writes under Windows' rules, which are simulated: an open file or any folder cannot be replaced."""
 
+import sys
 import threading
 from pathlib import Path
 from types import SimpleNamespace
@@ -49,3 +50,15 @@ def test_a_folder_replaces_only_an_empty_one(open_files, tmp_path):
     with pytest.raises(OSError):
         files.move_into_place(tmp_path / "second", target)
     assert (target / "file").read_text() == "first"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems keep their caches elsewhere")
+def test_the_cache_is_where_the_environment_says(monkeypatch, tmp_path):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    for name in ("ADVCOREF_CACHE", "XDG_CACHE_HOME"):
+        monkeypatch.setenv(name, "")
+    assert files.cache_dir("corpora") == tmp_path / ".cache" / "advcoref" / "corpora"
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "xdg"))
+    assert files.cache_dir() == tmp_path / "xdg" / "advcoref"
+    monkeypatch.setenv("ADVCOREF_CACHE", str(tmp_path / "chosen"))
+    assert files.cache_dir("features") == tmp_path / "chosen" / "features"

@@ -5,13 +5,13 @@ import logging
 import os
 import shutil
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
 
 from ...core.errors import AdvcorefError, DataError
 from ...core.files import file_hash, replacing
-from .. import limits
 
 log = logging.getLogger(__name__)
 
@@ -81,8 +81,6 @@ def _host() -> str:
 
 
 def _fetch_source(source: Source, host: str, staging: Path) -> None:
-    from concurrent.futures import ThreadPoolExecutor
-
     names = source.files(staging)
     missing = [name for name in names if not (staging / name).exists()]
     base = f"{host}/{source.repo}/{source.commit}/{source.folder}"
@@ -100,17 +98,16 @@ def _fetch_source(source: Source, host: str, staging: Path) -> None:
 
 
 def _fetch_file(url: str, path: Path) -> None:
-    from http.client import HTTPException, IncompleteRead
-    from urllib.request import urlopen
+    from pooch import HTTPDownloader
+    from requests import RequestException
 
-    try:
-        with urlopen(url, timeout=TIMEOUT_SECONDS) as response:
-            content = response.read(limits.FILE_BYTES)
-            if getattr(response, "length", None):
-                raise IncompleteRead(b"")
-    except IncompleteRead as error:
-        raise Unreachable(f"{url} was cut short. Run the command again to go on.") from error
-    except (OSError, HTTPException, ValueError) as error:
-        raise Unreachable(f"{url} could not be fetched ({getattr(error, 'reason', error)}).") from error
     with replacing(path) as scratch:
-        scratch.write_bytes(content)
+        try:
+            HTTPDownloader(timeout=TIMEOUT_SECONDS, chunk_size=2**16)(url, scratch, None)
+        except (RequestException, ValueError) as error:
+            cause: BaseException = error
+            while cause.__context__:  # the first error says it most plainly
+                cause = cause.__context__
+            raise Unreachable(
+                f"{url} could not be fetched ({cause}). Run the command again to go on."
+            ) from error

@@ -81,7 +81,7 @@ def test_files_are_fetched_once(server, tmp_path):
 def test_a_truncated_download_leaves_nothing_and_resumes(server, tmp_path):
     server.truncate = True
     source = replace(SOURCE, files=lambda _: sorted(FILES, reverse=True))
-    with pytest.raises(Unreachable, match="cut short"):
+    with pytest.raises(Unreachable, match=r"could not be fetched.*IncompleteRead.*again"):
         fetch([source], tmp_path / "corpus")
     assert not (tmp_path / "corpus").exists()
     server.truncate, server.requests = False, []
