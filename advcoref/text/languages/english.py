@@ -416,6 +416,19 @@ QUANTIFIERS = word_set(
     nothing one somebody someone something what whatever whichever whoever"""
 )
 PHRASE_OPENERS = DETERMINERS | word_set("all another both few many most other others several such two three")
+AFTER_IDIOMATIC_ARTICLE = word_set("few lot couple number bit dozen hundred thousand million good great")
+BEFORE_PREDICATES = word_set(
+    "am is are was were be been being 's 're 'm as became become becomes called named"
+)
+PARTICIPLES = word_set("been better done eaten given gone had known seen spoken taken written")
+OBJECT_PRONOUNS = word_set("him her it them")
+BEFORE_CLAUSES = CLAUSE_OPENERS | word_set("and but so then")
+FILLER_CLAUSES = ("you know ,", "i mean ,")
+# After these, the word is no pronoun.
+BEFORE_LOOKALIKES = {
+    "mine": DETERMINERS | word_set("coal gold land salt"),
+    "i": word_set("act appendix article chapter class level part phase section stage type volume war"),
+}
 SINGULAR_ENDINGS = ("ss", "us", "is")  # of words that end in s and are no plurals
 # The verb after a name that has taken the place of "I" or "you". Other verbs in the present take an s.
 THIRD_PERSON_VERBS = {"am": "is", "are": "is", "were": "was", "have": "has", "do": "does", "go": "goes"}
