@@ -10,6 +10,7 @@ from typer import Exit
 from advcoref.core.errors import AdvcorefError
 
 from .ablation_display import show_plan, show_results, show_shard, tell
+from .checks import read_numbers
 from .output import progress
 from .training_options import read_assignment, setting_layers
 
@@ -64,7 +65,7 @@ class AblationCall:
 
         try:
             with terminable(), ablation.locked():
-                ablation.merge(list(map(Path, self.options["merge"] or ())))
+                ablation.merge()
                 self._run(ablation)
                 return self._finish(ablation), bool(ablation.failures)
         except KeyboardInterrupt as stop:
@@ -72,7 +73,7 @@ class AblationCall:
             raise Exit(exit_status(stop)) from None
 
     def _make(self, shard: "Shard | None", processes: int | None) -> "Ablation":
-        from advcoref.studies.design.arms import STANDING_ARMS, make_arms, read_numbers
+        from advcoref.studies.design.arms import STANDING_ARMS, make_arms
 
         sizes, alphas = (read_numbers(self.options[name] or [], f"--{name}") for name in ("eps", "alpha"))
         specs, out = self.options["adversary"] or [], self.options["out"]
@@ -86,6 +87,7 @@ class AblationCall:
             processes=processes,
             out=out and Path(out),
             shard=shard,
+            merge=list(map(Path, self.options["merge"] or ())),
             in_subfolder=self.in_subfolder,
         )
 

@@ -5,6 +5,7 @@ from typer import Argument, Option
 
 from advcoref.core.errors import AdvcorefError, DataError
 
+from .checks import read_numbers
 from .output import JsonFlag, print_json, show
 
 
@@ -28,7 +29,6 @@ def command(
     from advcoref.core.tables import Table
     from advcoref.scoring.power import POWER
     from advcoref.studies.analysis.summary import read_summary
-    from advcoref.studies.design.arms import read_numbers
     from advcoref.studies.power import plan_runs
 
     margins, summary = read_numbers(margin or [], "--margin"), read_summary(pilot)

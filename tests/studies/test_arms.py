@@ -1,7 +1,8 @@
 import pytest
 
 from advcoref import AdvcorefError
-from advcoref.studies.design.arms import make_arms, read_numbers
+from advcoref.studies.design.arms import make_arms
+from advcoref_cli.checks import read_numbers
 
 
 def names(*arguments, layers=()):

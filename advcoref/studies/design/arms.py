@@ -6,7 +6,7 @@ from itertools import count, product
 from typing import Any
 
 from ...adversarial.sets import AdversarySet, parse_adversary
-from ...core.errors import AdvcorefError, unknown
+from ...core.errors import unknown
 from ...core.plugins import short_spec
 from ...training.config import TrainConfig, make_config
 
@@ -61,14 +61,6 @@ def find_arm(spec: str, arms: Sequence[Arm]) -> Arm:
     if len(found) != 1:
         raise unknown("arm", spec, (arm[0].name for arm in arms))
     return found[0]
-
-
-def read_numbers(values: Sequence[str], flag: str) -> list[float]:
-    """A repeated flag's numbers, in order and once each. One value may hold several, with commas between."""
-    try:
-        return list(dict.fromkeys(float(item) for value in values for item in value.split(",")))
-    except ValueError:
-        raise AdvcorefError(f"{flag} takes numbers, as in 0.25,0.5,1, not {','.join(values)!r}.") from None
 
 
 def _name(adversaries: AdversarySet, config: TrainConfig, others: Mapping[TrainConfig, ArmSetting]) -> str:
