@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from .network.config import CorefConfig
     from .perturbations.contract import Perturbation, RatedPerturbation
     from .prediction.prediction import Mention, Prediction
+    from .resolvers.contract import ResolverPlugin
 
 _NAMES = {
     ".adversarial.contract": ("Adversary", "BoundedAdversary", "Probe"),
@@ -27,6 +28,7 @@ _NAMES = {
     ".prediction.prediction": ("Mention", "Prediction"),
     ".network.config": ("CorefConfig",),
     ".perturbations.contract": ("Perturbation", "RatedPerturbation"),
+    ".resolvers.contract": ("ResolverPlugin",),
 }
 __all__ = [
     "AdvcorefError",
@@ -41,6 +43,7 @@ __all__ = [
     "Prediction",
     "Probe",
     "RatedPerturbation",
+    "ResolverPlugin",
     "Span",
     "load_corpus",
     "to_documents",

@@ -3,6 +3,7 @@
 def test_my_plugins():
     advcoref.testing.check_adversary("my_file.py:MyAdversary")
     advcoref.testing.check_perturbation("my_file.py:MyPerturbation")
+    advcoref.testing.check_resolver("my_file.py:MyResolver:MODEL")
 """
 
 import random
@@ -13,7 +14,7 @@ from torch import Tensor
 
 from .adversarial.contract import Adversary, BoundedAdversary
 from .adversarial.sets import AdversarySet, parse_adversary
-from .core.document import Document
+from .core.document import Document, sort_clusters
 from .core.errors import AdvcorefError
 from .data.corpus import open_corpus
 from .model.coref import CorefModel
@@ -21,10 +22,12 @@ from .model.creation import create_model
 from .network.architecture import Architecture
 from .perturbations.contract import Perturbation
 from .perturbations.sets import PerturbationSet, measure_change, parse_perturbation
+from .resolvers.contract import ResolverPlugin
+from .resolvers.naming import open_plugin, open_resolver
 from .training.objective import Objective
 from .training.probes.site_probes import open_probe
 
-__all__ = ["check_adversary", "check_perturbation"]
+__all__ = ["check_adversary", "check_perturbation", "check_resolver"]
 
 _TINY = Architecture(char_filters=4, lstm_layers=1, lstm_size=8, max_width=4, antecedents=8, ffnn_size=16)
 _DOCUMENTS = 2
@@ -96,6 +99,41 @@ def check_perturbation(perturbation: str | Perturbation, documents: Sequence[Doc
     _require(
         measure_change(originals, changed)["changed_documents"],
         "It changed nothing, so nothing was tested. Give `documents` that it does change.",
+    )
+
+
+def check_resolver(resolver: str | ResolverPlugin, documents: Sequence[Document] | None = None) -> None:
+    """Raise AssertionError, saying what to mend, unless the resolver keeps the contract.
+
+    It does not judge how good the answers are.
+
+    Args:
+        resolver: a plugin instance, or any spec that `stress` takes. An unknown name raises AdvcorefError.
+        documents: texts in which it finds chains. The default is three English ones from the starter corpus.
+    """
+    texts = list(documents or open_corpus("starter").documents("dev")[:3])
+    edge_cases = [Document("empty", ()), Document("short", (("Hm",),))]
+    loaded = (
+        open_resolver(resolver)
+        if isinstance(resolver, str)
+        else open_plugin(type(resolver).__name__, resolver)
+    )
+    with loaded:
+        try:
+            together = list(map(sort_clusters, loaded(texts)))
+            loaded([*edge_cases, texts[0]])
+            alone = [sort_clusters(loaded([text])[0]) for text in reversed(texts)]
+        except AdvcorefError as error:
+            raise AssertionError(str(error)) from error
+    for failure in loaded.failures:
+        raise AssertionError(f"It must answer every document, even one of no words. {failure}")
+    _require(
+        any(len(cluster) > 1 for clusters in together for cluster in clusters),
+        "It linked nothing, so nothing was tested. Give `documents` in which it finds chains.",
+    )
+    _require(
+        alone[::-1] == together,
+        "An answer must depend on its document alone, or a change in score would not be the perturbation's.",
     )
 
 

@@ -16,6 +16,6 @@ Timeout = Annotated[
     Option(min=0.001, max=10**6, metavar="SECONDS", help="The longest that one call of a resolver may take."),
 ]
 RESOLVERS = (
-    "en-base, en-large, a model's folder or Hub id, file.py:function, spacy:PIPELINE, cmd:COMMAND, "
-    "predictions:DIR or rules."
+    "en-base, en-large, a model's folder or Hub id, file.py:function, or one that `advcoref resolvers` "
+    "lists, such as fastcoref:MODEL,python=PATH. NAME=... labels one."
 )

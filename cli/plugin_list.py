@@ -1,4 +1,4 @@
-"""What `adversaries` and `perturbations` share."""
+"""What `adversaries`, `perturbations` and `resolvers` share."""
 
 import inspect
 from collections.abc import Callable, Iterable
@@ -12,13 +12,13 @@ from .output import print_json, show
 
 
 def list_plugins(names: Iterable[str], find: Callable[[str], Any], traits: list[str], as_json: bool) -> None:
-    """`traits` are class attributes. The table shows the first."""
+    """`traits` are class attributes. The table shows the first, if there is one."""
     found = [_describe(name, find, traits) for name in names]
     if as_json:
         print_json(found)
     else:
-        header = ["Name", traits[0].capitalize(), "Settings", "What it does"]
-        show([Table("", header, (_row(entry, traits[0]) for entry in found), labels=4)])
+        header = ["Name", *map(str.capitalize, traits[:1]), "Settings", "What it does"]
+        show([Table("", header, (_row(entry, traits[:1]) for entry in found), labels=len(header))])
 
 
 def _describe(name: str, find: Callable[[str], Any], traits: list[str]) -> dict[str, Any]:
@@ -40,8 +40,8 @@ def _plain(default: object) -> object:
     return default if isinstance(default, str | int | float | None) else str(default)
 
 
-def _row(entry: dict[str, Any], trait: str) -> list[object]:
+def _row(entry: dict[str, Any], traits: list[str]) -> list[object]:
     if "error" in entry:
-        return [entry["name"], None, None, entry["error"]]
+        return [entry["name"], *(None for _ in traits), None, entry["error"]]
     settings = " ".join(f"{name}={value}" for name, value in entry["settings"].items())
-    return [entry["name"], entry[trait], settings or None, entry["summary"]]
+    return [entry["name"], *map(entry.get, traits), settings or None, entry["summary"]]

@@ -29,14 +29,18 @@ class Registry(Generic[Plugin]):
     group: str
     base: type[Plugin]
 
+    @property
+    def noun(self) -> str:
+        return self.base.__name__.removesuffix("Plugin")
+
     def names(self) -> list[str]:
         return sorted(entry_points(group=self.group).names)
 
     def find(self, name: str) -> type[Plugin]:
         """An installed plugin, or `path/to/file.py:ClassName`. Only that one is imported."""
-        noun, kind = self.base.__name__, self.load(name)
+        noun, kind = self.noun, self.load(name)
         if not (isinstance(kind, type) and issubclass(kind, self.base)):
-            raise AdvcorefError(f"{noun} {name!r} must be a subclass of advcoref.{noun}.")
+            raise AdvcorefError(f"{noun} {name!r} must be a subclass of advcoref.{self.base.__name__}.")
         # Without the decorator, a subclass's new defaults would silently lose to its parent's.
         settings = set(inspect.get_annotations(kind)) - set(inspect.get_annotations(self.base))
         if settings and "__dataclass_fields__" not in vars(kind):
@@ -44,7 +48,7 @@ class Registry(Generic[Plugin]):
         return kind
 
     def load(self, name: str) -> Any:
-        noun = self.base.__name__
+        noun = self.noun
         if name.endswith(".py"):
             raise AdvcorefError(f"Name the class too, as in {name}:My{noun}.")
         if ".py:" not in name and name not in self.names():

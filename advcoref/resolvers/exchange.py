@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from ..data.formats.documents import SIGNS, files_under, format_of
 from ..data.formats.jsonlines import KEY_NAMES, WORDS_NAMES, has_words, record_key, records, to_record
 from ..data.textfile import read_text, write_lines
 from ..data.validation import as_index
+from .contract import ResolverPlugin
 
 
 def question(document: Document) -> str:
@@ -37,15 +39,26 @@ def export_test(folder: Path, name: str, documents: Sequence[Document]) -> Path:
     return path
 
 
-class Predictions:
-    """A Resolver that reads its answers from a folder of exported tests."""
+@dataclass(frozen=True)
+class Predictions(ResolverPlugin):
+    """A folder of answers to the tests that `stress --export` wrote."""
 
-    def __init__(self, folder: Path):
-        if not folder.is_dir():
+    folder: Path
+    free_text = ("folder",)
+
+    def load(self) -> "StoredAnswers":
+        if not (folder := self.folder.expanduser()).is_dir():
             raise DataError(
                 "is no folder. Give the one with the answers to `advcoref stress --export`.", folder
             )
-        self.folder = folder
+        return StoredAnswers(folder)
+
+
+@dataclass(frozen=True)
+class StoredAnswers:
+    """A Resolver that looks up a whole test at once, by the hash of its text."""
+
+    folder: Path
 
     def __call__(self, documents: Sequence[Document]) -> list[Any]:
         wanted = _text_hash(documents)

@@ -33,6 +33,8 @@ Outcomes = Generator[Clusters | Crash, None, None]  # one for each document, in 
 class Connection(ABC):
     """A resolver outside this process, which keeps to a time limit by itself."""
 
+    identity: object = None  # see ResolverPlugin.load
+
     @abstractmethod
     def outcomes(self, documents: Sequence[Document], timeout: float | None) -> Outcomes: ...
 

@@ -116,6 +116,9 @@ class NamedResolver:
         if self._shortest_answered is None or _length(document) < _length(self._shortest_answered):
             self._shortest_answered = self.view(document)
 
+    def cause_of_failure(self, document: Document) -> str | None:
+        return self._causes.get(self.key(document))
+
     def raise_failures(self) -> None:
         """Raise AdvcorefError if any document has failed, so that a lowered score cannot pass as sound."""
         if self.failures:

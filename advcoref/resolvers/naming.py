@@ -1,26 +1,29 @@
-"""From the name of a resolver to the resolver."""
+"""From a spec such as `mine=fastcoref:MODEL,python=PATH` to the loaded resolver."""
 
+import inspect
+import os
 import re
 import sys
 from contextlib import redirect_stdout
+from dataclasses import asdict
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
 from ..core.errors import AdvcorefError
 from ..core.files import file_hash, json_hash
-from ..core.plugins import load_file
+from ..core.plugins import Registry
 from ..core.runs import Run, find_folder
-from ..evaluation.benchmark import Resolver
-from .command import Command
-from .exchange import Predictions
+from ..core.settings import build, setting_names
+from .contract import ResolverPlugin
+from .exchange import StoredAnswers
 from .named import NamedResolver
-from .rules import resolve_by_rule
-from .spacy_pipeline import SpacyPipeline
 
-RULES = "rules"
-LABELLED = re.compile(r"(?P<label>[^=:/\\]+)=(?P<spec>.+)", re.DOTALL)
+RESOLVERS = Registry("advcoref.resolvers", ResolverPlugin)
 MODEL_SUFFIXES = (".json", ".safetensors", ".txt", ".model", ".codes")  # settings, weights and tokenizer
+_LABELLED = re.compile(r"(?P<label>[^=:/\\]+)=(?P<spec>.+)", re.DOTALL)
+_IN_FILE = re.compile(r"(?P<name>.+?\.py(?::\w+|$))(?::(?P<settings>.*))?", re.DOTALL)
+_SETTING = re.compile(r"(?:^|, ?)(\w+)=")
 
 
 def open_resolver(
@@ -34,63 +37,104 @@ def open_resolver(
     """Load a resolver.
 
     Args:
-        name: a model's folder, Hub id or ready name; `file.py:function`; `spacy:PIPELINE`; `cmd:COMMAND`;
-            `predictions:DIR`; or `rules`.
+        spec: a model's folder, Hub id or ready name; `file.py:function`; or a plugin with its settings, as in
+            `fastcoref:MODEL,python=PATH`. A label may come first, as in `mine=file.py:function`.
         timeout: the seconds that one call may take.
-        threshold, int8, device: for advcoref's own models. Other resolvers ignore them.
+        threshold, int8, device: for advcoref's models. Other resolvers ignore them.
+
+    Returns:
+        A function from documents to their clusters, with a `name`, its `failures` and a `close` method.
     """
-    labelled = LABELLED.fullmatch(spec)
-    if not labelled or Path(spec.partition(":")[0]).exists():
-        return _open(spec, timeout, threshold, int8, device)
-    resolver = _open(labelled["spec"], timeout, threshold, int8, device)
-    resolver.name = labelled["label"]
-    return resolver
+    name, spec = split_label(spec)
+    if plugin := installed_plugin(spec):
+        return open_plugin(name, plugin, timeout)
+    if in_file := _IN_FILE.fullmatch(spec):
+        return _open_file(name, in_file["name"], in_file["settings"] or "", timeout)
+    return _open_model(name, spec, timeout, threshold, int8, device)
 
 
-def _open(
-    name: str, timeout: float | None, threshold: float | None, int8: bool, device: str | None
-) -> NamedResolver:
-    scheme, _, rest = name.partition(":")
-    if scheme == "predictions":
-        return NamedResolver(name, Predictions(Path(rest).expanduser()), None)
-    function: Resolver
-    if scheme == "cmd":
-        function = command = Command(rest)
-        sources: object = [rest, str(Path.cwd()), *map(file_hash, command.scripts)]
-    elif scheme == "spacy":
-        function = pipeline = SpacyPipeline(rest)
-        sources = pipeline.identity
-    elif name == RULES and not Path(name, "config.json").is_file():
-        function, sources = resolve_by_rule, name
-    elif ".py:" in name or name.endswith(".py"):
-        function, sources = _load_function(name)
-    else:
-        return _open_model(name, timeout, threshold, int8, device)
+def split_label(spec: str) -> tuple[str, str]:
+    """A resolver's name in tables, and its spec without `NAME=`. A path such as `eps=0.1` has no label."""
+    labelled = _LABELLED.fullmatch(spec)
+    if not labelled or _exists(spec.partition(":")[0]):
+        return spec, spec
+    return labelled["label"], labelled["spec"]
+
+
+def installed_plugin(spec: str) -> ResolverPlugin | None:
+    """The checked settings of a spec with no label, or None if it names a file or a model."""
+    name, colon, settings = spec.partition(":")
+    is_kind = re.fullmatch(r"[\w-]{2,}", name) if colon else name in RESOLVERS.names()  # C: is a drive
+    return read_plugin(name, settings) if is_kind and not _exists(f"{spec}/config.json") else None
+
+
+def read_plugin(name: str, written: str) -> ResolverPlugin:
+    """The plugin `name` with the settings in `ARGUMENT,a=1,b=2`. Nothing is loaded yet."""
+    kind = RESOLVERS.find(name)
+    known = setting_names(kind)
+    settings: dict[str, str] = {}
+    current, start = next(iter(known), "argument"), 0
+    for match in _SETTING.finditer(written):
+        if match[1] in known or current not in kind.free_text:
+            settings[current] = written[start : match.start()]
+            current, start = match[1], match.end()
+    settings[current] = written[start:]
+    return build(kind, {key: value for key, value in settings.items() if value}, name)
+
+
+def open_plugin(name: str, plugin: ResolverPlugin, timeout: float | None = None) -> NamedResolver:
+    try:
+        with redirect_stdout(sys.stderr):
+            function = plugin.load()
+    except AdvcorefError:
+        raise
+    except (Exception, SystemExit) as error:  # a plugin can fail in any way
+        raise AdvcorefError(f"Resolver {name!r} failed to load: {type(error).__name__}: {error}") from error
+    if not callable(function):
+        raise AdvcorefError(f"The load() of {name!r} must return a function from documents to clusters.")
+    sources = [_plugin_sources(plugin), getattr(function, "identity", None)]
+    identity = None if isinstance(function, StoredAnswers) else _identity(sources)
+    return NamedResolver(
+        name, function, identity, timeout, note=plugin.note, sees_gold_mentions=plugin.sees_gold_mentions
+    )
+
+
+def _plugin_sources(plugin: ResolverPlugin) -> object:
+    """Its code and settings, and the times of the files that its argument names."""
+    settings = [str(value) for value in asdict(plugin).values()]
+    code = inspect.getfile(type(plugin).load)
+    files: list[Path] = []
+    if settings and _exists(argument := os.path.expanduser(settings[0])):  # noqa: PTH111
+        files = sorted(filter(Path.is_file, [Path(argument), *Path(argument).rglob("*")]))
+    times = [(str(path.resolve()), path.stat().st_mtime_ns) for path in files]
+    return [type(plugin).__name__, _exists(code) and file_hash(Path(code)), settings, times]
+
+
+def _open_file(name: str, source: str, settings: str, timeout: float | None) -> NamedResolver:
+    if source.endswith(".py"):
+        raise AdvcorefError(f"Name the function too, as in {source}:resolve.")
+    with redirect_stdout(sys.stderr):
+        function = RESOLVERS.load(source)
+        if isinstance(function, type):
+            return open_plugin(name, read_plugin(source, settings), timeout)
+    if settings or not callable(function):
+        raise AdvcorefError(
+            f"Resolver {source!r} must be a function from documents to their clusters. "
+            "To take settings, it must be a subclass of advcoref.ResolverPlugin."
+        )
+    file, _, attribute = source.rpartition(":")
+    sources = [attribute, str(Path(file).resolve()), file_hash(Path(file))]
     return NamedResolver(name, function, _identity(sources), timeout)
 
 
-def _load_function(name: str) -> tuple[Resolver, object]:
-    if name.endswith(".py"):
-        raise AdvcorefError(f"Name the function too, as in {name}:resolve.")
-    file, _, attribute = name.rpartition(":")
-    try:
-        with redirect_stdout(sys.stderr):
-            function = load_file(name)
-    except (Exception, SystemExit) as error:  # a user's file can fail in any way
-        raise AdvcorefError(f"Resolver {name!r} failed to load: {type(error).__name__}: {error}") from error
-    if not callable(function):
-        raise AdvcorefError(f"Resolver {name!r} must be a function from documents to their clusters.")
-    return function, [attribute, str(Path(file).resolve()), file_hash(Path(file))]
-
-
 def _open_model(
-    name: str, timeout: float | None, threshold: float | None, int8: bool, device: str | None
+    name: str, source: str, timeout: float | None, threshold: float | None, int8: bool, device: str | None
 ) -> NamedResolver:
     from ..model.locating import cached_folder  # these are slow to import, and no other resolver needs them
     from ..model.placement import load_model
 
-    model = load_model(name, int8=int8, device=device)
-    folder = find_folder(name) if find_folder(name).is_dir() else cached_folder(name)
+    model = load_model(source, int8=int8, device=device)
+    folder = find_folder(source) if find_folder(source).is_dir() else cached_folder(source)
     assert folder  # it has just been loaded
     files = [path for path in sorted(folder.iterdir()) if path.suffix in MODEL_SUFFIXES and path.is_file()]
     code = sorted(Path(__file__).parents[1].rglob("*.py"))  # a checkout changes under one version number
@@ -98,9 +142,13 @@ def _open_model(
     identity = _identity([threshold, int8, device, libraries, *map(file_hash, files + code)])
     function = partial(model.resolve, threshold=threshold)
     return NamedResolver(
-        name, function, identity, timeout, Run(Path(name)), model.config.corpus, model.config.language
+        name, function, identity, timeout, Run(Path(source)), model.config.corpus, model.config.language
     )
 
 
 def _identity(sources: object) -> str:
     return json_hash([version("advcoref"), sources])[:24]
+
+
+def _exists(path: str) -> bool:
+    return os.path.exists(path)  # noqa: PTH110 pathlib raises on a text too long to be a path

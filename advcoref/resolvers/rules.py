@@ -1,10 +1,13 @@
 """A small baseline for English, with no weights: equal strings corefer, and a pronoun takes a recent one."""
 
 from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from ..core.document import Clusters, Document, Span, sort_clusters
+from ..evaluation.benchmark import Resolver
 from ..text.languages import english
+from .contract import ResolverPlugin
 
 REACH = 40  # words that a pronoun looks back
 _PERSONS = {word: gender for gender, words in english.GENDERED_PRONOUNS.items() for word in words}
@@ -19,6 +22,14 @@ class Candidate(NamedTuple):
 
 # What each class of pronoun may refer to, besides an earlier one of its own class.
 _AGREES = {"female": ("name",), "male": ("name",), "it": ("thing",), "they": ("things",)}
+
+
+@dataclass(frozen=True)
+class Rules(ResolverPlugin):
+    """A baseline for English: equal strings corefer, and a pronoun takes the latest mention that agrees."""
+
+    def load(self) -> Resolver:
+        return resolve_by_rule
 
 
 def resolve_by_rule(documents: Sequence[Document]) -> list[Clusters]:

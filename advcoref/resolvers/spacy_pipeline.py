@@ -2,48 +2,62 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from ..core.document import Clusters, Document, sort_clusters
 from ..core.errors import AdvcorefError
 from ..data.faults import quoted
+from .contract import ResolverPlugin
 
-CLUSTER = re.compile(r"coref_clusters_\d+")  # as spaCy's own experimental resolver names its span groups
+CLUSTER = re.compile(r"coref_clusters_\d+")  # as spaCy's experimental resolver names its span groups
 
 
-class SpacyPipeline:
-    def __init__(self, name: str):
-        import spacy
+@dataclass(frozen=True)
+class Spacy(ResolverPlugin):
+    """A spaCy pipeline that puts its chains in doc.spans."""
 
-        try:
-            self.pipeline = spacy.load(name)
-        except Exception as error:  # its components can fail in any way
-            raise AdvcorefError(f"spaCy could not load {name!r}: {error}") from error
-        self.name, parts = name, map(self.pipeline.get_pipe_meta, self.pipeline.pipe_names)
+    pipeline: str
+    free_text = ("pipeline",)
+
+    def load(self) -> "_Loaded":
+        pipeline = load_pipeline(self.pipeline)
+        parts = map(pipeline.get_pipe_meta, pipeline.pipe_names)
         if not any("doc.spans" in part.assigns or "coref" in part.factory for part in parts):
             raise AdvcorefError(
-                f"The pipeline {name} has no component that assigns doc.spans, so it finds no chains. "
+                f"{self.pipeline} has no component that assigns doc.spans, so it finds no chains. "
                 "For one that keeps them elsewhere, write a function and give file.py:function."
             )
+        return _Loaded(pipeline)
 
-    @property
-    def identity(self) -> object:
-        files = sorted(path for path in Path(self.pipeline.path or self.name).rglob("*") if path.is_file())
-        return [self.pipeline.config.to_str(), *(path.stat().st_mtime_ns for path in files)]
+
+class _Loaded:
+    def __init__(self, pipeline: Any):
+        self.pipeline = pipeline
+        files = sorted(filter(Path.is_file, Path(pipeline.path).rglob("*"))) if pipeline.path else []
+        self.identity = [pipeline.config.to_str(), *(path.stat().st_mtime_ns for path in files)]
 
     def __call__(self, documents: Sequence[Document]) -> list[Clusters]:
-        from spacy.tokens import Doc
+        docs = self.pipeline.pipe(to_doc(self.pipeline, document) for document in documents)
+        return list(map(_clusters, docs, documents))
 
-        docs = (
-            Doc(
-                self.pipeline.vocab,
-                words=[word or "_" for word in document.words],
-                sent_starts=[n == 0 for sentence in document.sentences for n in range(len(sentence))],
-            )
-            for document in documents
-        )
-        return list(map(_clusters, self.pipeline.pipe(docs), documents))
+
+def load_pipeline(name: str, exclude: Sequence[str] = ()) -> Any:
+    import spacy
+
+    try:
+        return spacy.load(name, exclude=exclude)
+    except Exception as error:  # its components can fail in any way
+        advice = "A published pipeline is installed with `python -m spacy download NAME`."
+        raise AdvcorefError(f"spaCy could not load {name!r}: {error} {advice}") from error
+
+
+def to_doc(pipeline: Any, document: Document) -> Any:
+    from spacy.tokens import Doc
+
+    starts: list[Any] = [at == 0 for sentence in document.sentences for at in range(len(sentence))]
+    return Doc(pipeline.vocab, words=[word or "_" for word in document.words], sent_starts=starts)
 
 
 def _clusters(doc: Any, document: Document) -> Clusters:

@@ -1,0 +1,119 @@
+"""Requests to the user's server. Waits out rate limits, and tells a bad request from a bad server."""
+
+import os
+import threading
+from collections.abc import Mapping
+from typing import Any
+
+import openai
+from tenacity import RetryCallState, Retrying, wait_exponential_jitter
+
+from ..isolation import Crash, Unusable, timed_out
+from .replies import Reply
+
+DEFAULT_TIMEOUT = 600.0  # seconds
+ATTEMPTS, ATTEMPTS_WHEN_LIMITED = 3, 10
+FIRST_WAIT, LONGEST_WAIT = 1.0, 120.0  # seconds
+ERRORS_IN_A_ROW = 10  # timeouts and server errors, after which the server counts as down
+BAD_REQUESTS = (400, 413, 422)  # statuses that one text can cause, as by being too long
+SHORTEST_SECRET = 8  # local servers take any key, and hiding one such as "x" would garble replies
+
+
+class Server:
+    """Safe to use from several threads. `options` are the model's name and its sampling settings."""
+
+    def __init__(self, url: str, key_variable: str, options: Mapping[str, Any]):
+        self.url, self._key_variable, self._options = url, key_variable, options
+        self._key = os.environ.get(key_variable, "").strip()
+        if not (self._key.isascii() and self._key.isprintable()):
+            raise Unusable(f"${key_variable} holds characters that no key has. Set it again.")
+        self._client = openai.OpenAI(
+            base_url=url,
+            api_key=self._key or "none",  # with no key at all, the client would send $OPENAI_API_KEY
+            max_retries=0,  # it would also repeat a request that timed out
+            default_headers=dict.fromkeys(["OpenAI-Organization", "OpenAI-Project"], openai.omit),  # type: ignore[arg-type]
+            http_client=openai.DefaultHttpxClient(follow_redirects=False),  # texts go to no other server
+        )
+        self._stopping = threading.Event()
+        self._fault: Unusable | None = None
+        self._errors_in_a_row = 0
+
+    def complete(self, prompt: str, timeout: float | None) -> Reply:
+        """Raises Crash if this request failed, and Unusable if any other would fail too."""
+        seconds = timeout or DEFAULT_TIMEOUT
+        retrying = Retrying(retry=_is_worth_retrying, wait=_wait, sleep=self._sleep, reraise=True)
+        try:
+            completion = retrying(self._request, prompt, seconds)
+            choice = completion.choices[0]
+            text = self._hide_key(choice.message.content or "")
+        except openai.APIError as error:
+            raise self._explain(error, seconds) from None
+        except (ValueError, AttributeError, LookupError, TypeError):
+            raise self._server_error("got an answer that is no chat completion.") from None
+        self._errors_in_a_row = 0
+        return Reply(text, choice.finish_reason == "length")
+
+    def stop(self) -> None:
+        """Send no more requests. Those under way may finish."""
+        self._stopping.set()
+
+    def close(self) -> None:
+        self._client.close()
+
+    def _request(self, prompt: str, seconds: float) -> Any:
+        if self._stopping.is_set():
+            raise self._fault or Unusable("The resolver is closed.")
+        messages: list[Any] = [{"role": "user", "content": prompt}]
+        return self._client.chat.completions.create(messages=messages, timeout=seconds, **self._options)
+
+    def _sleep(self, seconds: float) -> None:
+        self._stopping.wait(seconds)
+
+    def _explain(self, error: openai.APIError, seconds: float) -> Crash | Unusable:
+        if isinstance(error, openai.APITimeoutError):
+            return self._server_error(str(timed_out(seconds)))
+        if not isinstance(error, openai.APIStatusError):
+            cause = self._hide_key(str(error.__cause__ or error))
+            return self._give_up(f"cannot be reached: {cause}. Check url=, and that the server is running.")
+        status = error.status_code
+        if status in (401, 403):  # the message may quote a part of the key
+            state = "Check the key in" if self._key else "Put a key in"
+            return self._give_up(f"refused access (HTTP {status}). {state} ${self._key_variable}.")
+        said = f"HTTP {status}: {' '.join(self._hide_key(error.response.text).split())[:300]}"
+        if status in BAD_REQUESTS:
+            return Crash(f"was refused with {said}")
+        if status >= 500 or status == 408:
+            return self._server_error(f"got {said}")
+        if status == 429:
+            return self._give_up(f"keeps limiting requests. Lower jobs=, or try later. It gave {said}")
+        return self._give_up(f"gave {said} Check the model's name, and url=, which mostly ends in /v1.")
+
+    def _server_error(self, cause: str) -> Crash | Unusable:
+        self._errors_in_a_row += 1
+        if self._errors_in_a_row < ERRORS_IN_A_ROW:
+            return Crash(cause)
+        return self._give_up(f"failed {ERRORS_IN_A_ROW} requests in a row. The last one {cause}")
+
+    def _give_up(self, reason: str) -> Unusable:
+        self._fault = self._fault or Unusable(f"The server at {self.url} {reason}")
+        self.stop()
+        return self._fault
+
+    def _hide_key(self, text: str) -> str:
+        return text.replace(self._key, "***") if len(self._key) >= SHORTEST_SECRET else text
+
+
+def _is_worth_retrying(state: RetryCallState) -> bool:
+    error = state.outcome and state.outcome.exception()
+    if isinstance(error, openai.RateLimitError):
+        return error.code != "insufficient_quota" and state.attempt_number < ATTEMPTS_WHEN_LIMITED
+    is_passing = isinstance(error, openai.InternalServerError | openai.APIConnectionError)
+    return is_passing and not isinstance(error, openai.APITimeoutError) and state.attempt_number < ATTEMPTS
+
+
+def _wait(state: RetryCallState) -> float:
+    """Twice as long each time, and at least what the server's Retry-After asks for."""
+    error = state.outcome and state.outcome.exception()
+    asked = error.response.headers.get("retry-after", "") if isinstance(error, openai.APIStatusError) else ""
+    backoff = wait_exponential_jitter(FIRST_WAIT, LONGEST_WAIT, jitter=FIRST_WAIT)(state)
+    return min(max(backoff, float(asked) if asked.replace(".", "", 1).isdecimal() else 0), LONGEST_WAIT)
