@@ -19,7 +19,7 @@ from scipy.optimize import brentq
 from scipy.special import stdtrit
 
 from .ratios import Floats
-from .significance import Figures
+from .significance import FEWEST_DOCUMENTS, Figures
 
 LEVEL = 0.05
 SMALLEST_P = 1e-12
@@ -127,6 +127,15 @@ def measure_contrast(
         tested = folds[:, None] == np.arange(folds.max() + 1)[:, None]  # [seeds, folds, documents]
         by_run = signed(lambda counts: tested @ counts)
     return {name: _effect(by_seed[name], by_run[name], less_one[name]) for name in by_seed}
+
+
+def why_too_small(effect: Effect) -> str | None:
+    """Why there are too few runs or documents for a verdict, if there are."""
+    if effect.runs < 2:
+        return "one run an arm does not show the luck of training"
+    if effect.documents < FEWEST_DOCUMENTS:
+        return f"a verdict takes {FEWEST_DOCUMENTS} test documents, and this has {effect.documents}"
+    return None
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

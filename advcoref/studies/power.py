@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from math import ceil
 
 from ..core.errors import AdvcorefError
-from ..scoring.effects import MOST_SEEDS, Effect
+from ..scoring.effects import MOST_SEEDS, Effect, why_too_small
 from ..scoring.power import seeds_needed
-from .analysis.comparisons import why_too_small
 from .analysis.summary import Comparison, Summary
 
 

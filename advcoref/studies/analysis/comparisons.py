@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from ...scoring.effects import LEVEL, Effect, holm
-from ...scoring.significance import FEWEST_DOCUMENTS, LOWEST_SCORE
+from ...scoring.effects import LEVEL, Effect, holm, why_too_small
+from ...scoring.significance import LOWEST_SCORE
 from ..design.study import PlannedContrast
 from .evidence import Evidence, SignedArm, measure
 from .summary import Comparison, ContrastLabel, DifferenceWithoutDev, Finding, MeasuredContrast
@@ -106,15 +106,6 @@ def judge(
     if reason:
         comparison.cannot_tell = reason
     return comparison
-
-
-def why_too_small(effect: Effect) -> str | None:
-    """Why there are too few runs or documents for a verdict, if there are."""
-    if effect.runs < 2:
-        return "one run an arm does not show the luck of training"
-    if effect.documents < FEWEST_DOCUMENTS:
-        return f"a verdict takes {FEWEST_DOCUMENTS} test documents, and this has {effect.documents}"
-    return None
 
 
 def _why_uninformative(terms: Sequence[SignedArm], figure: str) -> str | None:
