@@ -1,17 +1,23 @@
 """Roughly how long an ablation will take, from a few passes timed on this machine."""
 
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import NamedTuple
 
 import torch
 
 from ...adversarial.sets import AdversarySet
 from ...core.document import Document
+from ...core.runs import Run
 from ...model.coref import CorefModel
 from ...model.devices import choose_device
+from ...training.config import Schedule
 from ...training.objective import Objective
+from ...training.preparation import prepare_model
+from ...training.warm_start import FOLDER as WARM_START
+from ...training.warm_start import has_warm_start
 from ...training.windows import window_batch
 from ..design.jobs import AblationPlan, Job
 
@@ -36,38 +42,70 @@ def estimate_time(
     """The sample uses every core, as the runs together will.
 
     Args:
+        model: the one that the baseline starts from.
         unread: what the feature cache lacks.
         unscored: each text once for every run that is still to be tested on it.
     """
-    torch.nn.Module.to(model, choose_device())
-    schedule, epoch = plan.jobs[0].config.schedule, plan.first_epoch
-    window = epoch[0][0]
-    batch = window_batch(model, [window._replace(stop=min(window.stop, window.start + SAMPLE_WORDS))])
+    config, sample = plan.jobs[0].config, _Sample(model, plan)
+    encoding = sample.encoding(unread)
+    training = sample.training(config.schedule, {job: job.run for job in pending})
+    if pending and has_warm_start(config):
+        frozen = replace(config, model=replace(config.model, tune_encoder=False))
+        schedule = replace(config.schedule, epochs=config.schedule.frozen_epochs, max_steps=0)
+        twin = prepare_model(frozen, plan.jobs[0].replicate.corpus, plan.splits["train"])
+        texts = [*plan.splits["train"], *plan.splits["dev"]]
+        unread = twin.feature_cache.missing(texts) if twin.feature_cache else []
+        warm = _Sample(twin, plan)
+        encoding += warm.encoding(unread)
+        runs = {job: Run(job.run.path / WARM_START) for job in pending}
+        training += warm.training(schedule, runs, changes_text=False)
+    return Estimate(encoding, training, sample.reading * _words(unscored))
 
-    def per_word(work: Callable[[], object]) -> float:
-        with suppress(Exception, SystemExit):  # a plugin's fault is for its own run to report
+
+class _Sample:
+    """Times a model on the start of one window, and scales that up."""
+
+    def __init__(self, model: CorefModel, plan: AblationPlan):
+        torch.nn.Module.to(model, choose_device())
+        self.model, self.plan, self.epoch = model, plan, plan.first_epoch
+        window = self.epoch[0][0]
+        self.batch = window_batch(
+            model, [window._replace(stop=min(window.stop, window.start + SAMPLE_WORDS))]
+        )
+        self.reading = self._per_word(lambda: model.link(self.batch.documents))
+
+    def encoding(self, documents: Sequence[Document]) -> float:
+        if not (documents and (cache := self.model.feature_cache)):
+            return 0.0
+        return _words(documents) * self._per_word(lambda: cache.transformer.features(self.batch.documents))
+
+    def training(self, schedule: Schedule, runs: Mapping[Job, Run], *, changes_text: bool = True) -> float:
+        """The steps and evaluations that are left. `runs` has the folder of each job's history."""
+        seconds, epoch = 0.0, self.epoch
+        step_words = sum(window.stop - window.start for step in epoch for window in step) / len(epoch)
+        dev_words = _words(self.plan.splits["dev"]) / (schedule.evaluate_every or len(epoch))  # for each step
+        for arm in self.plan.arms:  # eps and alpha don't change the cost of a step
+            histories = [runs[job].read_history() for s in arm for job in self.plan.jobs_of(s) if job in runs]
+            done = sum(max((row["step"] for row in history), default=0) for history in histories)
+            if steps := len(histories) * (schedule.max_steps or schedule.epochs * len(epoch)) - done:
+                adversaries = arm[0].adversaries
+                read = dev_words + step_words * _extra_passes(adversaries) * changes_text
+                seconds += steps * (step_words * self._learning(adversaries, schedule) + read * self.reading)
+        return seconds
+
+    def _learning(self, adversaries: AdversarySet, schedule: Schedule) -> float:
+        objective = Objective(self.model.train(), adversaries.perturber, 0.5, schedule.mention_weight)
+        return self._per_word(lambda: objective(self.batch).total.backward())
+
+    def _per_word(self, work: Callable[[], object]) -> float:
+        with suppress(Exception, SystemExit):  # a faulty plugin is reported by its run
             work()  # the first pass is slow
             started = time.perf_counter()
             work()
             if torch.accelerator.is_available():
                 torch.accelerator.synchronize()
-            return (time.perf_counter() - started) / len(batch.words)
+            return (time.perf_counter() - started) / len(self.batch.words)
         return 0.0
-
-    cache, training = model.feature_cache, 0.0
-    encoding = per_word(lambda: cache.transformer.features(batch.documents)) if cache and unread else 0.0
-    reading = per_word(lambda: model.link(batch.documents))
-    step_words = sum(part.stop - part.start for step in epoch for part in step) / len(epoch)
-    for arm in plan.arms:  # eps and alpha don't change the cost of a step
-        jobs = [job for setting in arm for job in pending if job.name == setting.name]
-        done = sum(max((row["step"] for row in job.run.read_history()), default=0) for job in jobs)
-        if steps := len(jobs) * (schedule.max_steps or schedule.epochs * len(epoch)) - done:
-            adversaries = arm[0].adversaries
-            objective = Objective(model.train(), adversaries.perturber, 0.5, schedule.mention_weight)
-            learning = per_word(lambda objective=objective: objective(batch).total.backward())  # type: ignore[misc]
-            training += steps * step_words * (learning + reading * _extra_passes(adversaries))
-            training += steps / (schedule.evaluate_every or len(epoch)) * reading * _words(plan.splits["dev"])
-    return Estimate(encoding * _words(unread), training, reading * _words(unscored))
 
 
 def _extra_passes(adversaries: AdversarySet) -> float:
