@@ -1,29 +1,23 @@
-"""Which runs an ablation needs, and where each lives. A folder's name holds a hash of all that shapes it."""
+"""Which runs an ablation needs."""
 
-import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import torch
-
 from ...core.errors import AdvcorefError
-from ...core.files import file_hash, json_hash
-from ...core.runs import LONGEST_NAME, RUNS_FOLDER, Record, Run, slug
+from ...core.runs import LONGEST_NAME, Record, Run, slug
 from ...data.corpora.catalogue import origins
 from ...data.corpus import Corpus, fingerprint
 from ...data.folds import Fold
 from ...model.coref import CorefModel
-from ...model.feature_cache import FeatureCache
-from ...training.config import TrainConfig, stored_form
+from ...training.config import TrainConfig
 from ...training.preparation import Splits, caveats, read_splits
 from ...training.probes.sites import check_site
 from ...training.windows import Window, plan_epoch
 from .arms import Arm, ArmSetting
-
-MARKER = ".ablation"  # marks an ablation's folder before it has an ablation.json
+from .folders import Folders
 
 
 class Replicate(NamedTuple):
@@ -71,7 +65,10 @@ class Job:
         """The finished run's record, provided that nothing was edited between the plan and the training."""
         record = self.run.read_record()
         hashes = {name: split["hash"] for name, split in record.data["splits"].items()}
-        if (record.adversary["source_hash"], hashes) != (self.source_hash, self.data_hashes):
+        is_this_release = record.versions["advcoref"] == version("advcoref")  # or `Folders` has checked it
+        if hashes != self.data_hashes or (
+            is_this_release and record.adversary["source_hash"] != self.source_hash
+        ):
             raise AdvcorefError(f"The data or the adversary changed while it ran. Remove {self.run.path}.")
         return record
 
@@ -112,9 +109,14 @@ def make_replicates(corpus: Corpus, seeds: Sequence[int], folds: int | None) -> 
 
 
 def make_plan(
-    arms: Sequence[Arm], replicates: Sequence[Replicate], corpus: Corpus, model: CorefModel, out: Path | None
+    arms: Sequence[Arm],
+    replicates: Sequence[Replicate],
+    corpus: Corpus,
+    model: CorefModel,
+    out: Path | None,
+    shards: Sequence[Path],
 ) -> AblationPlan:
-    """`model` is the one that the baseline starts from."""
+    """`model`, `out` and `shards` are as for `Folders`."""
     base, candidates, fold = arms[0][0].config, _distinct(arms), replicates[0].corpus.fold
     if fold:
         _check_unseen(arms, corpus)
@@ -124,14 +126,7 @@ def make_plan(
     splits = read_splits(replicates[0].corpus)
     hashes = _hashes(splits)
     data = [fingerprint(corpus.pooled()), fold.folds] if fold else hashes
-    settings = {
-        "preset": base.preset,
-        "model": model.config.settings,
-        "schedule": stored_form(base)["schedule"],
-    }
-    shared = json_hash([settings, data, corpus.singletons, version("advcoref"), _starting_point(model, base)])
-    folder = out or RUNS_FOLDER / _folder_name(f"ablation-{base.preset}-{corpus.name}", shared)
-    _check_folder(folder)
+    folders = Folders(base, model, corpus, data, out, shards)
 
     jobs = []
     for replicate in replicates:
@@ -139,12 +134,13 @@ def make_plan(
         label = "-".join(f"{name}{number}" for name, number in replicate.place.items())
         for candidate in candidates:
             config = replace(candidate.config, seed=replicate.training_seed, data=replicate.corpus.source)
-            source = candidate.adversaries.source_hash
-            identity = json_hash([shared, config.adversary, config.alpha, source, _paths(base)])
-            run = Run(folder / _folder_name(f"{slug(candidate.name)[:LONGEST_NAME]}-{label}", identity))
-            jobs.append(Job(candidate.name, config, run, source, hashes, replicate))
+            run = folders.run(f"{slug(candidate.name)[:LONGEST_NAME]}-{label}", candidate)
+            jobs.append(
+                Job(candidate.name, config, run, candidate.adversaries.source_hash, hashes, replicate)
+            )
     seeds = list(dict.fromkeys(replicate.seed for replicate in replicates))
-    return AblationPlan(folder, corpus, splits, arms, seeds, jobs, settings, caveats(base, corpus))
+    notes = [*caveats(base, corpus), *folders.note_releases([job.run for job in jobs])]
+    return AblationPlan(folders.home, corpus, splits, arms, seeds, jobs, folders.settings, notes)
 
 
 def _check_unseen(arms: Sequence[Arm], corpus: Corpus) -> None:
@@ -166,31 +162,3 @@ def _hashes(splits: Splits) -> dict[str, str]:
 
 def _distinct(arms: Sequence[Arm]) -> list[ArmSetting]:
     return list({candidate.name: candidate for arm in arms for candidate in arm}.values())
-
-
-def _folder_name(name: str, identity: str) -> str:
-    return f"{slug(name)}-{identity[:8]}"
-
-
-def _paths(config: TrainConfig) -> list[object]:
-    """A run resumes only under the settings that it began with, as they were written."""
-    return [config.model.encoder, config.word_vectors, config.init_from, config.split_seed]
-
-
-def _starting_point(model: CorefModel, config: TrainConfig) -> list[str]:
-    """Hashes of whatever weights are loaded: a name or a folder may hold something else tomorrow."""
-    found = [file_hash(Path(config.word_vectors))] if config.word_vectors else []
-    if model.words.transformer:
-        found.append((model.feature_cache or FeatureCache(model.words.transformer)).revision)
-    if config.init_from:
-        for weight in model.state_dict().values():
-            found.append(hashlib.sha256(weight.flatten().view(torch.uint8).numpy()).hexdigest())
-    return found
-
-
-def _check_folder(folder: Path) -> None:
-    held = {path.name for path in folder.glob("*")} - {".lock"}
-    if folder.is_file() or (held and held.isdisjoint([MARKER, "ablation.json"])):
-        raise AdvcorefError(
-            f"{folder} exists already, and is not an ablation's folder. Choose another --out."
-        )

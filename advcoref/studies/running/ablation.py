@@ -22,7 +22,8 @@ from ..analysis.evidence import ScoredRun, by_seed
 from ..analysis.summarise import summarise
 from ..analysis.summary import FILE, Spread, Summary, SweptSetting
 from ..design.arms import Arm
-from ..design.jobs import MARKER, AblationPlan, Job, make_plan, make_replicates
+from ..design.folders import MARKER
+from ..design.jobs import AblationPlan, Job, make_plan, make_replicates
 from ..design.study import PlannedContrast, Study, plan_contrasts
 from .estimate import Estimate, estimate_time
 from .shards import Shard, merge_runs
@@ -41,6 +42,7 @@ class Ablation:
 
     Args:
         shard: the part of the runs to do here. Leave out `finish` then.
+        merge: the folders of shards that ran elsewhere.
         in_subfolder: `out`, and each folder to merge, holds a folder for each corpus.
     """
 
@@ -52,6 +54,7 @@ class Ablation:
         processes: int | None = None,
         out: Path | None = None,
         shard: Shard | None = None,
+        merge: Sequence[Path] = (),
         in_subfolder: bool = False,
     ):
         base, self.study, self.shard, self._processes = arms[0][0].config, study, shard, processes
@@ -60,9 +63,10 @@ class Ablation:
         splits = read_splits(first := replicates[0].corpus)
         if not splits.get("test"):
             raise AdvcorefError(f"{corpus.name} has no test documents, and an ablation is scored on them.")
-        self._subfolder = slug(corpus.name) if in_subfolder else ""
+        subfolder = slug(corpus.name) if in_subfolder else ""
+        self._merged = [folder / subfolder for folder in merge]
         self._model: CorefModel = prepare_model(base, first, splits["train"])
-        self.plan = make_plan(arms, replicates, corpus, self._model, out and out / self._subfolder)
+        self.plan = make_plan(arms, replicates, corpus, self._model, out and out / subfolder, self._merged)
         self.jobs = shard.of(self.plan.jobs) if shard else self.plan.jobs
         self.failures: dict[str, str] = {}  # why, by the job's name, seed and fold
         self._suites: dict[str, Suite] = {}  # by the source of a replicate's corpus
@@ -133,11 +137,10 @@ class Ablation:
             write_text(self.plan.folder / MARKER, "")
             yield
 
-    def merge(self, folders: Sequence[Path]) -> None:
-        """Take in the finished runs of shards that ran elsewhere."""
-        if folders:
-            count = merge_runs(self.jobs, [folder / self._subfolder for folder in folders])
-            log.info("Merged %d run(s).", count)
+    def merge(self) -> None:
+        """Copy in the finished runs of shards that ran elsewhere."""
+        if self._merged:
+            log.info("Merged %d run(s).", merge_runs(self.jobs, self._merged))
 
     def encode(self, on_progress: Progress) -> None:
         """Fill the feature cache here, or runs that start together would each encode the same text."""

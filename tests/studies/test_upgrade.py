@@ -1,0 +1,61 @@
+"""An ablation that release 0.3.0 began. The fixture has its folders, with only each run's run.json."""
+
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from advcoref.core.runs import Run
+from advcoref.studies.design import folders
+from advcoref.studies.design.arms import make_arms
+from advcoref.studies.design.study import make_study
+from advcoref.studies.running.ablation import Ablation
+from advcoref.training.config import read_config
+
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+HOME = Path("runs/ablation-base-starter-14cc8eea")
+
+
+@pytest.fixture(autouse=True)
+def upgraded(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(FIXTURES / "ablation-0.3.0", "runs")
+    shutil.copytree(FIXTURES / "ready" / "encoder", "encoder")
+    monkeypatch.setattr(folders, "version", lambda _: "99")
+
+
+def ablation(*layers, seeds=1, **options):
+    settings = read_config(Path("runs/study.toml"))
+    study = make_study(settings.pop("study"), {"seeds": seeds})
+    return Ablation(make_arms([settings, *layers]), study, **options)
+
+
+@pytest.mark.parametrize("out", [None, HOME])
+def test_its_runs_are_reused_and_new_ones_join_them(out, caplog):
+    plan = ablation(seeds=2, out=out).plan
+    assert plan.folder == HOME
+    assert [job.finished for job in plan.jobs] == [True, True, False, False]
+    assert "2 of the 4 runs began under advcoref 0.3.0." in plan.caveats
+    assert "They are reused" in caplog.text and "not used" not in caplog.text
+
+
+def test_an_unfinished_run_is_resumed():
+    run = Run(next(HOME.glob("none-*")))
+    run.write_record(replace(run.read_record(), finished=None))
+    assert [job.run for job in ablation().pending] == [run]
+
+
+def test_its_shards_are_merged():
+    merged = ablation(out=Path("whole"), merge=[HOME])
+    with merged.locked():
+        merged.merge()
+    assert not merged.pending
+
+
+@pytest.mark.parametrize(
+    ("layer", "reused"), [({"eps": 2}, [True, False]), ({"schedule": {"max_steps": 3}}, [False, False])]
+)
+def test_runs_with_other_settings_are_passed_over_with_a_notice(layer, reused, caplog):
+    assert [job.finished for job in ablation(layer).plan.jobs] == reused
+    assert f"{reused.count(False)} run(s) of advcoref 0.3.0 in {HOME} are kept but not used" in caplog.text
