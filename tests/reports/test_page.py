@@ -1,7 +1,9 @@
 import json
 import shutil
 from dataclasses import replace
-from html.parser import HTMLParser
+from pathlib import Path
+
+from pages import Page
 
 from advcoref import Document, Span
 from advcoref.core.runs import Run
@@ -16,20 +18,6 @@ MARKUP = '<script>"&$x^$</script>'
 WORDS = ("Ada", "met", "Eve", "and", "she", "thanked", "the", "guest", ".", "Ada", "left", "it")
 ADA, EVE, SHE, GUEST, ADA_AGAIN, IT = Span(0, 0), Span(2, 2), Span(4, 4), Span(6, 7), Span(9, 9), Span(11, 11)
 STORY = Document("story", (WORDS,), ((ADA, SHE, ADA_AGAIN), (EVE, GUEST)))
-
-
-class Page(HTMLParser):
-    def __init__(self, path):
-        super().__init__()
-        self.tags, self.addresses, self.text = [], [], ""
-        self.feed(path.read_text("utf-8"))
-
-    def handle_starttag(self, tag, attributes):
-        self.tags.append(tag)
-        self.addresses += [value for name, value in attributes if name.endswith(("href", "src"))]
-
-    def handle_data(self, data):
-        self.text += data
 
 
 def test_outcomes_by_kind():
@@ -94,16 +82,10 @@ def test_a_run_s_page_is_self_contained_and_escapes_the_corpus(cli, trained_run,
     assert MARKUP not in Page(run.path / "report.html").text
 
 
-def test_an_ablation_s_page(cli, finished, tmp_path):
-    assert cli("report", finished.folder, "--out", tmp_path / "page.html").status == 0
-    page = Page(tmp_path / "page.html")
-    assert page.tags.count("svg") == 4 + 2
-    assert "Idle is equivalent to the baseline" in page.text
-    assert page.text.count("links in renamed chains") == 3
-
-
-def test_the_figures_alone_make_a_page_and_names_stay_text(cli, finished, tmp_path):
-    summary = finished.summary
+def test_the_figures_alone_make_a_page_and_names_stay_text(cli, tmp_path):
+    summary = json.loads(
+        (Path(__file__).parents[1] / "fixtures" / "ablation-2" / "ablation.json").read_bytes()
+    )
     summary["corpus"] = summary["arms"][1]["name"] = MARKUP
     (tmp_path / "ablation.json").write_text(json.dumps(summary), "utf-8")
     outcome = cli("report", tmp_path)

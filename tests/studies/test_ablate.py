@@ -1,7 +1,8 @@
 import csv
 import json
+import os
 import shutil
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
 from types import SimpleNamespace
@@ -9,15 +10,30 @@ from types import SimpleNamespace
 import pytest
 import tiny
 import torch
+from pages import Page
 from safetensors.torch import load_file
 
 from advcoref import AdvcorefError
+from advcoref.adversarial.sets import AdversarySet
 from advcoref.core.runs import Run, latest_run
 from advcoref.data.corpus import open_corpus
 from advcoref.data.formats import write_documents
 from advcoref.evaluation import suite
-from advcoref.studies.design import jobs
-from advcoref.studies.running.estimate import Estimate
+from advcoref.studies.design import folders, jobs
+from advcoref.studies.running import ablation, estimate, workers
+from advcoref_cli.main import app
+
+# No perturbation at all, by way of the random generator: its runs must match the baseline's.
+IDLE = """
+import torch
+import advcoref
+
+class Idle(advcoref.Adversary):
+    site = "spans"
+
+    def perturb(self, probe):
+        return 0 * torch.rand(probe.values.shape, generator=probe.generator)
+"""
 
 FAILING = """
 import multiprocessing, os, signal, time
@@ -45,6 +61,37 @@ class Stops(Raises):
                 time.sleep(0 if arrived else 0.01)
         return 0 * probe.values
 """
+
+
+@dataclass
+class Finished:
+    folder: Path
+    shared: list[str]  # the arguments that every arm shares
+    plugin: Path
+
+    @property
+    def summary(self):
+        return json.loads((self.folder / "ablation.json").read_bytes())
+
+
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory, tiny_encoder):
+    """Three arms over two seeds. Copy its folder before writing to it."""
+    home = tmp_path_factory.mktemp("ablation")
+    (plugin := home / "idle.py").write_text(IDLE, "utf-8")
+    quick = ["--max-steps=30", "--set=schedule.decay=staircase", "--set=model.dropout=0", "--renamings=1"]
+    shared = [*tiny.flags(tiny_encoder), *quick]
+    arguments = ["--adversary", f"{plugin}:Idle", "--seeds=2", "--jobs=2", "--out", str(home / "out")]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(workers, "load_model", None)  # each run's process must score it
+        assert not app(["ablate", *shared, *arguments], standalone_mode=False)
+    return Finished(home / "out", shared, plugin)
+
+
+@pytest.fixture
+def steady_clock(monkeypatch):
+    """By this clock, every kind of pass takes the same time."""
+    monkeypatch.setattr(estimate, "time", SimpleNamespace(perf_counter=count().__next__))
 
 
 @pytest.fixture
@@ -102,7 +149,8 @@ def test_the_files_agree_and_hold_no_local_path(finished):
 
 
 def test_a_second_time_nothing_is_trained_or_scored(ablate, finished, monkeypatch):
-    monkeypatch.setattr("advcoref.studies.running.ablation.load_model", None)
+    for name in ("load_model", "_watch"):
+        monkeypatch.delattr(workers, name)
     again = ablate("--adversary", f"{finished.plugin}:Idle", "--seeds=2")
     assert again.status == 0
     assert "Runs to train: 0 of 6" in again.stderr
@@ -110,7 +158,7 @@ def test_a_second_time_nothing_is_trained_or_scored(ablate, finished, monkeypatc
 
 
 def test_a_run_is_reused_only_if_everything_matches(ablate, finished, monkeypatch):
-    monkeypatch.setattr("advcoref.studies.running.ablation.estimate_time", lambda *_: Estimate(0, 0, 0))
+    monkeypatch.setattr(ablation, "estimate_time", lambda *_: estimate.Estimate(0, 0, 0))
 
     def reused(*more):
         planned = ablate("--adversary", f"{finished.plugin}:Idle", "--dry-run", "--json", *more).json
@@ -121,16 +169,33 @@ def test_a_run_is_reused_only_if_everything_matches(ablate, finished, monkeypatc
     assert reused("--alpha=0.5") == ["none"]
     assert reused("--max-steps=11") == []
 
-    source = finished.plugin.read_bytes()
+    source, written = finished.plugin.read_bytes(), finished.plugin.stat()
     try:
         finished.plugin.write_bytes(source + b"# edited\n")
         assert reused() == ["none", "fgsm-span"]
+        with monkeypatch.context() as patch:
+            patch.setattr(folders, "version", lambda _: "99")
+            assert reused() == ["none", "fgsm-span"]
     finally:
         finished.plugin.write_bytes(source)
-    for name, other in (("version", "99"), ("fingerprint", "edited"), ("_starting_point", ["other weights"])):
+        os.utime(finished.plugin, ns=(written.st_atime_ns, written.st_mtime_ns))
+    for module, name, other in (
+        (jobs, "fingerprint", "edited"),
+        (folders, "_starting_point", ["other weights"]),
+    ):
         with monkeypatch.context() as patch:
-            patch.setattr(jobs, name, lambda *_, other=other: other)
+            patch.setattr(module, name, lambda *_, other=other: other)
             assert reused() == []
+
+
+def test_an_upgrade_trains_nothing_again(ablate, finished, monkeypatch):
+    for module in (folders, jobs):
+        monkeypatch.setattr(module, "version", lambda _: "99")
+    monkeypatch.setattr(AdversarySet, "source_hash", "that of the new release's files")
+    monkeypatch.delattr(workers, "_watch")
+    summary = ablate("--adversary", f"{finished.plugin}:Idle", "--seeds=2", "--json").json
+    assert summary["arms"] == finished.summary["arms"]
+    assert "6 of the 6 runs began under advcoref" in summary["caveats"][-1]
 
 
 def test_a_sweep_is_chosen_on_dev_and_only_the_choice_is_tested(ablate, tmp_path):
@@ -192,17 +257,24 @@ def test_a_dry_run_writes_nothing_and_names_one_folder(cli, finished, tmp_path, 
     assert not list(tmp_path.iterdir())
 
 
-def test_the_estimate_counts_the_passes_over_other_copies(ablate, monkeypatch):
-    # By this clock, every kind of pass takes the same time.
-    monkeypatch.setattr(
-        "advcoref.studies.running.estimate.time", SimpleNamespace(perf_counter=count().__next__)
-    )
+def test_the_estimate_counts_the_passes_over_other_copies(ablate, steady_clock):
     usual, tied, worst = (
         ablate("--adversary", f"{spec},share=1", "--dry-run", "--json").json["seconds"]["training"]
         for spec in ("typos:variants=3", "typos:consistency=1", "worst-of:typos:variants=3")
     )
     assert tied > usual
     assert worst - usual == pytest.approx(3 * (tied - usual))
+
+
+def test_the_estimate_counts_a_warm_start_as_a_frozen_run(ablate, steady_clock, tmp_path, monkeypatch):
+    def seconds(*flags):
+        monkeypatch.setenv("ADVCOREF_CACHE", str(tmp_path / "cache" / flags[-1]))  # an empty one
+        return ablate("--max-steps=0", "--epochs=2", *flags, "--dry-run", "--json").json["seconds"]
+
+    cold, warm = (seconds("--tune=lora", f"--set=schedule.frozen_epochs={epochs}") for epochs in (0, 2))
+    frozen = seconds("--seed=0")
+    assert warm["training"] - cold["training"] == pytest.approx(frozen["training"])
+    assert 0 < warm["encoding"] - cold["encoding"] < frozen["encoding"]  # which includes the test sets
 
 
 def test_mistakes_are_refused_before_any_work(ablate, tmp_path):
@@ -240,3 +312,25 @@ def test_perturbations_and_challenge_sets_add_columns(ablate, corpora):
     assert summary["arms"][1]["figures"]["challenge:winogender"]["gotcha"]["versus_baseline"]
     tables = (Path(summary["folder"]) / "tables.md").read_text("utf-8")
     assert all(part in tables for part in ("| Arm | upper-case (", "| Change |", "| Pairs that differ |"))
+
+
+def test_an_ablation_s_page(cli, finished, tmp_path):
+    assert cli("report", finished.folder, "--out", tmp_path / "page.html").status == 0
+    page = Page(tmp_path / "page.html")
+    assert page.tags.count("svg") == 4 + 2
+    assert "Idle is equivalent to the baseline" in page.text
+    assert page.text.count("links in renamed chains") == 3
+
+
+def test_a_new_benchmark_and_a_perturbation_in_a_file_join_an_ablation(cli, ablate, new_benchmark, tmp_path):
+    shout = "from advcoref.perturbations.builtin.upper_case import UpperCase\nclass Shout(UpperCase): pass"
+    (tmp_path / "shout.py").write_text(shout, "utf-8")
+    outcome, out = ablate(f"--perturbation={tmp_path}/shout.py:Shout"), tmp_path / "out"
+    assert outcome.status == 0, outcome.stderr
+    arm = json.loads((out / "ablation.json").read_bytes())["arms"][1]
+    measured = cli("evaluate", out / arm["runs"][0], "--data=first-links", "--json").json["found"]
+    assert arm["figures"]["first-links"]["found"]["mean"] == pytest.approx(measured)
+    assert "perturbation:Shout" in arm["figures"]
+    assert cli("report", out).status == 0
+    for text in (outcome.stdout, *((out / name).read_text("utf-8") for name in ("tables.md", "report.html"))):
+        assert "First links (10 documents)" in text and f"{measured:.2f}" in text

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from pathlib import Path
 from statistics import fmean
 from xml.etree import ElementTree
 
@@ -65,14 +66,23 @@ def ablate(cli, home, tiny_encoder, tmp_path):
     return lambda *more: cli("ablate", *shared, *more)
 
 
-@pytest.fixture
-def merged(ablate, home, tmp_path):
-    """The shards' runs, which travel without their weights."""
+@pytest.fixture(scope="module")
+def merged(home, tiny_encoder):
+    """The summary of the shards' runs, which travel without their weights."""
+    where = ["--config", f"{home}/study.toml", "--out", f"{home}/out"]
     for name in "12":
-        shutil.copytree(home / name, tmp_path / name, ignore=shutil.ignore_patterns("*.safetensors"))
-    outcome = ablate("--merge", tmp_path / "1", "--merge", tmp_path / "2", "--json")
-    assert "Runs to train: 0 of 8" in outcome.stderr
-    return outcome.json
+        shutil.copytree(home / name, home / f"sent-{name}", ignore=shutil.ignore_patterns("*.safetensors"))
+        where += ["--merge", f"{home}/sent-{name}"]
+    assert not app(["ablate", *tiny.flags(tiny_encoder), *where], standalone_mode=False)
+    assert len(list(home.glob("out/*/run.json"))) == 8
+    assert not list(home.glob("out/*/*.safetensors"))  # so none was trained again
+    return json.loads((home / "out" / "ablation.json").read_bytes())
+
+
+@pytest.fixture
+def out(merged, home, tmp_path):
+    """A copy of the merged folder, where `ablate` writes."""
+    return shutil.copytree(home / "out", tmp_path / "out")
 
 
 def test_the_figures_are_those_of_all_the_folds_predictions_together(cli, merged, home):
@@ -87,7 +97,7 @@ def test_the_figures_are_those_of_all_the_folds_predictions_together(cli, merged
     assert arm["figures"]["original"]["conll_f1"]["by_seed"][1] == pytest.approx(expected["conll_f1"])
     assert expected["conll_f1"] > 0
     assert arm["figures"]["gap"]["overall"]["by_seed"][1] == pytest.approx(fmean(gap))
-    assert sum(own["documents"] for own in arm["genres"].values()) == 60
+    assert sum(genre["documents"] for genre in arm["genres"].values()) == 60
 
     assert [
         Run(path.parent).read_record().config["seed"] for path in sorted(home.glob("?/none-*/run.json"))
@@ -103,8 +113,8 @@ def test_without_dev_is_the_difference_on_the_other_documents(merged, home):
         gold, predicted = [], []
         for run in (Run(folder / name) for name in names):
             test = open_corpus(run.read_record().data["source"]).documents("test")
-            gold += (own := [document for document in test if document.doc_key not in dev])
-            predicted += load_model(run.path).resolve(own)
+            gold += (kept := [document for document in test if document.doc_key not in dev])
+            predicted += load_model(run.path).resolve(kept)
         return evaluate_documents(lambda _: predicted, gold).scores["conll_f1"]
 
     none, noise = (
@@ -129,15 +139,18 @@ def test_a_contrast_is_the_signed_sum_of_its_means(merged):
         mean(0, "gap_renamed", "feminine") - mean(0, "gap", "feminine")
     )
     assert (double["finding"], double["margin"], names["margin"]) == ("equivalent", 50, 2)
-    assert [(own["noise"]["seeds"], own["noise"]["folds"]) for own in (plain, names)] == [(2, 2), (4, 1)]
+    assert [(contrast["noise"]["seeds"], contrast["noise"]["folds"]) for contrast in (plain, names)] == [
+        (2, 2),
+        (4, 1),
+    ]
 
 
-def test_the_stored_file_alone_redraws_the_tables_and_plans_more_runs(cli, merged, tmp_path):
+def test_the_stored_file_alone_redraws_the_tables_and_plans_more_runs(cli, merged, out, tmp_path):
     (alone := tmp_path / "alone").mkdir()
-    shutil.copy(tmp_path / "out" / "ablation.json", alone)
+    shutil.copy(out / "ablation.json", alone)
     assert cli("report", alone, "--tables").status == 0
     for name in ("tables.md", "tables.csv", "tables.tex", "differences.svg"):
-        assert (alone / name).read_bytes() == (tmp_path / "out" / name).read_bytes()
+        assert (alone / name).read_bytes() == (out / name).read_bytes()
     assert "It helps more on <typos>" in "".join(
         ElementTree.parse(alone / "differences.svg").getroot().itertext()
     )
@@ -150,8 +163,8 @@ def test_the_stored_file_alone_redraws_the_tables_and_plans_more_runs(cli, merge
     assert "1 (2 runs)" in cli("plan", alone, "--margin=500").stdout
 
 
-def test_a_seed_that_lacks_a_fold_is_left_out_whole(ablate, merged, tmp_path):
-    (next(tmp_path.glob("out/noise*-seed1-fold2-*")) / "results" / "starter-gap-test.json").unlink()
+def test_a_seed_that_lacks_a_fold_is_left_out_whole(ablate, out):
+    (next(out.glob("noise*-seed1-fold2-*")) / "results" / "starter-gap-test.json").unlink()
     outcome = ablate("--json")  # it cannot be scored again, for want of weights
     summary = json.loads(outcome.stdout)
     assert (outcome.status, summary["failed"]) == (1, [{"name": "noise:eps=3", "seed": 1, "fold": 2}])
@@ -159,8 +172,8 @@ def test_a_seed_that_lacks_a_fold_is_left_out_whole(ablate, merged, tmp_path):
     assert summary["contrasts"][0]["noise"]["seeds"] == 1
 
 
-def test_a_cluster_gives_the_figures_that_the_shards_gave(ablate, merged, home, tmp_path):
-    for run in tmp_path.glob("out/*-seed0-fold1-*"):
+def test_a_cluster_gives_the_figures_that_the_shards_gave(ablate, merged, out):
+    for run in out.glob("*-seed0-fold1-*"):
         shutil.rmtree(run)
     outcome = ablate("--cluster=local", "--jobs=2", "--cluster-option=timeout_min=5", "--json")
     assert "Submitted 1 job(s)" in outcome.stderr
@@ -190,7 +203,10 @@ def test_each_corpus_gets_an_ablation_and_is_tested_on_the_others(cli, tiny_enco
         "--out=out",
     ]
     found = cli("ablate", *flags, "--json").json["ablations"]
-    assert [(own["corpus"], own["test_sets"]["corpus:c"]["size"]) for own in found] == [("a", 10), ("b", 10)]
+    assert [(summary["corpus"], summary["test_sets"]["corpus:c"]["size"]) for summary in found] == [
+        ("a", 10),
+        ("b", 10),
+    ]
     assert "**c (10 documents)**" in (tmp_path / "out/b/tables.md").read_text("utf-8")
     assert "the runs train on 8 of its documents" in cli("ablate", *flags, "--test-on=a.jsonl").stderr
 
@@ -222,6 +238,7 @@ def test_mistakes_are_refused_before_any_training(ablate, tmp_path, old, new, fl
     assert not list(tmp_path.glob("out/*/run.json"))
 
 
-def test_a_model_that_learnt_from_the_corpus_cannot_start_its_folds(cli, trained_run):
+def test_a_model_that_learnt_from_the_corpus_cannot_start_its_folds(cli):
+    trained_run = Path(__file__).parents[1] / "fixtures" / "version-1" / "finished"
     outcome = cli("ablate", "--data=starter", "--init-from", trained_run, "--folds=2", "--dry-run")
     assert (outcome.status, "it has seen what the folds test" in outcome.stderr) == (2, True)
