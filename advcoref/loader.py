@@ -1,6 +1,6 @@
 """Any corpus as a typed `datasets.DatasetDict`, and back to documents."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict, fields
 from os import PathLike
 from typing import Any
@@ -9,11 +9,11 @@ from datasets import Dataset, DatasetDict, Features, List, Value
 
 from .core.document import Document, Entity, MentionLabel, Span, Syntax, TypedLink
 from .core.errors import unknown
-from .data.corpus import Corpus, open_corpus
+from .data.corpus import Corpus, GapCorpus, open_corpus
 from .data.formats.gap import COLUMNS, GapExample
 from .data.formats.jsonlines import to_record
 from .data.formats.ontonotes_rows import is_row, read_row
-from .leakage import rename_documents, rename_gap
+from .perturbations.no_leakage import no_leakage
 
 NO_LEAKAGE = "no-leakage"
 
@@ -52,43 +52,42 @@ def load_corpus(
     """Load a named corpus, a CoNLL-2012 tree, a folder of splits or one file.
 
     Args:
-        variant: `no-leakage` renames every split but `train`, with names that `seed` draws.
-        train_data: the text that lacks those names. By default the corpus's own, or the default corpus's.
-        split_seed: parts one file 80/10/10. Otherwise it is the split `train`, or `test` if it is renamed.
+        name: a corpus's name or a path. None is the default corpus.
+        variant: `no-leakage` renames every split but `train`.
+        seed: draws the new names.
+        train_data: the text whose words no new name may be. By default the training split of this corpus, or
+            of the default corpus if this has none.
+        split_seed: splits one file 80/10/10. Otherwise it is the split `train`, or `test` if it is renamed.
+
+    Returns:
+        A dataset for each split, whose columns are the keys of JSON Lines, or GAP's columns.
     """
     if variant not in (None, NO_LEAKAGE):
         raise unknown("variant", str(variant), [NO_LEAKAGE])
     corpus = open_corpus(name, split_seed=split_seed)
-    train = _training_text(corpus, train_data) if variant else None
     splits = corpus.splits if corpus.is_split else ("test" if variant else "train",)
-    return DatasetDict(
-        {name: _split(corpus, name, None if name == "train" else train, seed) for name in splits}
-    )
-
-
-def _split(corpus: Corpus, split: str, train: list[Document] | None, seed: int) -> Dataset:
-    """Given `train`, the split is renamed."""
-    if corpus.is_gap:
-        examples = corpus.gap_examples(split)
-        examples = examples if train is None else rename_gap(examples, train, seed=seed).examples
-        return _dataset(list(map(asdict, examples)), GAP_FEATURES)
-    documents = corpus.documents(split)
-    documents = documents if train is None else rename_documents(documents, train, seed=seed).documents
-    return _dataset(list(map(_row, documents)), DOCUMENT_FEATURES)
-
-
-def _training_text(corpus: Corpus, train_data: str | PathLike[str] | None) -> list[Document]:
-    if train_data is None and not corpus.is_gap and corpus.is_split and "train" in corpus.splits:
-        return corpus.documents("train")
-    return open_corpus(train_data).documents("train")
+    items = {split: corpus.items(split) for split in splits}
+    if variant:
+        training = corpus if train_data is None and corpus.has_training_split else open_corpus(train_data)
+        for split in items.keys() - {"train"}:
+            items[split] = next(no_leakage(corpus, split, training.documents("train"), [seed])).items
+    return DatasetDict({split: _dataset(items[split], *_LAYOUTS[type(corpus)]) for split in splits})
 
 
 def to_documents(dataset: Iterable[Mapping[str, Any]]) -> list[Document]:
-    """The documents of a split of `load_corpus`, after any `map` or `filter`, or of the Hub's OntoNotes."""
+    """Turn a dataset's rows into documents.
+
+    Args:
+        dataset: a split of `load_corpus`, after any `map` or `filter`, or of the Hub's OntoNotes.
+
+    Returns:
+        A document for each row, or for each part of a row of OntoNotes.
+    """
     return [document for row in dataset for document in (read_row(row) if is_row(row) else [_document(row)])]
 
 
-def _dataset(rows: Sequence[Mapping[str, Any]], features: Features) -> Dataset:
+def _dataset(items: Iterable[Any], as_row: Callable[[Any], Mapping[str, Any]], features: Features) -> Dataset:
+    rows = list(map(as_row, items))
     return Dataset.from_dict({name: [row[name] for row in rows] for name in features}, features=features)
 
 
@@ -122,3 +121,9 @@ def _document(row: Mapping[str, Any]) -> Document:
         ),
         conll_header=row.get("conll_header"),
     )
+
+
+_LAYOUTS: dict[type, tuple[Any, Features]] = {
+    Corpus: (_row, DOCUMENT_FEATURES),
+    GapCorpus: (asdict, GAP_FEATURES),
+}

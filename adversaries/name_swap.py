@@ -1,5 +1,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from random import Random
 
 from advcoref.adversarial.contract import Adversary
@@ -24,11 +25,16 @@ class NameSwap(Adversary):
             raise ValueError(f"share must lie between 0 and 1, not {self.share}")
 
     def rewrite(self, train: Sequence[Document], *, seed: int, epoch: int) -> Sequence[Document]:
-        from advcoref.leakage.variants import training_variants  # listing the adversaries needn't load it
-
-        copies = training_variants(tuple(train), self.variants)
+        copies = renamed_copies(tuple(train), self.variants)
         random = Random(f"{seed} {epoch}")
         return [
             random.choice(copies)[number] if random.random() < self.share else document
             for number, document in enumerate(train)
         ]
+
+
+@lru_cache(maxsize=1)  # asked for again in every epoch
+def renamed_copies(train: tuple[Document, ...], count: int) -> list[list[Document]]:
+    from advcoref.perturbations.builtin.rename import Rename  # listing the adversaries needn't load it
+
+    return [copy.documents for copy in Rename(part="training").copies(train, range(count))]

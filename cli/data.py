@@ -123,4 +123,4 @@ def convert(
 
     corpus = open_corpus(data, language=language)
     count = conversion.convert(corpus, split, out, identity=identity or (), overwrite=overwrite)
-    say(f"Wrote {count:,} {'example' if corpus.is_gap else 'document'}(s) to {out}")
+    say(f"Wrote {count:,} {corpus.noun}(s) to {out}")

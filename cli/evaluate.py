@@ -6,6 +6,7 @@ from typer import Argument, Context, Option
 
 from advcoref.core.errors import AdvcorefError
 
+from .calibration import report_calibration
 from .checks import refuse
 from .model_options import RESOLVERS, Device, Int8, Language, Timeout
 from .output import JsonFlag, Overwrite, print_json, say, show
@@ -44,6 +45,12 @@ def command(
     int8: Int8 = False,
     device: Device = None,
     timeout: Timeout = None,
+    calibration: Annotated[
+        bool,
+        Option(
+            "--calibration", help="In place of the scores: a model's calibration, precision and coverage."
+        ),
+    ] = False,
     no_leakage: Annotated[
         bool,
         Option("--no-leakage", help="Score with people and places renamed. The options below apply."),
@@ -83,6 +90,14 @@ def command(
         raise AdvcorefError(f"--threshold must be a finite number, not {threshold}.")
     # Loading a model is slow, so a mistyped corpus is refused first.
     _, train = (None if name is None else open_test_data(name) for name in (data, train_data))
+    if calibration:
+        refuse(
+            context,
+            ("out", "no_leakage", "timeout", *TASK_OPTIONS.values()),
+            "does not go with --calibration",
+        )
+        report_calibration(model, data, split, language, threshold, int8, device, as_json)
+        return
 
     resolver = open_resolver(model, timeout=timeout, threshold=threshold, int8=int8, device=device)
     if not (run := resolver.run):
@@ -91,8 +106,8 @@ def command(
     unused = [flag for option, flag in TASK_OPTIONS.items() if option not in task_for(corpus, split).options]
     refuse(context, unused, f"does not apply to {corpus.name}")
     if out:
-        inputs = [*corpus_files(corpus, train), *(run.path.rglob("*.json") if run else ())]
-        output = reserve_corpus("evaluate", out, overwrite=overwrite, is_gap=corpus.is_gap, inputs=inputs)
+        inputs = [*corpus_files(train), *(run.path.rglob("*.json") if run else ())]
+        output = reserve_corpus("evaluate", out, corpus, overwrite=overwrite, inputs=inputs)
     if no_leakage:
         benchmark: Benchmark = prepare_no_leakage(
             corpus,
@@ -126,11 +141,10 @@ def command(
 
 def _training_data(resolver: "NamedResolver", corpus: "Corpus", split: str) -> "Corpus":
     """Another system is taken to have learnt from the training split of what it is tested on."""
-    from advcoref.evaluation.catalogue import task_for
     from advcoref.evaluation.training_data import training_corpus
 
     if resolver.run:
         return training_corpus(resolver.run, resolver.corpus, flag="--train-data")
-    if not task_for(corpus, split).has_chains or not corpus.is_split or "train" not in corpus.splits:
+    if not corpus.has_training_split:
         raise AdvcorefError(f"New names must be ones that {resolver.name} never saw. Give --train-data.")
     return corpus

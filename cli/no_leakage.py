@@ -34,30 +34,18 @@ def command(
     """
     from advcoref.data.corpus import open_corpus
     from advcoref.data.destination import corpus_files, reserve_corpus
-    from advcoref.leakage.export import export, log_path
+    from advcoref.perturbations.no_leakage import log_path, write_no_leakage
     from advcoref.reports.results import leakage
 
     corpus = open_corpus(data)
+    training = corpus.training_corpus() if train_data is None else open_corpus(train_data)
+    inputs, side_files = corpus_files(training), [log_path(out)] if out.name else []
     output = reserve_corpus(
-        "no-leakage",
-        out,
-        overwrite=overwrite,
-        is_gap=corpus.is_gap,
-        inputs=corpus_files(corpus, None if train_data is None else open_corpus(train_data)),
-        side_files=[log_path(out)] if out.name else (),
+        "no-leakage", out, corpus, overwrite=overwrite, inputs=inputs, side_files=side_files
     )
+    options = {"pool": pool, "scope": scope, "geonames": geonames, "gender_margin": gender_margin}
     with output.writing():
-        report = export(
-            corpus,
-            split,
-            out,
-            train_data=train_data,
-            seed=seed,
-            pool=pool,
-            scope=scope,
-            geonames=geonames,
-            gender_margin=gender_margin,
-        )
+        report = write_no_leakage(corpus, split, training, seed, out, **options)
     if as_json:
         print_json(report)
     else:

@@ -76,7 +76,7 @@ def command(
         raise AdvcorefError("--explain does not apply to --cross-validate.")
 
     from advcoref.data.corpus import open_corpus
-    from advcoref.data.destination import corpus_files, reserve_corpus
+    from advcoref.data.destination import reserve_corpus
     from advcoref.data.formats import write_documents
     from advcoref.pairs.experiment import Experiment
     from advcoref.pairs.features import choose_features
@@ -89,8 +89,8 @@ def command(
     setting = Setting(learner or Setting.learner, size or Setting.size, chosen, linking, link_types, seed)
     corpus = open_corpus(data, split_seed=seed)
     if out:
-        inputs = [*corpus_files(corpus), *Path(mentions).rglob("*.json")]
-        output = reserve_corpus("pairs", out, overwrite=overwrite, is_gap=corpus.is_gap, inputs=inputs)
+        inputs = Path(mentions).rglob("*.json")
+        output = reserve_corpus("pairs", out, corpus, overwrite=overwrite, inputs=inputs)
     detector = _detector(mentions, corpus.language)
     with progress("Experiments") as advance:
         experiment = Experiment(corpus, setting, window, detector, advance)

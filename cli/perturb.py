@@ -26,14 +26,13 @@ def command(
       advcoref perturb --data ontogum --perturbation transcript+typos:rate=0.05 --out spoken.jsonl
     """
     from advcoref.data.corpus import open_corpus
-    from advcoref.data.destination import corpus_files, reserve_corpus
+    from advcoref.data.destination import reserve_corpus
     from advcoref.evaluation.export import write_perturbed
     from advcoref.perturbations.sets import parse_perturbation
 
     chosen = parse_perturbation("+".join(perturbation))
     corpus = open_corpus(data)
-    inputs = corpus_files(corpus)
-    with reserve_corpus("perturb", out, overwrite=overwrite, is_gap=corpus.is_gap, inputs=inputs).writing():
+    with reserve_corpus("perturb", out, corpus, overwrite=overwrite).writing():
         report = write_perturbed(corpus, split, chosen, seed, out)
     if as_json:
         print_json(report)

@@ -1,19 +1,20 @@
 """Everything that is wrong or doubtful in some data, and how much of it there is."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from ..core.document import Document
-from .corpus import Corpus
+from .corpus import Corpus, GapCorpus
 from .faults import Faults
 from .formats.brackets import crossing
 from .formats.gap import GapExample
 from .validation import describe
 
 SHORTEST_PASSAGE = 8  # words. Shorter sentences recur by chance.
+
+Survey = tuple[dict[str, int], dict[str, set[str]]]  # a split's sizes, and each item's passages by its key
 
 
 @dataclass(frozen=True)
@@ -40,22 +41,17 @@ def check(corpora: Sequence[Corpus]) -> Report:
         for part, files in corpus.parts.items():
             name = corpus.name if part == "all" else f"{corpus.name} {part}"
             name = f"{corpus.source} {part}" if name in sizes else name
-            if corpus.is_gap:
-                examples = corpus.read_examples(files, faults)
-                sizes[name] = _gap_sizes(examples)
-                passages[name] = {example.id: {example.text} for example in examples}
-            else:
-                documents = corpus.read(files, faults)
-                sizes[name] = _sizes(documents)
-                passages[name] = {document.doc_key: _passages(document) for document in documents}
-                _note_oddities(documents, files[0] if len(files) == 1 else name, faults)
+            items = corpus.read(files, faults)
+            faults.path = files[0] if len(files) == 1 else name
+            sizes[name], passages[name] = _SURVEYS[type(corpus)](items, faults)
     _note_overlap(passages, faults)
     return Report(sizes, faults)
 
 
-def _sizes(documents: Sequence[Document]) -> dict[str, int]:
+def _survey_documents(documents: Sequence[Document], faults: Faults) -> Survey:
+    _note_oddities(documents, faults)
     chains = [len(chain) for document in documents for chain in document.clusters]
-    return {
+    sizes = {
         "documents": len(documents),
         "words": sum(len(document.words) for document in documents),
         "mentions": sum(chains),
@@ -63,21 +59,25 @@ def _sizes(documents: Sequence[Document]) -> dict[str, int]:
         "singletons": chains.count(1),
         "names": sum(len(document.entities or ()) for document in documents),
     }
+    return sizes, {document.doc_key: _passages(document) for document in documents}
 
 
-def _gap_sizes(examples: Sequence[GapExample]) -> dict[str, int]:
-    return {
+def _survey_examples(examples: Sequence[GapExample], faults: Faults) -> Survey:
+    sizes = {
         "examples": len(examples),
         "feminine": sum(example.gender == "feminine" for example in examples),
         "a_true": sum(example.a_coref is True for example in examples),
         "b_true": sum(example.b_coref is True for example in examples),
         "unlabelled": sum(None in (example.a_coref, example.b_coref) for example in examples),
     }
+    return sizes, {example.id: {example.text} for example in examples}
 
 
-def _note_oddities(documents: Sequence[Document], place: Path | str, faults: Faults) -> None:
-    """What is read as it stands, but that a model cannot learn from or predict."""
-    faults.path = place
+_SURVEYS: dict[type, Callable[..., Survey]] = {Corpus: _survey_documents, GapCorpus: _survey_examples}
+
+
+def _note_oddities(documents: Sequence[Document], faults: Faults) -> None:
+    """Note what is valid, but that a model cannot learn from or predict."""
     for document in documents:
         if not document.clusters:
             lack = "chains" if document.words else "words"

@@ -10,22 +10,24 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from ..core.document import Document
-from ..core.errors import AdvcorefError, unknown
+from ..core.errors import AdvcorefError, DataError, unknown
 from ..text.tokens import checked_language
 from .corpora.catalogue import CORPORA
 from .corpora.download import Unreachable
-from .corpora.entry import SPLITS, Entry, Reader, RowReader, locate
+from .corpora.entry import SPLITS, Entry, Reader, locate
 from .corpora.layout import LANGUAGES, SPLIT_NAMES, find_splits
-from .faults import Faults, reporting
+from .faults import reporting
 from .folds import Fold, split_off_fold
-from .formats.documents import read_files
-from .formats.gap import GapExample, is_gap, read_gap_files
+from .formats.conllu_details import with_details
+from .formats.documents import document_files, read_files
+from .formats.gap import GapExample, holds_examples, read_gap_files, write_gap
 from .formats.jsonlines import to_record
+from .formats.writing import check_writable, write_documents
 from .mixtures import JOINER, added_documents, split_mixture
-from .textfile import bare_name
+from .textfile import bare_name, extension
 
 log = logging.getLogger(__name__)
 
@@ -35,6 +37,10 @@ SINGLETON_SHARE = 0.1  # of chains. Corpora that leave singletons out still have
 
 @dataclass(frozen=True)
 class Corpus:
+    """Documents with chains, in splits. A split is read when it is first asked for."""
+
+    noun: ClassVar[str] = "document"  # for one of its items
+
     name: str
     source: str  # what `open_corpus` takes to open it again
     parts: Mapping[str, Sequence[Path]]  # each split's files; under "all" if the data is not split
@@ -45,10 +51,9 @@ class Corpus:
     split_seed: int | None = None
     read: Reader = read_files
     marks_singletons: bool | None = None  # None if its chains must show it
-    read_rows: RowReader | None = None
-    _documents: dict[str, list[Document]] = field(default_factory=dict, repr=False, compare=False)
-    fold: Fold | None = None  # splits all its documents anew
-    members: tuple["Corpus", ...] = ()  # of a mixture, which is the first of them but for its training split
+    _items: dict[str, list[Any]] = field(default_factory=dict, repr=False, compare=False)
+    fold: Fold | None = None  # if given, it deals all the documents into new splits
+    members: tuple["Corpus", ...] = ()  # of a mixture. All but the first only add training documents
 
     @property
     def first(self) -> "Corpus":
@@ -66,24 +71,27 @@ class Corpus:
         return split_off_fold(self.source)[0] == "starter"
 
     @property
-    def is_gap(self) -> bool:
-        """Whether it holds rows like GAP's, and not documents with chains."""
-        return self.kind == "gap" or self.read_rows is not None
-
-    @property
     def is_used_whole(self) -> bool:
         return "all" in self.parts and self.split_seed is None and not self.fold
 
     @property
     def is_split(self) -> bool:
         """False if the same documents serve as every split."""
-        return "all" not in self.parts or not (self.is_used_whole or self.is_gap)
+        return not self.is_used_whole
+
+    @property
+    def has_training_split(self) -> bool:
+        return self.is_split and "train" in self.splits
+
+    def training_corpus(self) -> "Corpus | None":
+        """What a system that is tested on it is taken to have learnt from."""
+        return self if self.has_training_split else None
 
     @cached_property
     def singletons(self) -> bool:
         """Whether mentions that corefer with nothing are labelled."""
-        if self.is_gap or self.marks_singletons is not None:
-            return bool(self.marks_singletons)
+        if self.marks_singletons is not None:
+            return self.marks_singletons
         sizes = [len(chain) for document in self._read(next(iter(self.parts))) for chain in document.clusters]
         return sizes.count(1) > SINGLETON_SHARE * len(sizes)
 
@@ -91,10 +99,14 @@ class Corpus:
         return list(self.parts[self._part(split)])
 
     def documents(self, split: str) -> list[Document]:
-        if self.is_gap:
-            raise AdvcorefError(
-                f"{self.name} has GAP's pronoun-name pairs, and no chains. Give a corpus of documents."
-            )
+        """Read a split.
+
+        Args:
+            split: `train`, `dev` or `test`.
+
+        Returns:
+            Its documents, with their chains.
+        """
         if self.members and self.split_name(split) in ("train", "all"):
             others = {other.name: other.documents("train") for other in self.members[1:]}
             return [*self.first.documents(split), *added_documents(others, self.pooled())]
@@ -106,27 +118,36 @@ class Corpus:
             return _seeded_split(self._read(part), self.split_seed, self.name)[SPLIT_NAMES[split]]
         return list(self._read(part))
 
-    def pooled(self) -> list[Document]:
-        """The documents of every split."""
-        return [document for part in self.parts for document in self._read(part)]
+    def items(self, split: str) -> list[Any]:
+        """What a split holds, whichever kind of corpus this is."""
+        return self.documents(split)
+
+    def pooled(self) -> list[Any]:
+        """The items of every split."""
+        return [item for part in self.parts for item in self._read(part)]
 
     def in_fold(self, fold: Fold) -> "Corpus":
         """The same documents, split as that fold of a cross-validation splits them."""
-        if self.is_gap or self.fold:
+        if self.fold:
             raise AdvcorefError(f"{self.name} cannot be cut into folds. Give a whole corpus of documents.")
         name, source = (f"{whole}:{fold}" for whole in (self.name, self.source))
         return replace(self, name=name, source=source, split_seed=None, fold=fold)
 
     def gap_examples(self, split: str) -> list[GapExample]:
-        if self.is_starter:
-            return open_corpus("starter-gap").gap_examples("test")
-        if not self.is_gap:
-            raise AdvcorefError(f"{self.name} has documents, and no rows in GAP's format.")
-        with reporting() as faults:
-            return self.read_examples(self.files(split), faults)
+        raise AdvcorefError(f"{self.name} has documents, and no rows in GAP's format.")
 
-    def read_examples(self, files: Sequence[Path], faults: Faults) -> list[GapExample]:
-        return (self.read_rows or read_gap_files)(files, faults)
+    @staticmethod
+    def output_format(out: Path, count: int | None) -> str:
+        """The format that `out` names. Raises if that cannot hold `count` items; None stands for several."""
+        return check_writable(out, count)
+
+    @staticmethod
+    def write(items: Iterable[Any], out: Path, *, whole: bool = False) -> None:
+        """Write items of its kind. `whole` also writes the fields that no command reads."""
+        # Named corpora's readers leave those fields in their lines of CoNLL-U.
+        write_documents(
+            (with_details(item) if whole and item.other_fields is None else item for item in items), out
+        )
 
     def split_name(self, split: str) -> str:
         """The corpus's own name for a split, so that `dev` and `development` are one."""
@@ -145,12 +166,51 @@ class Corpus:
                 return part
         raise unknown(f"split of {self.name}", split, self.splits)
 
-    def _read(self, part: str) -> list[Document]:
-        if part not in self._documents:
+    def _read(self, part: str) -> list[Any]:
+        if part not in self._items:
             with reporting() as faults:
-                documents = self.read(self.parts[part], faults)
-            self._documents[part] = documents
-        return self._documents[part]
+                items = self.read(self.parts[part], faults)
+            self._items[part] = items
+        return self._items[part]
+
+
+class GapCorpus(Corpus):
+    """Rows like GAP's: a pronoun and two candidates in a snippet, with no chains."""
+
+    noun = "example"
+    singletons = has_training_split = False
+
+    @property
+    def is_split(self) -> bool:
+        return "all" not in self.parts
+
+    def training_corpus(self) -> Corpus:
+        training = open_corpus("starter" if self.name == "starter-gap" else None)
+        log.info("%s is taken for the training text. --train-data names another.", training.name)
+        return training
+
+    def documents(self, split: str) -> list[Document]:
+        raise AdvcorefError(
+            f"{self.name} has GAP's pronoun-name pairs, and no chains. Give a corpus of documents."
+        )
+
+    def gap_examples(self, split: str) -> list[GapExample]:
+        return list(self._read(self._part(split)))
+
+    items = gap_examples
+
+    def in_fold(self, fold: Fold) -> Corpus:
+        raise AdvcorefError(f"{self.name} cannot be cut into folds. Give a whole corpus of documents.")
+
+    @staticmethod
+    def output_format(out: Path, count: int | None) -> str:
+        if extension(out) not in (".tsv", ".csv"):
+            raise DataError("names no format for GAP. End it in .tsv or .csv.", out)
+        return "gap"
+
+    @staticmethod
+    def write(items: Iterable[Any], out: Path, *, whole: bool = False) -> None:
+        write_gap(items, out, other_columns=whole)
 
 
 def open_corpus(
@@ -160,14 +220,18 @@ def open_corpus(
     catalogue: Mapping[str, Entry] = CORPORA,
     language: str | None = None,
 ) -> Corpus:
-    """Open a named corpus or the user's files. Documents are read when a split is first asked for.
+    """Open a named corpus, which is downloaded if need be, or the user's files.
 
     Args:
         name_or_path: a name in `catalogue`, a file or a folder. None is the default corpus.
             An ending such as `:fold2of5` or `:fold2of5:seed1` picks a fold of all its documents.
             `a+b` is a mixture: `a`, with `b`'s training documents beside its own.
-        split_seed: parts data that is not split 80/10/10 by document. Without it, all serves as every split.
-        language: the code of the user's files. `PATH:es` says the same. Named corpora know their own.
+        split_seed: splits unsplit data 80/10/10 by document. Without it, every split is the whole data.
+        catalogue: the corpora that have names.
+        language: the code of the user's files. `PATH:es` says the same. A named corpus has a fixed one.
+
+    Returns:
+        The corpus. Its `documents(split)` are read when they are first asked for.
     """
     if name_or_path is None:
         try:
@@ -225,8 +289,8 @@ def _named(source: str, catalogue: Mapping[str, Entry]) -> Corpus:
     splits = entry.splits(folder, int(fold)) if fold else entry.splits(folder)
     parts = {split: [folder / file for file in files] for split, files in splits.items()}
     described = (entry.kind, entry.language, entry.licence, entry.credit)
-    readers: dict[str, Any] = {"read": entry.read, "read_rows": entry.read_rows}
-    return Corpus(source, source, parts, *described, marks_singletons=entry.singletons, **readers)
+    kind, read = (GapCorpus, entry.read_rows) if entry.read_rows else (Corpus, entry.read)
+    return kind(source, source, parts, *described, read=read, marks_singletons=entry.singletons)
 
 
 def _on_path(given: str, split_seed: int | None, asked: str | None) -> Corpus:
@@ -241,17 +305,25 @@ def _on_path(given: str, split_seed: int | None, asked: str | None) -> Corpus:
             raise AdvcorefError(f"There is no file or folder {given}.")
         raise AdvcorefError(f"{unknown('corpus', given, CORPORA)} Or give the path of a file or folder.")
     parts, code = find_splits(path, language or None)
-    first = next(iter(parts.values()))[0]
     whole = path.resolve() if path.is_dir() else path.absolute()
-    return Corpus(
-        bare_name(whole / "_" if not whole.name else whole),
-        f"{whole}:{language}" if language else str(whole),
-        parts,
-        "gap" if is_gap(first) else "clusters",
-        code,
-        split_seed=split_seed,
-        read=partial(read_files, language=code),
+    name = bare_name(whole / "_" if not whole.name else whole)
+    source = f"{whole}:{language}" if language else str(whole)
+    return _of_files(
+        name, source, parts, partial(read_files, language=code), language=code, split_seed=split_seed
     )
+
+
+def open_unrepaired(path: str) -> Corpus:
+    """A file or folder as one split, with repeated mentions left in, as the reference scorer reads a key."""
+    return _of_files(path, path, {"all": document_files(Path(path))}, partial(read_files, repair=False))
+
+
+def _of_files(
+    name: str, source: str, parts: Mapping[str, Sequence[Path]], read: Reader, **fields: Any
+) -> Corpus:
+    if holds_examples(next(iter(parts.values()))[0]):
+        return GapCorpus(name, source, parts, "gap", read=read_gap_files, **fields)
+    return Corpus(name, source, parts, read=read, **fields)
 
 
 def _seeded_split(documents: Sequence[Document], seed: int, name: str) -> dict[str, list[Document]]:

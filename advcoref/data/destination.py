@@ -18,13 +18,12 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory, mkdtemp
+from tempfile import mkdtemp
 
 from ..core.errors import AdvcorefError, DataError
 from ..core.files import PARTIAL, cache_dir, file_hash, json_hash, write_text
 from .corpus import Corpus
-from .formats.writing import BY_DOCUMENT, FOLDERS, check_writable
-from .textfile import extension
+from .formats.writing import BY_DOCUMENT, FOLDERS
 
 RECEIPTS = "receipts"  # a folder of the cache
 
@@ -36,7 +35,9 @@ class Output:
     command: str
     paths: tuple[Path, ...]
     overwrite: bool
-    needs_vacancy: bool = False  # its writer replaces nothing, so the old output must move away first
+    needs_vacancy: bool = (
+        False  # the writer refuses to replace anything, so the old output is moved away first
+    )
 
     def would_lose(self, path: Path) -> bool:
         """Whether `path` holds anything other than what this command last wrote there."""
@@ -93,20 +94,21 @@ def reserve(
 def reserve_corpus(
     command: str,
     out: Path,
+    corpus: Corpus | None = None,
     *,
     overwrite: bool,
-    is_gap: bool = False,
     documents: int | None = None,
     inputs: Iterable[Path] = (),
     side_files: Iterable[Path] = (),
 ) -> Output:
     """`reserve`, for documents or GAP's rows in the format that `out` names, with that format's side files.
 
-    Unless the number of `documents` is given, there may be several.
+    The output is of the same kind as `corpus`, whose files count among the `inputs`; without one it is
+    documents. Unless the number of `documents` is given, there may be several.
     """
-    sources = list(inputs)
-    _check_place(out, sources, _is_folder(out, is_gap))
-    format_name = _format(out, is_gap, documents)
+    sources = [*inputs, *corpus_files(corpus)]
+    _check_place(out, sources, out.suffix.lower() in FOLDERS)
+    format_name = (corpus or Corpus).output_format(out, documents)
     others = [*side_files, *([out.with_suffix(".txt")] if out.suffix.lower() == ".ann" else ())]
     for path in others:
         _check_place(path, sources, is_folder=False)
@@ -118,30 +120,8 @@ def reserve_corpus(
 def corpus_files(*corpora: Corpus | None) -> list[Path]:
     """Every file that the corpora are read from, as `inputs`."""
     members = (member for corpus in corpora if corpus for member in corpus.members or [corpus])
-    return [path for member in members for files in member.parts.values() for path in files]
-
-
-def check_destination(out: Path, corpus: Corpus, train: Corpus | None) -> None:
-    """For the library's writers: refuse a name that cannot hold `corpus`, or that would replace an input."""
-    _check_place(out, corpus_files(corpus, train), _is_folder(out, corpus.is_gap))
-    _format(out, corpus.is_gap, None)
-
-
-def _is_folder(out: Path, is_gap: bool) -> bool:
-    return not is_gap and out.suffix.lower() in FOLDERS
-
-
-def _format(out: Path, is_gap: bool, documents: int | None) -> str:
-    if is_gap:
-        if extension(out) not in (".tsv", ".csv"):
-            raise DataError("names no format for GAP. End it in .tsv or .csv.", out)
-        return "gap"
-    # Only the name is in question, and `check_writable` also refuses an annotation tool's files that exist.
-    with TemporaryDirectory() as empty:
-        try:
-            return check_writable(Path(empty, out.name), documents)
-        except DataError as error:
-            raise DataError(error.message, out) from None
+    paths = [path for member in members for files in member.parts.values() for path in files]
+    return [*paths, *(path.with_suffix(".txt") for path in paths if path.suffix == ".ann")]
 
 
 def _check_place(path: Path, inputs: Iterable[Path], is_folder: bool) -> None:

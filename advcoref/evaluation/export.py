@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 from ..data.corpus import Corpus
-from ..data.destination import check_destination
 from ..perturbations.sets import PerturbationSet, measure_change
 from .catalogue import task_for
 from .task import Request
@@ -15,7 +14,6 @@ def write_perturbed(
     corpus: Corpus, split: str, perturbation: PerturbationSet, seed: int, out: Path
 ) -> dict[str, Any]:
     """Returns what was written, and how much of it differs."""
-    check_destination(out, corpus, None)
     change = partial(perturbation.apply, seed=seed, language=corpus.language)
     originals, changed = task_for(corpus, split).write_changed(Request(corpus, split), change, out)
     described = {"corpus": corpus.name, "split": corpus.split_name(split), "perturbation": perturbation.spec}

@@ -94,22 +94,30 @@ def prepare_no_leakage(
     rule: GapRule = "head",
     **options: Any,
 ) -> NoLeakage:
-    """Rename the split once for each seed, and return a function that scores resolvers on all the copies.
+    """Rename a split once for each seed, to score resolvers before and after.
 
     Args:
+        corpus: English documents with chains, or GAP.
+        split: the split to rename.
         train: the documents whose words no new name may be.
-        options: the renamer's: `pool`, `scope`, `geonames` and `gender_margin`.
+        seeds: each gives a copy with other names.
+        singletons, rule: as for `prepare_corpus`.
+        options: `pool`, `scope`, `geonames` and `gender_margin`, as for `advcoref no-leakage`.
+
+    Returns:
+        A function from a resolver to its `Result`, whose scores are the means over the copies.
     """
-    if corpus.language != "en":
-        raise AdvcorefError(f"No Leakage replaces names in English text, and {corpus.name} has none.")
+    from ..perturbations.no_leakage import no_leakage  # slow to import, and `score` has no use for it
+
     if not seeds:
         raise AdvcorefError("No Leakage needs at least one replacement seed.")
-    settings = _settings(options, seeds)
-    if corpus.is_gap:
-        settings.pop("scope", None)  # it is always the whole snippet
+    settings, renamed = _settings(options, seeds), no_leakage(corpus, split, train, seeds, **options)
     original = prepare_corpus(corpus, split, singletons=singletons, rule=rule)
-    rename = original.test_set.task.renamer(Request(corpus, split, singletons, rule), train, **options)
-    return NoLeakage(original, {seed: rename(seed) for seed in seeds}, settings)
+    task = original.test_set.task
+    if not task.has_chains:
+        settings.pop("scope", None)  # names change throughout a snippet
+    copies = task.renamed(Request(corpus, split, singletons, rule), renamed)
+    return NoLeakage(original, dict(zip(seeds, copies, strict=True)), settings)
 
 
 def _on_chains(renamed: Sequence[Clusters], result: Result) -> Tally:
@@ -123,8 +131,8 @@ def _on_chains(renamed: Sequence[Clusters], result: Result) -> Tally:
 
 
 def _settings(given: Mapping[str, Any], seeds: Sequence[int]) -> dict[str, Any]:
-    """Whatever departs from the standard measurement. Dumps go by name, since a result may be published."""
-    from ..leakage.options import RenamingOptions  # slow to import, and `score` has no use for it
+    """The settings that are not the defaults. Dumps are named without folders, as results get published."""
+    from ..leakage.options import RenamingOptions
 
     options = RenamingOptions(**given)
     dumps = [Path(path).name for path in options.geonames or ()]

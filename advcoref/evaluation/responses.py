@@ -1,21 +1,18 @@
 """Scores other systems' files against a key."""
 
 from collections.abc import Sequence
-from functools import partial
 from itertools import cycle
 from pathlib import Path
 from typing import Any
 
 from ..core.errors import AdvcorefError
-from ..data.corpus import Corpus
-from ..data.formats.documents import document_files, read_files
-from ..data.formats.gap import is_gap
+from ..data.corpus import open_unrepaired
 from ..scoring.alignment import align
 from ..scoring.causes import Errors, count_errors
 from ..scoring.clusters import Tally as ClusterTally
 from ..scoring.clusters import count_clusters
 from ..scoring.corefud import Match
-from .catalogue import CLUSTERS, GAP, open_test_data, task_for
+from .catalogue import open_test_data, task_for
 from .task import Request, Tally, Task
 from .tasks.clusters import ClusterTask
 
@@ -59,10 +56,6 @@ def sort_errors(
 def _open_key(key: str, split: str | None, singletons: bool, spare_fields: int) -> tuple[Request, Task]:
     if spare_fields > 0:
         raise AdvcorefError("Give --response-field once, or once for each response.")
-    if split is None and (path := Path(key)).exists():
-        kind, read = (GAP if is_gap(path) else CLUSTERS).kind, partial(read_files, repair=False)
-        corpus = Corpus(key, key, {"all": document_files(path)}, kind, read=read)
-    else:
-        corpus = open_test_data(key)
+    corpus = open_unrepaired(key) if split is None and Path(key).exists() else open_test_data(key)
     request = Request(corpus, split or "test", singletons)
     return request, task_for(corpus, request.split)

@@ -1,6 +1,6 @@
-"""No Leakage: renames the people and places of a test set, so that none was seen in training."""
+"""Finds the people and places of a text and draws new names for them, for the `rename` perturbation."""
 
-from .documents import Renamed, Renamer, rename_documents
-from .gap import GapRenamer, RenamedGap, rename_gap
+from .documents import Renamed, Renamer
+from .gap import GapRenamer, RenamedGap
 
-__all__ = ["GapRenamer", "Renamed", "RenamedGap", "Renamer", "rename_documents", "rename_gap"]
+__all__ = ["GapRenamer", "Renamed", "RenamedGap", "Renamer"]

@@ -16,7 +16,7 @@ from .options import NamePools, RenamingOptions, Replacement
 from .orthography import split_ending, written_like
 from .people import PersonMap
 from .person_names import NameReader
-from .pools import NameSampler, PoolSplit
+from .pools import NameSampler
 from .training import common_words, words_of
 
 log = logging.getLogger(__name__)
@@ -33,23 +33,27 @@ class Renamed:
     chains: list[tuple[int, ...]]  # for each document, the indices of its renamed clusters
     report: dict[str, Any]
 
+    @property
+    def items(self) -> list[Document]:
+        return self.documents
+
 
 class Renamer:
     """Analyses the documents once, and then renames them for any number of seeds.
 
     Args:
+        documents: English documents with chains.
         train: the documents whose words no new name may be.
-        options: the fields of `RenamingOptions`.
+        options: `pool`, `scope`, `geonames` and `gender_margin`, as for `advcoref no-leakage`.
     """
-
-    _part: PoolSplit = "evaluation"
 
     def __init__(self, documents: Sequence[Document], train: Sequence[Document], **options: Any):
         settings = RenamingOptions(**options)
         self._documents, self._everywhere = documents, settings.scope == "all"
-        self._pools = NamePools(train, self._words_to_avoid(), settings, self._part)
+        self._pools = NamePools(train, words_of(documents), settings)
         labelled, self._label_source = label_names(documents)
-        self._chains, self._head_source = find_chains(labelled, parse=self._part == "evaluation")
+        # Training runs no parser, so that every machine finds the same heads.
+        self._chains, self._head_source = find_chains(labelled, parse=settings.part == "evaluation")
         reader = NameReader(self._pools.lists, common_words([*train, *documents]))
         self._occurrences = [
             NameOccurrences(document, chains, reader, self._pools.gazetteer, everywhere=self._everywhere)
@@ -58,12 +62,16 @@ class Renamer:
         if not any(found.occurrences for found in self._occurrences):
             log.warning("No chain is headed by a person or a place that can be renamed, so nothing changes.")
 
-    def rename(self, seed: int = 0, *, reuse_names: bool = False) -> Renamed:
-        """The documents under the names that `seed` draws, with each replacement and a report.
+    def rename(self, seed: int = 0) -> Renamed:
+        """Draw new names.
 
-        With `reuse_names`, a pool that runs out starts again in a later document.
+        Args:
+            seed: the same seed gives the same names.
+
+        Returns:
+            The renamed `documents`, each of the `replacements`, the renamed `chains` and a `report`.
         """
-        sampler = self._pools.sampler(seed, refill=reuse_names or self._part == "training")
+        sampler = self._pools.sampler(seed)
         documents, replacements = [], []
         for document, found in zip(self._documents, self._occurrences, strict=True):
             documents.append(renamed := self._rename(document, found, sampler))
@@ -73,9 +81,6 @@ class Renamer:
                     replacements.append(Replacement(document.doc_key, start, end, kind, old, new))
         chains = [found.chains for found in self._occurrences]
         return Renamed(documents, replacements, chains, self._report(seed, documents, len(replacements)))
-
-    def _words_to_avoid(self) -> frozenset[str]:
-        return words_of(self._documents)
 
     def _rename(self, document: Document, found: NameOccurrences, sampler: NameSampler) -> Document:
         if not found.occurrences:
@@ -115,15 +120,8 @@ class Renamer:
         }
 
 
-def rename_documents(
-    documents: Sequence[Document], train: Sequence[Document], *, seed: int = 0, **options: Any
-) -> Renamed:
-    """The paper's No Leakage set. For several seeds, make one `Renamer`."""
-    return Renamer(documents, train, **options).rename(seed)
-
-
 def _with_new_lemmas(document: Document, changes: Mapping[int, str]) -> Document:
-    """A lemma would give the old name away."""
+    """Lemmas follow the new words, or they would still show the old names."""
     syntax = list(document.syntax or ())
     for at, word in changes.items() if syntax else ():
         if lemma := syntax[at].lemma:

@@ -29,6 +29,10 @@ class RenamedGap:
     replacements: list[Replacement]
     report: dict[str, Any]
 
+    @property
+    def items(self) -> list[GapExample]:
+        return self.examples
+
 
 class _Snippet:
     """Where one example's names change."""
@@ -92,19 +96,25 @@ class _Snippet:
 
 
 class GapRenamer:
-    """As `Renamer`, for GAP. The scope is always the whole snippet."""
+    """As `Renamer`, for GAP. Names change throughout a snippet, whatever `scope` says.
+
+    Args:
+        examples: rows of GAP, as `corpus.gap_examples(split)` gives them.
+        train: the documents whose words no new name may be.
+        options: `pool`, `geonames` and `gender_margin`, as for `advcoref no-leakage`.
+    """
 
     def __init__(self, examples: Sequence[GapExample], train: Sequence[Document], **options: Any):
-        settings = replace(RenamingOptions(**options), scope="all")
+        # GAP's 4,000 candidates outnumber the Census's first names, so names are used again.
+        settings = replace(RenamingOptions(**options), scope="all", reuse_names=True)
         self._pools = NamePools(train, vocabulary(example.text for example in examples), settings)
         snippets = [Document(example.id, (tuple(_TOKEN.findall(example.text)),)) for example in examples]
         reader = NameReader(self._pools.lists, common_words([*train, *snippets]))
         self._snippets = [_Snippet(example, reader) for example in examples]
 
     def rename(self, seed: int = 0) -> RenamedGap:
-        sampler = self._pools.sampler(
-            seed, refill=True
-        )  # 4,000 candidates outnumber the Census's first names
+        """The `examples` under the names that `seed` draws, with the `replacements` and a `report`."""
+        sampler = self._pools.sampler(seed)
         examples, replacements, names = [], [], []
         for snippet in self._snippets:
             words, changes = self._draw(snippet, sampler)
@@ -124,9 +134,3 @@ class GapRenamer:
             if words[at] != token[0]:
                 changes.append(Replacement(snippet.example.id, *token.span(), PERSON, token[0], words[at]))
         return words, changes
-
-
-def rename_gap(
-    examples: Sequence[GapExample], train: Sequence[Document], *, seed: int = 0, **options: Any
-) -> RenamedGap:
-    return GapRenamer(examples, train, **options).rename(seed)

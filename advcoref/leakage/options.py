@@ -10,7 +10,7 @@ from ..core.errors import AdvcorefError, unknown
 from .gazetteer import Name, load_gazetteer
 from .name_lists import load_name_lists
 from .pools import NameSampler, NameType, NewNames, PoolSplit
-from .training import SeenNames, TrainingSet, name_key
+from .training import SeenNames, TrainingSet, name_key, words_of_gap
 
 POOLS = ("unseen", "seen")
 SCOPES = ("mentions", "all")
@@ -22,6 +22,8 @@ class RenamingOptions:
     scope: str = "mentions"
     geonames: Sequence[Path] | None = None
     gender_margin: float = 0.0
+    part: PoolSplit = "evaluation"  # which part of each list the names come from
+    reuse_names: bool = False  # a pool that runs out starts again in a later text
 
     def __post_init__(self) -> None:
         if self.pool not in POOLS:
@@ -46,13 +48,7 @@ class Replacement(NamedTuple):
 class NamePools:
     """The pools for renaming some texts, whose words are `text_words`."""
 
-    def __init__(
-        self,
-        train: Sequence[Document],
-        text_words: frozenset[str],
-        options: RenamingOptions,
-        part: PoolSplit = "evaluation",
-    ):
+    def __init__(self, train: Sequence[Document], text_words: frozenset[str], options: RenamingOptions):
         self._options = options
         self.gazetteer = load_gazetteer([Path(path) for path in options.geonames or ()])
         self.lists = load_name_lists()
@@ -63,13 +59,19 @@ class NamePools:
             self._names = SeenNames(self.training, self.lists, self.gazetteer)
         else:
             self.taken = self.training.words | text_words
-            self._names = NewNames(self.lists, self.gazetteer, self.taken, part, options.gender_margin)
+            if options.part == "training":
+                self.taken |= words_of_gap()
+            self._names = NewNames(
+                self.lists, self.gazetteer, self.taken, options.part, options.gender_margin
+            )
 
-    def sampler(self, seed: int, *, refill: bool) -> NameSampler:
-        return NameSampler(self._names, seed, refill=refill or self._options.pool == "seen")
+    def sampler(self, seed: int) -> NameSampler:
+        return NameSampler(
+            self._names, seed, refill=self._options.reuse_names or self._options.pool == "seen"
+        )
 
     def report(self, seed: int, names: Sequence[tuple[Sequence[str], Sequence[str]]]) -> dict[str, Any]:
-        """`names` has the words of each name that heads a mention, before and after."""
+        """The settings and the leakage. `names` has each name that heads a mention, before and after."""
         renamed = [(old, new) for old, new in names if old != new]
         kept = [(old, new) for old, new in names if old == new]
         return {

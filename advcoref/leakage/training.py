@@ -1,11 +1,14 @@
 """What a model has seen: the words and the names of its training set. None of this needs a parser."""
 
+import logging
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import chain
 
 from ..core.document import Document
+from ..core.errors import AdvcorefError
+from ..data.corpus import open_corpus
 from ..text.heads import find_heads_without_parser
 from .chains import find_chains, label_names
 from .gazetteer import Gazetteer, Name
@@ -16,6 +19,8 @@ from .people import ROLES
 from .person_names import NameReader, name_positions
 from .pools import NameType
 
+log = logging.getLogger(__name__)
+
 
 def name_key(words: Sequence[str]) -> Name:
     """The form in which a test name is looked for among the training names."""
@@ -25,6 +30,16 @@ def name_key(words: Sequence[str]) -> Name:
 def words_of(documents: Sequence[Document]) -> frozenset[str]:
     speakers = (speaker for document in documents for speaker in set(document.speakers or ()) if speaker)
     return vocabulary(chain(speakers, *(document.words for document in documents)))
+
+
+def words_of_gap() -> frozenset[str]:
+    """Every word of GAP and of the starter rows. Training on them as new names would spoil those tests."""
+    corpora = [open_corpus("starter-gap")]
+    try:
+        corpora.append(open_corpus("gap"))
+    except AdvcorefError as error:
+        log.warning("GAP is not available, so its names may be among the new training names. %s", error)
+    return vocabulary(example.text for corpus in corpora for example in corpus.pooled())
 
 
 def common_words(documents: Sequence[Document]) -> frozenset[str]:
@@ -66,7 +81,7 @@ def _capitalised_heads(documents: Sequence[Document]) -> Iterator[tuple[str, ...
 
 
 class SeenNames:
-    """The control's pools: the training set's own names, in the roles that they have there."""
+    """The pools of `--pool seen`: the training set's names, in the roles that they have there."""
 
     def __init__(self, training: TrainingSet, lists: NameLists, gazetteer: Gazetteer):
         documents, _ = label_names(training.documents)

@@ -38,7 +38,11 @@ CALLS = [
         "advcoref.evaluation.export.write_perturbed",
         ["o.jsonl"],
     ),
-    ("no-leakage --data data --out o.jsonl", "advcoref.leakage.export.export", ["o.jsonl", "o.jsonl.log"]),
+    (
+        "no-leakage --data data --out o.jsonl",
+        "advcoref.perturbations.no_leakage.write_no_leakage",
+        ["o.jsonl", "o.jsonl.log"],
+    ),
     (
         "pairs --data data --learner tree --features same_text --window 3 --out o.jsonl",
         "advcoref.pairs.experiment.Experiment",

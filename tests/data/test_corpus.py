@@ -102,9 +102,9 @@ def test_gap_files_are_recognised(tmp_path):
     corpus = open_corpus(tmp_path)
     assert (corpus.kind, corpus.splits) == ("gap", ("development", "validation"))
     assert corpus.files("dev") == [tmp_path / "gap-development.tsv"]
-    assert open_corpus(corpus.files("dev")[0]).gap_examples("test") == open_corpus("starter").gap_examples(
-        "test"
-    )
+    assert open_corpus(corpus.files("dev")[0]).gap_examples("test") == open_corpus(
+        "starter-gap"
+    ).gap_examples("test")
     with pytest.raises(AdvcorefError, match="no chains"):
         corpus.documents("dev")
 

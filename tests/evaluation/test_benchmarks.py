@@ -7,6 +7,7 @@ from statistics import fmean, stdev
 import numpy as np
 import pytest
 from pytest import approx
+from renaming import rename_documents
 from scoring_cases import clusters, document, gap_example
 
 from advcoref import AdvcorefError, Span
@@ -15,7 +16,6 @@ from advcoref.data.formats import write_documents
 from advcoref.evaluation import Result, evaluate_documents, prepare_corpus, prepare_no_leakage
 from advcoref.evaluation.benchmark import PreparedBenchmark
 from advcoref.evaluation.catalogue import CLUSTERS, GAP
-from advcoref.leakage import rename_documents
 
 STARTER = open_corpus("starter")
 GOLD = {gold.doc_key: gold for gold in STARTER.documents("test")}

@@ -1,7 +1,7 @@
 import pytest
+from renaming import rename_documents
 
 from advcoref.core.document import Document, Entity, sort_clusters
-from advcoref.leakage import rename_documents
 
 TYPES = {"P": "PERSON", "G": "GPE", "O": "ORG", "D": "DATE"}
 

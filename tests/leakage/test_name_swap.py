@@ -1,14 +1,15 @@
 import pytest
+from renaming import rename_documents
 
 from advcoref.data.corpus import open_corpus
-from advcoref.leakage import rename_documents, variants
 from advcoref.leakage.pools import part_of
-from advcoref_adversaries.name_swap import NameSwap
+from advcoref.perturbations.sets import parse_perturbation
+from advcoref_adversaries.name_swap import NameSwap, renamed_copies
 
 
 @pytest.fixture(autouse=True)
 def fresh_variants():
-    variants.training_variants.cache_clear()
+    renamed_copies.cache_clear()
 
 
 @pytest.fixture
@@ -34,9 +35,15 @@ def test_every_run_draws_from_the_same_few_variants(starter):
     epochs = [swap.rewrite(starter, seed=seed, epoch=epoch) for seed in range(4) for epoch in range(8)]
     assert len({epoch[0] for epoch in epochs}) == 3  # the original and two copies
     assert all([text.clusters for text in epoch] == [text.clusters for text in starter] for epoch in epochs)
-    variants.training_variants.cache_clear()
+    renamed_copies.cache_clear()
     assert swap.rewrite(starter, seed=3, epoch=7) == epochs[-1]
     assert NameSwap(share=0).rewrite(starter, seed=0, epoch=0) == starter
+
+
+def test_its_copies_are_the_rename_perturbation_s(starter):
+    changed = parse_perturbation("rename:part=training").apply(starter, seed=0)
+    swapped = NameSwap(variants=1, share=1).rewrite(starter, seed=5, epoch=1)
+    assert swapped == [change.document for change in changed] != starter
 
 
 def test_it_says_when_gap_is_missing(starter, caplog):
@@ -48,7 +55,7 @@ def test_it_avoids_gaps_names(corpora, starter):
     gap = open_corpus("gap")
     rows = [row for split in gap.splits for row in gap.gap_examples(split)]
     names = {word.lower() for row in rows for word in f"{row.a} {row.b}".split()}
-    drawn = set().union(*(added(starter, copy) for copy in variants.training_variants(tuple(starter), 20)))
+    drawn = set().union(*(added(starter, copy) for copy in renamed_copies(tuple(starter), 20)))
     assert len(drawn) > 500 and drawn.isdisjoint(names)
 
 

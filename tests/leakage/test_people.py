@@ -1,6 +1,5 @@
 import pytest
-
-from advcoref.leakage import rename_documents
+from renaming import rename_documents
 
 
 @pytest.mark.parametrize(

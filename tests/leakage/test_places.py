@@ -1,9 +1,9 @@
 import zipfile
 
 import pytest
+from renaming import rename_documents
 
 from advcoref.core.errors import AdvcorefError, DataError
-from advcoref.leakage import rename_documents
 from advcoref.leakage.gazetteer import load_gazetteer
 from advcoref.leakage.pools import part_of
 

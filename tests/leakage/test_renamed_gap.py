@@ -1,10 +1,10 @@
 import re
 
 import pytest
+from renaming import rename_gap
 
 from advcoref.data.corpus import open_corpus
 from advcoref.data.formats.gap import GapExample
-from advcoref.leakage import rename_gap
 
 
 def example(text, pronoun, a, b, answer="a"):

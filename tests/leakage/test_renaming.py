@@ -1,11 +1,12 @@
 from dataclasses import replace
 
 import pytest
+from renaming import rename_documents
 
 from advcoref.core.document import Syntax
 from advcoref.core.errors import AdvcorefError
 from advcoref.data.corpus import open_corpus
-from advcoref.leakage import Renamer, rename_documents
+from advcoref.leakage import Renamer
 from advcoref.leakage.name_lists import load_name_lists
 from advcoref.leakage.pools import part_of
 from advcoref.text.pipelines import load_pipeline

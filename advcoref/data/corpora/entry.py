@@ -5,12 +5,11 @@ import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from ...core.document import Document
 from ...core.files import cache_dir
 from ..faults import Faults
 from ..formats.documents import read_files
-from ..formats.gap import GapExample
 from .download import Source, Unreachable, fetch, is_intact
 
 log = logging.getLogger(__name__)
@@ -19,8 +18,7 @@ SPLITS = ("train", "dev", "test")
 SHIPPED = Path(__file__).parent / "starter"
 
 SplitFiles = dict[str, list[str]]  # each split's files, relative to the corpus's folder
-Reader = Callable[[Sequence[Path], Faults], list[Document]]
-RowReader = Callable[[Sequence[Path], Faults], list[GapExample]]
+Reader = Callable[[Sequence[Path], Faults], list[Any]]  # gives documents, or rows like GAP's
 
 
 @dataclass(frozen=True)
@@ -37,7 +35,7 @@ class Entry:
     singletons: bool = False
     folds: int = 0
     model_licence: str = "unknown"  # the strictest terms of its texts and labels, as the Hub writes them
-    read_rows: RowReader | None = None  # for pronouns with two candidates, in another format than GAP's
+    read_rows: Reader | None = None  # in place of `read`, if it holds pronouns with two candidates
 
 
 def every_file(

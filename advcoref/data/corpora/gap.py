@@ -1,5 +1,6 @@
 """GAP: gender-balanced pronouns, each with two candidate names."""
 
+from ..formats.gap import read_gap_files
 from .download import Source
 from .entry import Entry, every_file
 
@@ -22,4 +23,5 @@ GAP = Entry(
         ),
     ),
     kind="gap",
+    read_rows=read_gap_files,
 )

@@ -12,7 +12,7 @@ from ...core.errors import DataError
 from ...text.languages.english import ONLY_ENGLISH
 from ..faults import Faults
 from ..formats.documents import read_files
-from ..formats.gap import is_gap, read_gap_files
+from ..formats.gap import holds_examples, read_gap_files
 
 if TYPE_CHECKING:
     from py3langid.langid import LanguageIdentifier
@@ -61,7 +61,7 @@ def _sample_words(files: Sequence[Path]) -> list[str]:
     spread = [files[len(files) * n // PASSAGES] for n in range(PASSAGES)]
     words: list[str] = []
     for file in dict.fromkeys(spread):
-        if is_gap(file):
+        if holds_examples(file):
             words += (word for example in read_gap_files([file], Faults()) for word in example.text.split())
         else:
             words += (word for document in read_files([file], Faults()) for word in document.words)

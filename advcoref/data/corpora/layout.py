@@ -9,7 +9,7 @@ from pathlib import Path
 from ...core.errors import DataError, unknown
 from ..formats.conll import SKELETON_ADVICE
 from ..formats.documents import document_files, files_under, format_of, holds_documents
-from ..formats.gap import is_gap
+from ..formats.gap import holds_examples
 from ..textfile import extension
 from .entry import SPLITS
 from .language import CODES, identify_language
@@ -60,7 +60,7 @@ def _find_parts(path: Path, language: str | None) -> tuple[dict[str, list[Path]]
             raise DataError(SKELETON_ADVICE, path)
         if any(file.suffix in (".onf", ".coref") for file in files):
             raise DataError(RAW_RELEASE_ADVICE, path)
-        tables = [file for file in files if extension(file) in (".tsv", ".csv") and is_gap(file)]
+        tables = [file for file in files if extension(file) in (".tsv", ".csv") and holds_examples(file)]
         if tables:
             return _by_name(tables, path, keep_names=True), code
     files, code = _one_language(document_files(path), code, path)

@@ -79,7 +79,7 @@ class GapExample:
         return replace(self, text=text, **changes)
 
 
-def is_gap(path: Path) -> bool:
+def holds_examples(path: Path) -> bool:
     """Whether a file is a table of GAP examples, and not of documents."""
     return path.is_file() and not format_of(path) and _layout(read_text(path, Faults())) is not None
 

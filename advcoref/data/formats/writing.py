@@ -47,19 +47,22 @@ def check_writable(path: Path, documents: int | None = None) -> str:
         raise DataError(f"names no format to write. End it in {ENDINGS}.", path)
     if suffix in SINGLE_FILES and documents != 1:
         raise DataError(f"holds only one document. Name a folder that ends in .{name}.", path)
-    # These are what people correct by hand, so they are never replaced.
-    files = [path, path.with_suffix(".txt")] if suffix == ".ann" else [path]
-    if name in BY_DOCUMENT and (
-        taken := next((file for file in files if file.is_file() or any(file.glob("*"))), None)
-    ):
-        raise DataError("exists already, and may hold someone's work. Choose another name.", taken)
     return name
 
 
 def write_documents(documents: Iterable[Document], path: str | PathLike[str]) -> None:
-    """Write in the format that the extension names. A notice names what that format cannot hold."""
+    """Write documents to a file, or to a folder for brat and WebAnno.
+
+    Args:
+        documents: what to write. A notice names anything of theirs that the format cannot hold.
+        path: its extension names the format, as for `advcoref data convert`. Add `.gz` to compress.
+    """
     path, documents = Path(path), list(documents)
     name = check_writable(path, len(documents))
+    if name in BY_DOCUMENT:  # people correct these files by hand, so they are never replaced
+        for file in [path, path.with_suffix(".txt")] if path.suffix.lower() == ".ann" else [path]:
+            if file.is_file() or any(file.glob("*")):
+                raise DataError("exists already, and may hold someone's work. Choose another name.", file)
     with reporting(path) as faults:
         if name in ("conll", "conllu", *BY_DOCUMENT):
             documents = [_without_blank_sentences(document, faults) for document in documents]

@@ -1,12 +1,11 @@
 """GAP: does the pronoun refer to A, and to B? F1 overall and by gender."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any, ClassVar
 
 import numpy as np
 
-from ...core.document import Document
 from ...core.errors import AdvcorefError
 from ...core.tables import Block, Table, figure
 from ...data.corpus import Corpus
@@ -14,7 +13,7 @@ from ...data.formats.gap import GapExample
 from ...scoring.gap import GENDERS, WIDTH, Answers, GapTally, gap_scores, score_gap
 from ...scoring.ratios import Floats, Score, divide
 from ...scoring.significance import mcnemar
-from ..task import ArmFigures, RenamedSet, Renaming, Request, Scores, SuiteEntry
+from ..task import ArmFigures, RenamedSet, Request, Scores, SuiteEntry
 from .pronouns import PronounTask
 
 GROUPS = {"masculine": "M", "feminine": "F", "overall": "O"}
@@ -35,16 +34,8 @@ class GapTask(PronounTask):
             )
         return score_gap(examples, answers)
 
-    def renamer(self, request: Request, train: Sequence[Document], **options: Any) -> Renaming:
-        from ...leakage import GapRenamer  # slow to import, and `score` has no use for it
-
-        renamer = GapRenamer(request.corpus.gap_examples(request.split), train, **options)
-
-        def rename(seed: int) -> RenamedSet:
-            copy = renamer.rename(seed)
-            return RenamedSet(self.test_set(copy.examples, request.rule), copy.report)
-
-        return rename
+    def renamed(self, request: Request, copies: Iterable[Any]) -> Iterable[RenamedSet]:
+        return (RenamedSet(self.test_set(copy.examples, request.rule), copy.report) for copy in copies)
 
     def read_tally(self, stored: Mapping[str, Any]) -> GapTally:
         return GapTally.from_json(stored)

@@ -28,7 +28,7 @@ class WinoBiasTask(ClusterTask):
     width = len(SUBSETS) * CONLL_WIDTH
     legend = ("CoNLL F1 with and against the stereotype. A positive gap favours the stereotype.",)
     measures_gender_bias = True
-    renamer = Task.renamer  # it names occupations, and no people
+    renamed = Task.renamed  # it names occupations, and no people
 
     def recognises(self, documents: Sequence[Document]) -> bool:
         return {document.genre for document in documents} == set(SUBSETS)

@@ -1,5 +1,6 @@
 """The small model-labelled corpora that ship in the package."""
 
+from ...formats.gap import read_gap_files
 from ..entry import SPLITS, Entry
 
 _STARTER_CREDIT = "Written and labelled by a language model for advcoref. Its scores are never a result."
@@ -19,4 +20,5 @@ STARTER_GAP = Entry(
     "starter",
     lambda _: {"test": ["gap.tsv"]},
     kind="gap",
+    read_rows=read_gap_files,
 )
