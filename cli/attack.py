@@ -1,22 +1,18 @@
-import logging
 from collections.abc import Iterator, Sequence
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Context, Option
 
 from advcoref.core.errors import AdvcorefError
 
-from .checks import refuse
+from .checks import read_numbers, refuse
 from .output import JsonFlag, Overwrite, print_json, progress, say, show
 from .training_options import Norm
 
 if TYPE_CHECKING:
-    from advcoref.core.runs import Run
-    from advcoref.stress.rate_curves import TextAttack
-
-log = logging.getLogger("advcoref")
+    from advcoref.stress.results import Curve
 
 
 def command(
@@ -57,11 +53,12 @@ def command(
     """
     from advcoref.core.runs import Run
     from advcoref.data.destination import reserve
+    from advcoref.evaluation.store import store_result
     from advcoref.perturbations.sets import is_perturbation
+    from advcoref.reports.attacks import attack_table
     from advcoref.reports.html import check_page_name
-    from advcoref.reports.results import attack_table
-    from advcoref.stress.rate_curves import make_text_attack
-    from advcoref.studies.design.arms import read_numbers
+    from advcoref.stress.battery import at_rates
+    from advcoref.stress.rate_curves import RATES
 
     of_text = [*(perturbation or ()), *filter(is_perturbation, adversary or ())]
     of_vectors = [spec for spec in adversary or ["fgsm-span"] * (not of_text) if spec not in of_text]
@@ -72,24 +69,28 @@ def command(
     if out:
         check_page_name(out)
         output = reserve("attack", [out], overwrite=overwrite)
-    text_attacks = [make_text_attack(spec, read_numbers(rate or [], "--rate")) for spec in of_text]
+    rates = read_numbers(rate or [], "--rate") or RATES
+    for spec in (spec for spec in of_text if not at_rates(spec, rates)):
+        raise AdvcorefError(
+            f"{spec} has no rate to vary. Give rates with --rate alone, or use `advcoref stress`."
+        )
     curves = chain(
         _on_vectors(model, data, split, of_vectors, read_numbers(eps or [], "--eps"), norm, seed)
         if of_vectors
         else (),
-        _on_text(model, data, split, text_attacks, seed) if of_text else (),
+        _on_text(model, data, split, of_text, rates, seed) if of_text else (),
     )
     results = []
     for result in curves:
         results.append(result)
         if not as_json:
             show([attack_table(result)])
-        _store(Run(Path(model)), result)
+        store_result(Run(Path(model)), result)
     if out:
         with output.writing():
             _write_page(out, model, results)
     if as_json:
-        print_json({"attacks": results})
+        print_json({"attacks": [result.to_json() for result in results]})
     else:
         say("Intervals are for the change from no attack, over documents." + f" Wrote {out}." * bool(out))
 
@@ -102,7 +103,7 @@ def _on_vectors(
     sizes: Sequence[float],
     norm: str | None,
     seed: int,
-) -> Iterator[dict[str, Any]]:
+) -> "Iterator[Curve]":
     from advcoref.core.runs import Run
     from advcoref.data.corpus import open_corpus
     from advcoref.evaluation.training_data import training_corpus, warn_of_training_documents
@@ -124,40 +125,35 @@ def _on_vectors(
 
 
 def _on_text(
-    name: str, data: str | None, split: str, attacks: "list[TextAttack]", seed: int
-) -> Iterator[dict[str, Any]]:
-    from advcoref.evaluation.task import Request
+    name: str, data: str | None, split: str, specs: list[str], rates: Sequence[float], seed: int
+) -> "Iterator[Curve]":
+    """Each curve is a small stress test, of one perturbation at several rates."""
     from advcoref.resolvers import open_resolver
     from advcoref.resolvers.memory import RememberingResolver
     from advcoref.resolvers.own_data import choose_data
-    from advcoref.stress.rate_curves import run_text_attack
+    from advcoref.stress.battery import prepare_battery
+    from advcoref.stress.rate_curves import rate_curves
+    from advcoref.stress.scorecard import make_scorecard
 
-    opened = open_resolver(name)
-    request, resolver = Request(choose_data(data, [opened]), split), RememberingResolver(opened)
-    for attack in attacks:
-        with progress(f"Attacking with {attack.name}") as advance:
-            result = run_text_attack(resolver, request, attack, seed=seed, on_progress=advance)
-        opened.raise_failures()  # a curve would show them as the perturbation's cost
-        yield result
-    opened.close()
-
-
-def _store(run: "Run", result: dict[str, Any]) -> None:
-    from advcoref.evaluation.store import attack_name
-
-    try:
-        if run.exists:
-            run.write_result(attack_name(result), result)
-    except AdvcorefError as error:
-        log.warning("The curve is not stored. %s", error)
+    with open_resolver(name) as opened:
+        corpus, resolver = choose_data(data, [opened]), RememberingResolver(opened)
+        for spec in specs:
+            battery = prepare_battery(
+                corpus, split, perturbations=[spec], challenges=[], rates=rates, seed=seed
+            )
+            with progress(f"Attacking with {spec}") as advance:
+                scorecard = make_scorecard(battery, {name: resolver}, on_progress=advance)
+            for why in scorecard.resolvers[name].failures.values():
+                raise AdvcorefError(why)
+            opened.raise_failures()  # a curve would show them as the perturbation's cost
+            yield from rate_curves(scorecard, name)
 
 
-def _write_page(out: Path, model: str, results: list[dict[str, Any]]) -> None:
+def _write_page(out: Path, model: str, curves: "list[Curve]") -> None:
     from advcoref.core.files import write_text
-    from advcoref.reports.attacks import attack_charts
+    from advcoref.reports.attacks import attack_charts, attack_table
     from advcoref.reports.charts import colour
     from advcoref.reports.html import render_blocks
-    from advcoref.reports.results import attack_table
 
-    charts = attack_charts((colour(1), result) for result in results)
-    write_text(out, render_blocks("attack", f"{model} under attack", map(attack_table, results), charts))
+    charts = attack_charts((colour(1), curve) for curve in curves)
+    write_text(out, render_blocks("attack", f"{model} under attack", map(attack_table, curves), charts))

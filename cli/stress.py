@@ -1,13 +1,15 @@
 import logging
 import math
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, NoReturn
 
 from typer import Argument, Context, Exit, Option
 
 from advcoref.core.errors import AdvcorefError
 
-from .checks import refuse
+from .checks import read_numbers, refuse
+from .dry_run import show_cost
 from .model_options import RESOLVERS, Device, Int8, Timeout
 from .output import JsonFlag, Overwrite, console, print_json, progress, say, show
 from .scoring_options import Singletons
@@ -16,7 +18,7 @@ if TYPE_CHECKING:
     from advcoref.data.destination import Output
     from advcoref.resolvers import NamedResolver
     from advcoref.stress.battery import Battery
-    from advcoref.stress.scorecard import Scorecard
+    from advcoref.stress.results import Scorecard
     from advcoref.stress.worst_case import SearchSettings
 
 log = logging.getLogger("advcoref")
@@ -33,6 +35,9 @@ def command(
     perturbation: Annotated[
         list[str] | None, Option(metavar="P", help="As in typos:rate=0.2. May be repeated.  [default: all]")
     ] = None,
+    rate: Annotated[
+        list[str] | None, Option(metavar="X,Y,...", help="Test each perturbation that has a rate at these.")
+    ] = None,
     challenge: Annotated[
         list[str] | None, Option(metavar="C", help="A challenge set. May be repeated.  [default: all]")
     ] = None,
@@ -45,6 +50,9 @@ def command(
     ] = 400,
     edit_share: Annotated[float, Option(metavar="X", help="The share of words that it may change.")] = 0.02,
     seed: Annotated[int, Option(min=0, help="The same seed gives the same texts.")] = 0,
+    seeds: Annotated[
+        int, Option(min=1, max=100, metavar="N", help="Average each random perturbation over N seeds.")
+    ] = 1,
     singletons: Singletons = True,
     max_drop: Annotated[
         float | None,
@@ -64,48 +72,61 @@ def command(
     export: Annotated[
         Path | None, Option(metavar="DIR", help="Only write each test's input, for a system elsewhere.")
     ] = None,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Only count the requests and tokens that llm: resolvers would send.")
+    ] = False,
     as_json: JsonFlag = False,
 ) -> None:
-    """Find where any resolver breaks: on changed text, on challenge sets, and by search.
+    """Find where any resolver breaks, and which of several is more robust.
 
-    With --resume, a stopped test goes on. The exit status is 2 if a resolver failed a test.
+    The tests are changed text, challenge sets and a search. With --resume, a stopped call goes on. The exit
+    status is 2 if a resolver failed on a test or a document.
 
     \b
     Examples:
       advcoref stress en-base --out card/
-      advcoref stress my.py:resolve en-base --data mine.conllu --perturbation typos:rate=0.2 --no-challenges
+      advcoref stress mine=my.py:resolve en-base --data mine.conllu --seeds 3 --no-challenges
     """
     from advcoref.perturbations.sets import parse_perturbation
-    from advcoref.resolvers import open_resolver
-    from advcoref.resolvers.own_data import choose_data
-    from advcoref.stress.battery import prepare_battery
+    from advcoref.resolvers.own_data import choose_data, refuse_gold_mentions
+    from advcoref.stress.battery import at_rates, prepare_battery
     from advcoref.stress.worst_case import SearchSettings
 
     names = list(dict.fromkeys(resolvers or ()))
     _check_options(context, names)
     settings = SearchSettings(budget, edit_share) if search else None
-    for spec in perturbation or ():
-        parse_perturbation(spec)  # a mistyped one is refused before any model loads
-    output = _reserve(out, overwrite, data) if out else None
-    opened = [open_resolver(name, timeout=timeout, int8=int8, device=device) for name in names]
-    if not any(own.run for own in opened):
+    rates = read_numbers(rate or [], "--rate")
+    for spec in perturbation or ():  # a mistake is refused before any model loads
+        parse_perturbation(spec)
+        if rates and not at_rates(spec, rates) and len(perturbation or ()) == 1:
+            raise AdvcorefError(f"{spec} has no rate to vary. Leave out --rate.")
+    output = _reserve(out, overwrite, data) if out and not dry_run else None
+    opened = _open(context, names)
+    if not any(resolver.run for resolver in opened):
         refuse(context, ("int8", "device"), "is for advcoref's own models")
-    if search and any(own.identity is None for own in opened):
+    if search and any(resolver.identity is None for resolver in opened):
         raise AdvcorefError(
             "A search asks about new texts as it goes, so stored predictions cannot serve it."
         )
+    if not no_challenges:
+        refuse_gold_mentions(opened, "Give --no-challenges")
     with console(stderr=True).status("Preparing the tests"):
         battery = prepare_battery(
             choose_data(data, opened),
             split,
             perturbations=[] if no_perturbations else perturbation or None,
             challenges=[] if no_challenges else challenge or None,
+            rates=rates,
             seed=seed,
+            seeds=seeds,
             singletons=singletons,
             quick=quick,
         )
     if export:
         _export(battery, export, as_json)
+        return
+    if dry_run:
+        show_cost(opened, [text for _, texts in battery.inputs() for text in texts], as_json)
         return
     reused = [] if fresh else [found.name for found in opened if resume or found.is_fully_identified]
     scorecard = _test(battery, opened, settings, out, reused, int8)
@@ -115,19 +136,20 @@ def command(
         with output.writing():
             write_scorecard(scorecard, out)
     _show(scorecard, output, as_json)
-    for resolver in opened:
-        resolver.raise_failures()
-    _judge(scorecard, max_drop, perturbation or [])
+    _judge(scorecard, opened, max_drop, list(battery.perturbed) if perturbation else [])
 
 
 def _check_options(context: Context, names: list[str]) -> None:
     given = context.params
-    for own in (own for own in ("perturbation", "challenge") if given[f"no_{own}s"]):
-        refuse(context, [own], f"contradicts --no-{own}s")
+    for kind in ("perturbation", "challenge"):
+        if given[f"no_{kind}s"]:
+            refuse(context, [kind], f"contradicts --no-{kind}s")
     if given["no_perturbations"]:
-        refuse(context, ("max_drop", "search"), "needs perturbations")
+        refuse(context, ("max_drop", "search", "rate", "seeds"), "needs perturbations")
     if not given["search"]:
         refuse(context, ("budget", "edit_share"), "needs --search")
+    if given["dry_run"]:
+        refuse(context, ("search", "export", "max_drop"), "does not go with --dry-run")
     if given["fresh"]:
         refuse(context, ["resume"], "contradicts --fresh")
     if not given["out"]:
@@ -143,6 +165,36 @@ def _check_options(context: Context, names: list[str]) -> None:
     for folder in (Path(given[name]) for name in ("out", "export") if given[name]):
         if folder.exists() and not folder.is_dir():
             raise AdvcorefError(f"{folder} is a file. Give a folder.")
+
+
+def _open(context: Context, specs: list[str]) -> "list[NamedResolver]":
+    """Load the resolvers. One that cannot be loaded fails its first test, unless none can."""
+    from advcoref.resolvers import NamedResolver, open_resolver
+    from advcoref.resolvers.isolation import Unusable
+    from advcoref.resolvers.naming import installed_plugin, split_label
+
+    def fail(error: AdvcorefError, _: object) -> NoReturn:
+        raise Unusable(str(error))
+
+    for spec in specs:  # a wrong setting is refused before any loads. It may be a key, which no card may show
+        installed_plugin(split_label(spec)[1])
+    options = {name: context.params[name] for name in ("timeout", "int8", "device")}
+    opened, errors = list[NamedResolver](), list[AdvcorefError]()
+    for spec in specs:
+        try:
+            resolver = context.with_resource(open_resolver(spec, **options))
+        except AdvcorefError as error:
+            errors.append(error)
+            if len(errors) == len(specs):
+                raise errors[0] from None
+            log.warning("%s cannot be loaded. %s", spec, error)
+            resolver = NamedResolver(split_label(spec)[0], partial(fail, error), "unloaded")
+        if any(other.name == resolver.name for other in opened):
+            raise AdvcorefError(
+                f"Two resolvers are both called {resolver.name}. Give each a name of its own."
+            )
+        opened.append(resolver)
+    return opened
 
 
 def _reserve(folder: Path, overwrite: bool, data: str | None) -> "Output":
@@ -177,8 +229,8 @@ def _test(
     from advcoref.core.files import cache_dir
     from advcoref.evaluation.store import store_result
     from advcoref.resolvers.memory import RememberingResolver
+    from advcoref.stress.for_run import store_scorecard
     from advcoref.stress.scorecard import make_scorecard
-    from advcoref.stress.store import store_scorecard
 
     folder = out / "answers" if out else cache_dir("answers")
     resolvers = {
@@ -187,7 +239,7 @@ def _test(
     for found in opened:
         if resolvers[found.name].unused and not found.is_fully_identified:
             log.info("%s is asked anew, since it may have changed. --resume uses its answers.", found.name)
-    runs = {own.name: own.run for own in opened if own.run and not int8}
+    runs = {resolver.name: resolver.run for resolver in opened if resolver.run and not int8}
     with progress("Testing") as advance:
         scorecard = make_scorecard(
             battery,
@@ -199,7 +251,7 @@ def _test(
     for name, run in runs.items():
         store_scorecard(run, scorecard, name, battery)
     # In the cache, answers serve only to finish an incomplete card.
-    if not out and not any(card["failures"] for card in scorecard["resolvers"].values()):
+    if not out and not any(card.failures or card.failed_documents for card in scorecard.resolvers.values()):
         for resolver in resolvers.values():
             resolver.forget()
     return scorecard
@@ -209,24 +261,29 @@ def _show(scorecard: "Scorecard", output: "Output | None", as_json: bool) -> Non
     from advcoref.reports.scorecard import scorecard_blocks
 
     if as_json:
-        print_json(scorecard)
+        print_json(scorecard.to_json())
         return
     show(scorecard_blocks(scorecard))
     if output:
         say(f"Saved in {output.paths[0].parent}: {', '.join(path.name for path in output.paths)}.")
 
 
-def _judge(scorecard: "Scorecard", max_drop: float | None, perturbations: list[str]) -> None:
+def _judge(
+    scorecard: "Scorecard", opened: "list[NamedResolver]", max_drop: float | None, perturbations: list[str]
+) -> None:
+    """Sets the exit status."""
     from advcoref.stress.gate import objections
 
     reasons = [] if max_drop is None else list(objections(scorecard, max_drop, perturbations))
     for reason in reasons:
         console(stderr=True).print(reason, soft_wrap=True)
-    for name, card in scorecard["resolvers"].items():
-        for test, why in card["failures"].items():
+    for name, card in scorecard.resolvers.items():
+        for test, why in card.failures.items():
             raise AdvcorefError(
                 f"{name} failed the test {test}. {why}\n"
                 "If you mend that without changing its other answers, --resume goes on from them."
             )
+    for resolver in opened:
+        resolver.raise_failures()
     if reasons:
         raise Exit(1)

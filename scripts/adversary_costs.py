@@ -16,8 +16,10 @@ from advcoref.core.files import write_json
 from advcoref.core.runs import Run
 from advcoref.core.settings import build
 from advcoref.data.corpus import open_corpus
+from advcoref.evaluation.store import read_file, write_file
 from advcoref.model.placement import load_model
 from advcoref.stress.gradient_attack import make_attack, run_attack
+from advcoref.stress.results import Curve
 from advcoref.studies.analysis.summary import FILE, read_summary
 from advcoref.training.config import Schedule
 from advcoref.training.objective import Objective
@@ -33,10 +35,9 @@ def fgsm_change(path, corpus):
     """The change in CoNLL F1 on the test split, under `advcoref attack --eps 1`. The run keeps the curve."""
     run = Run(path)
     if ATTACKED not in run.read_results():
-        run.write_result(
-            ATTACKED, run_attack(load_model(path), corpus, "test", make_attack("fgsm-span", [1.0]))
-        )
-    return run.read_results()[ATTACKED]["curve"][-1]["change"]
+        curve = run_attack(load_model(path), corpus, "test", make_attack("fgsm-span", [1.0]))
+        write_file(run.result_path(ATTACKED), curve)
+    return read_file(run.result_path(ATTACKED), Curve).curve[-1].change
 
 
 def step_seconds(run, specs, train):

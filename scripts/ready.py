@@ -11,7 +11,7 @@ from pathlib import Path
 
 from advcoref.core.files import write_text
 from advcoref.core.runs import Run
-from advcoref.evaluation.store import read_scorecards
+from advcoref.evaluation.store import read_results
 from advcoref.hub.card import make_card
 from advcoref.hub.export import prepare_release
 from advcoref.hub.provenance import read_provenance
@@ -19,6 +19,7 @@ from advcoref.model.coref import CorefModel
 from advcoref.model.ready import ADAPTERS, save_ready
 from advcoref.reports.charts import standalone
 from advcoref.reports.scorecard_page import scorecard_chart
+from advcoref.stress.results import Scorecard
 
 ROOT = Path(__file__).parents[1]
 FOLDER = ROOT / "advcoref" / "ready"
@@ -46,9 +47,9 @@ def main() -> None:
         copy_run(Run(options.run), ready)
     card = make_card(options.name, CorefModel.read_config(str(ready.path)), read_provenance(ready), ready)
     write_text(ready.path / "README.md", str(card))
-    scorecard = read_scorecards(ready).get("scorecard-ontogum-test")
+    scorecard = read_results(ready, Scorecard).get("scorecard-ontogum-test")
     if options.name == "en-base" and scorecard and (chart := scorecard_chart(scorecard)):
-        write_text(ROOT / "docs" / "scorecard.svg", standalone(chart))
+        write_text(ROOT / "docs" / "scorecard.svg", standalone(chart.svg))
 
 
 main()

@@ -10,9 +10,11 @@ import pytest
 from advcoref import CorefModel
 from advcoref.core.runs import Run
 from advcoref.data.corpus import open_corpus
+from advcoref.evaluation.store import read_file
 from advcoref.reports.scorecard_page import write_scorecard
 from advcoref.resolvers import NamedResolver
 from advcoref.resolvers.memory import RememberingResolver
+from advcoref.stress.results import Scorecard
 from advcoref.training import records
 
 RELEASE = Path(__file__).with_name("fixtures") / "release-0.1.0"
@@ -97,7 +99,7 @@ def test_the_same_seed_logs_the_same_names(cli, corpora, tmp_path, name):
 
 def test_a_scorecard_and_a_curve_of_rates_give_the_tables_that_they_gave(cli, stored, tmp_path):
     later = RELEASE.with_name("scorecard-1")
-    scorecard = json.loads((later / "card" / "scorecard.json").read_bytes())
+    scorecard = read_file(later / "card" / "scorecard.json", Scorecard)
     write_scorecard(scorecard, tmp_path / "card")
     # Its search was of one document, to which that release gave intervals and stars.
     old, new = ((folder / "card" / "scorecard.md").read_text("utf-8") for folder in (later, tmp_path))

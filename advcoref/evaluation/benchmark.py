@@ -39,8 +39,12 @@ class PreparedBenchmark:
         return self.test_set.documents
 
     def __call__(self, resolver: Resolver) -> Result:
+        return self.score(resolve(resolver, self.texts))
+
+    def score(self, answers: Sequence[Clusters]) -> Result:
+        """Score answers that `resolve` has checked."""
         test = self.test_set
-        tally, predictions = test.score(resolve(resolver, test.documents))
+        tally, predictions = test.score(answers)
         measured = (test.data_hash, test.task.scores(tally), (tally,), predictions, self.corpus, self.split)
         return Result(*measured, settings=test.settings, details=test.details, task=test.task)
 
@@ -97,7 +101,8 @@ def resolve(resolver: Resolver, documents: Sequence[Document]) -> Sequence[Clust
     """Run the resolver on what a system may see: words, sentences, speakers, turns and genre."""
     if not documents:
         raise AdvcorefError("There is nothing to evaluate: the data holds no documents.")
-    predicted = list(resolver(list(map(unlabelled, documents))))
+    view = getattr(resolver, "view", unlabelled)  # a NamedResolver may be one that is given gold mentions
+    predicted = list(resolver(list(map(view, documents))))
     if len(predicted) != len(documents):
         raise AdvcorefError(f"The resolver gave {len(predicted)} answers for {len(documents)} documents.")
     return list(map(as_clusters, predicted, documents))

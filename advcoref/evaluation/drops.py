@@ -5,13 +5,17 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+from ..core.document import Clusters
 from ..core.edits import unlabelled
 from ..core.files import json_hash
 from ..data.corpus import fingerprint
 from ..perturbations.contract import Changed
 from ..perturbations.sets import PerturbationSet, measure_change
-from ..scoring.significance import ROUNDS, paired_test
+from ..scoring.clusters import conll_f1, count_clusters
+from ..scoring.ratios import Floats
 from .benchmark import PreparedBenchmark
+from .catalogue import CLUSTERS
+from .changes import Estimate, estimate_change
 from .result import Result
 from .task import Request
 
@@ -50,13 +54,48 @@ class PerturbedTest:
         )
         return replace(self.clean, test_set=changed)
 
-    def cost(self, clean: Result, perturbed: Result) -> dict[str, Any]:
-        """The main figure under the perturbation, its change, and a paired 95% interval for that."""
-        task = clean.task
-        before = task.paired_counts(clean.counts, self.changed)
-        test = paired_test(before, perturbed.counts, task.figures, rounds=ROUNDS, seed=0)[task.main_figure]
-        change = {"change": test.difference, "interval": list(test.interval)}
-        return {task.main_figure: test.b, **change, **self.extent}
+    def change(self, clean: Result, perturbed: Result) -> Estimate:
+        """The change in the task's main figure."""
+        before, after = clean.task.paired_counts(clean.counts, perturbed.counts, self.changed)
+        return estimate_change(before, after, clean.task.score, self.changed_texts)
+
+    @cached_property
+    def touched_share(self) -> float:
+        """The percentage of the gold chains that have an edited mention."""
+        if not self.clean.test_set.task.has_chains:
+            return 0.0
+        chains = sum(len(text.clusters) for text in self.clean.texts)
+        return 100 * sum(map(len, self._touched[0])) / max(chains, 1)
+
+    def touched_change(self, clean: Result, perturbed: Result) -> Estimate:
+        """The change in CoNLL F1 on those chains alone."""
+        old, new = self._touched
+        counts = count_on_chains(old, clean), count_on_chains(new, perturbed)
+        return estimate_change(*CLUSTERS.paired_counts(*counts, self.changed), conll_f1, sum(map(bool, new)))
+
+    @cached_property
+    def _touched(self) -> tuple[list[Clusters], list[Clusters]]:
+        """The chains with an edited mention: in each original, and in each changed text."""
+        originals = self.clean.texts
+        old: list[Clusters] = [() for _ in originals]
+        new: list[Clusters] = [() for _ in self.changed]
+        for place, text in enumerate(self.changed):
+            for number in text.word_maps:
+                for chain in originals[number].clusters:
+                    moved = tuple(text.move(number, mention) for mention in chain)
+                    if list(map(originals[number].text, chain)) != list(map(text.document.text, moved)):
+                        old[number] += (chain,)
+                        new[place] += (moved,)
+        return old, new
+
+
+def count_on_chains(chains: Sequence[Clusters], result: Result) -> Floats:
+    """Some of each document's gold chains, against the predicted clusters that share a mention with them."""
+    response = []
+    for gold, document in zip(chains, result.predictions, strict=True):
+        mentions = {mention for chain in gold for mention in chain}
+        response.append(tuple(cluster for cluster in document.clusters if not mentions.isdisjoint(cluster)))
+    return count_clusters(chains, response, singletons=result.settings.get("singletons", True))
 
 
 def perturb_test(

@@ -13,8 +13,8 @@ from typing import Any, ClassVar, Protocol, Self, TypeVar
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from ..core.errors import AdvcorefError, DataError
-from ..core.files import check_version, json_hash, read_versioned, write_json
-from ..core.runs import LONGEST_NAME, Run, slug
+from ..core.files import check_version, read_versioned, write_json
+from ..core.runs import Run
 from .result import ResultKey
 
 log = logging.getLogger(__name__)
@@ -120,21 +120,3 @@ def _parse(stored: Mapping[str, Any], result_type: type[S], path: Path) -> S:
     except (LookupError, TypeError, ValueError, AttributeError) as error:
         cause = repr(error)
     raise DataError(f"is damaged ({cause}). Measure it again.", path)
-
-
-ATTACK, SCORECARD = "attack", "scorecard"
-
-
-def read_attacks(run: Run) -> dict[str, dict[str, Any]]:
-    return {name: stored for name, stored in run.read_results().items() if stored.get("kind") == ATTACK}
-
-
-def attack_name(attack: Mapping[str, Any]) -> str:
-    identity = json_hash([attack["adversary"], attack["data_hash"]])[:8]
-    return slug(
-        f"attack-{attack['corpus']}-{attack['split']}-{attack['adversary'][:LONGEST_NAME]}-{identity}"
-    )
-
-
-def read_scorecards(run: Run) -> dict[str, dict[str, Any]]:
-    return {name: stored for name, stored in run.read_results().items() if stored.get("kind") == SCORECARD}

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from bisect import bisect_left
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate
 from pathlib import Path
@@ -68,9 +68,6 @@ class RenamedSet(NamedTuple):
     test_set: TestSet
     report: Mapping[str, Any]
     chains: Sequence[Clusters] = ()  # each document's renamed gold chains, if the data has chains
-
-
-Renaming = Callable[[int], RenamedSet]  # from a seed
 
 
 class SuiteEntry(NamedTuple):
@@ -148,6 +145,10 @@ class Task(ABC):
     def main_figure(self) -> str:
         return next(iter(self.labels))
 
+    def score(self, totals: Floats) -> Floats:
+        """The main figure of summed counts."""
+        return self.figures(totals)[self.main_figure]
+
     def joint_counts(self, tallies: Sequence[Tally]) -> Floats:
         """[items, tallies * width]: the counts under several sets of names, side by side."""
         return np.hstack([self.counts(tally) for tally in tallies])
@@ -169,9 +170,11 @@ class Task(ABC):
             score=lambda predicted: clean.score(map_back(clean.documents, changed, predicted)),
         )
 
-    def paired_counts(self, clean: Floats, changed: Sequence[Changed]) -> Floats:
-        """The `counts` of the clean text, with a row for each row that `perturbed` gives."""
-        return clean
+    def paired_counts(
+        self, clean: Floats, perturbed: Floats, changed: Sequence[Changed]
+    ) -> tuple[Floats, Floats]:
+        """The counts before and after a change, with rows that match those of `clean`."""
+        return clean, perturbed
 
     def write_changed(
         self, request: Request, change: Callable[[Sequence[Document]], Sequence[Changed]], out: Path
@@ -214,7 +217,8 @@ class Task(ABC):
         """Tests of two systems that its authors report, beside the usual paired ones."""
         return {}
 
-    def renamer(self, request: Request, train: Sequence[Document], **options: Any) -> Renaming:
+    def renamed(self, request: Request, copies: Iterable[Any]) -> Iterable[RenamedSet]:
+        """A test set from each of the copies that `Rename.copies` gives."""
         raise AdvcorefError(f"No Leakage replaces names in English text, and {request.corpus.name} has none.")
 
     def score_file(self, request: Request, response: Path, field: str | None) -> Tally:

@@ -13,14 +13,16 @@ from ..core.runs import Run, slug
 from ..data.corpora.catalogue import CORPORA
 from ..data.mixtures import JOINER
 from ..evaluation import Result
-from ..evaluation.store import read_attacks, read_results, read_scorecards
+from ..evaluation.store import read_results
 from ..model.ready import ENCODER
 from ..model.storage import TASK
 from ..network.config import CorefConfig
+from ..reports.attacks import attack_table
 from ..reports.markup import to_markdown
-from ..reports.results import attack_table, stored_results
+from ..reports.results import stored_results
 from ..reports.scorecard import scorecard_blocks
-from ..stress.store import NAME
+from ..stress.for_run import NAME
+from ..stress.results import Curve, Scorecard
 from .figures import eval_results
 from .provenance import Provenance
 
@@ -46,12 +48,12 @@ def make_card(
     ablation: str | None = None,
 ) -> ModelCard:
     """`run` is the folder that is published, with its results in place."""
-    results, attacks = read_results(run, Result), map(attack_table, read_attacks(run).values())
+    results, attacks = read_results(run, Result), map(attack_table, read_results(run, Curve).values())
     record, name = provenance.record, repo.rpartition("/")[2]
     scorecards = (
         block
-        for scorecard in read_scorecards(run).values()
-        for block in scorecard_blocks({**scorecard, "resolvers": {name: scorecard["resolvers"][NAME]}})
+        for scorecard in read_results(run, Scorecard).values()
+        for block in scorecard_blocks(scorecard.model_copy(update={"resolvers": {name: scorecard.resolvers[NAME]}}))
     )
     licence = licence or _default_licence(provenance)
     is_known = HUB_LICENCE.fullmatch(licence.lower())

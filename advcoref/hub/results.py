@@ -12,7 +12,8 @@ from typing import Any
 from ..core.errors import AdvcorefError
 from ..core.runs import Run, slug
 from ..evaluation import Result
-from ..evaluation.store import read_attacks, read_results, read_scorecards
+from ..evaluation.store import read_results
+from ..stress.results import Curve, Scorecard
 from ..studies.analysis.summary import FILE, Summary, read_summary
 from .names import CorpusNames
 
@@ -21,19 +22,19 @@ log = logging.getLogger(__name__)
 OTHER_CORPUS = "corpus:"  # begins the key of a test set from `ablate --test-on`
 BY_DOCUMENT = ("counts", "chain_counts")
 FIELDS = (
-    *("corpus", "split", "variant", "kind", "data_hash", "settings", "scores", *BY_DOCUMENT),
+    *("format_version", "corpus", "split", "variant", "kind", "data_hash", "settings", "scores", *BY_DOCUMENT),
     *("rule", "heads"),  # GAP
     *("seeds", "figures", "original", "renaming", "renamed_chains"),  # No Leakage
     *("adversary", "site", "norm", "relative", "seed", "mean_row_length", "curve", "noise"),  # an attack
     *("figure", "changed_words", "changed_documents"),  # changed text
-    *("advcoref", "task", "size", "sample_words", "left_out", "resolvers"),  # a scorecard
+    *("advcoref", "task", "size", "sample_words", "left_out", "rates", "resolvers", "comparisons"),  # a scorecard
 )
 
 
 def public_results(run: Run, names: CorpusNames) -> dict[str, dict[str, Any]]:
     """The stored form of each evaluation and attack curve, by name."""
     results: dict[str, dict[str, Any]] = {}
-    known = {*read_results(run, Result), *read_attacks(run), *read_scorecards(run)}
+    known = {*read_results(run, Result), *read_results(run, Curve), *read_results(run, Scorecard)}
     for name, stored in run.read_results().items():
         if name not in known:
             log.warning("results/%s.json is not an evaluation, and is left out.", name)

@@ -28,6 +28,11 @@ class Chart(NamedTuple):
     svg: str
 
 
+class Plot(NamedTuple):
+    svg: str
+    pdf: bytes
+
+
 class Line(NamedTuple):
     xs: Sequence[float]
     ys: Sequence[float]
@@ -92,8 +97,8 @@ def interval_chart(ranges: Sequence[Range], x_label: str, *, wide: bool = False)
 
 def grouped_interval_chart(
     ranges: Sequence[Range], x_label: str, legend: Mapping[str, str] | None = None
-) -> str:
-    """A row for each label, in which each colour has a place of its own. `legend` has colours by name."""
+) -> Plot:
+    """A row for each label, with a bar for each colour. `legend` gives the colours by name."""
     labels, colours = (
         list(dict.fromkeys(getattr(bar, name) for bar in ranges)) for name in ("label", "colour")
     )
@@ -109,11 +114,11 @@ def grouped_interval_chart(
         axes.tick_params(axis="y", length=0)
         if legend:
             marks = [Line2D([], [], color=shade, marker="o", lw=2) for shade in legend.values()]
-            place: dict[str, Any] = {"loc": "lower center", "bbox_to_anchor": (0.5, 1), "ncols": 3}
+            place: dict[str, Any] = {"loc": "lower center", "bbox_to_anchor": (0.5, 1), "ncols": 4}
             axes.legend(marks, list(map(_shortened, legend)), frameon=False, **place)
         axes.set(ylim=(len(labels) - 0.5, -0.5), xlabel=x_label)
         axes.spines["left"].set_visible(False)
-        return _svg(axes)
+        return Plot(_svg(axes), _pdf(axes))
 
 
 def standalone(svg: str) -> str:
@@ -132,6 +137,13 @@ def _axes(height: float, width: float = WIDTH) -> Iterator[Axes]:
     # matplotlib warns of letters that its own font lacks, but the browser draws the text.
     with matplotlib.rc_context(fname=STYLE), warnings.catch_warnings(action="ignore", category=UserWarning):
         yield Figure(figsize=(width, height), layout="constrained").add_subplot()
+
+
+def _pdf(axes: Axes) -> bytes:
+    stream, figure = io.BytesIO(), axes.get_figure(root=True)
+    assert figure
+    figure.savefig(stream, format="pdf", metadata={"CreationDate": None})  # so that it repeats
+    return stream.getvalue()
 
 
 def _svg(axes: Axes) -> str:

@@ -1,9 +1,9 @@
-"""Tables of results, renamings, comparisons and attacks. The terminal, the page and the card share them."""
+"""Tables of results, renamings and comparisons. The terminal, the page and the card share them."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from ..core.tables import Block, Table, change, figure, interval, p_value
+from ..core.tables import Block, Table, change, interval, p_value
 from ..evaluation import Result
 from ..evaluation.catalogue import CLUSTERS, TASKS, find_task
 
@@ -118,42 +118,3 @@ def comparison_tables(name: str, comparison: Mapping[str, Any]) -> Iterator[Tabl
         yield Table(
             "", ("McNemar", "Only A right", "Only B right", "p (exact)", "p (chi-square)"), disagreements
         )
-
-
-def attack_table(attack: Mapping[str, Any], model: str | None = None) -> Table:
-    curve = attack["curve"]
-    if attack["site"] == "text":
-        return _text_attack_table(attack, model)
-    columns: dict[str, list[Any]] = {"eps": [figure(point["eps"], "g") for point in curve]}
-    # Under the other norms, eps is not the length of a row's step.
-    if scale := attack["norm"] == "row" and (1.0 if attack["relative"] else attack["mean_row_length"]):
-        columns["Share of a row"] = [figure(point["eps"] / scale, ".1%") for point in curve]
-    columns["CoNLL F1"] = [point["conll_f1"] for point in curve]
-    columns["Change"] = [change(point["change"]) for point in curve]
-    columns["95% interval"] = [interval(point["interval"]) for point in curve]
-    if attack["noise"]:
-        columns["Under noise"] = [point["conll_f1"] for point in attack["noise"]]
-    title = (
-        "{adversary} on {corpus}, {split} (a row at {site} has mean length {mean_row_length:.3g})".format_map(
-            attack
-        )
-    )
-    return Table(
-        f"{model}, under {title}" if model else title, columns, zip(*columns.values(), strict=True), labels=0
-    )
-
-
-def _text_attack_table(attack: Mapping[str, Any], model: str | None) -> Table:
-    (name, label), title = attack["figure"], "{adversary} on {corpus}, {split}".format_map(attack)
-    rows = (
-        (
-            figure(point["rate"], "g"),
-            figure(point["changed_words"] / 100, ".1%"),
-            point[name],
-            change(point["change"]),
-            interval(point["interval"]),
-        )
-        for point in attack["curve"]
-    )
-    header = ("Rate", "Words changed", label, "Change", "95% interval")
-    return Table(f"{model}, under {title}" if model else title, header, rows, labels=0)

@@ -1,81 +1,100 @@
-"""A scorecard's files: JSON, Markdown, LaTeX, its plot and one self-contained HTML page."""
+"""A scorecard's files: JSON, Markdown, LaTeX, CSV, its plot as SVG and PDF, and one self-contained page."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from math import nan
 from pathlib import Path
-from typing import Any
 
-from ..core.files import write_json, write_text
-from ..stress.scorecard import SEARCH, Scorecard
-from . import scorecard as parts
-from .charts import Range, colour, grouped_interval_chart, standalone
+from ..core.files import replacing, write_text
+from ..evaluation.store import write_file
+from ..stress.rate_curves import rate_curves
+from ..stress.results import Card, Example, Scorecard
+from . import scorecard as tables
+from .attacks import attack_charts
+from .charts import Plot, Range, colour, grouped_interval_chart, standalone
 from .html import render_page
-from .markup import to_latex, to_markdown
+from .markup import to_csv, to_latex, to_markdown
+from .scorecard_cells import short_names
+from .scorecard_findings import caveats, findings, legend
+from .scorecard_rows import scorecard_rows
 
-FILES = tuple(f"scorecard.{ending}" for ending in ("html", "json", "md", "tex", "svg"))
+FILES = tuple(f"scorecard.{ending}" for ending in ("html", "json", "md", "tex", "csv", "svg", "pdf"))
 SHRUNK_EXAMPLES = 6
 
 
 def write_scorecard(scorecard: Scorecard, folder: Path) -> None:
-    page, stored, markdown, latex, plot = (folder / name for name in FILES)
-    write_json(stored, scorecard)
-    write_text(markdown, to_markdown(parts.scorecard_blocks(scorecard)))
-    write_text(latex, to_latex(parts.scorecard_blocks(scorecard)))
-    write_text(page, render_scorecard(scorecard))
-    if chart := scorecard_chart(scorecard, with_legend=True):
-        write_text(plot, standalone(chart))
+    page, stored, markdown, latex, sheet, svg, pdf = (folder / name for name in FILES)
+    write_file(stored, scorecard)
+    blocks, plot = tables.scorecard_blocks(scorecard), scorecard_chart(scorecard)
+    write_text(markdown, to_markdown(blocks))
+    write_text(latex, to_latex(blocks))
+    write_text(sheet, to_csv(scorecard_rows(scorecard)))
+    write_text(page, _render(scorecard, plot))
+    if plot:
+        write_text(svg, standalone(plot.svg))
+        with replacing(pdf) as scratch:
+            scratch.write_bytes(plot.pdf)
     else:
-        plot.unlink(missing_ok=True)
+        svg.unlink(missing_ok=True)
+        pdf.unlink(missing_ok=True)
 
 
-def render_scorecard(scorecard: Scorecard) -> str:
-    cards, names = parts.finished(scorecard), list(scorecard["resolvers"])
+def scorecard_chart(scorecard: Scorecard) -> Plot | None:
+    """Each perturbation's change with its interval. None if no perturbation was scored."""
+    colours, names = _colours(scorecard), short_names(scorecard)
+    ranges = [
+        Range(
+            spec,
+            cost.change,
+            (nan, nan) if scorecard.has_too_few_texts(cost) else cost.interval,
+            colours[name],
+        )
+        for name, card in scorecard.finished.items()
+        for spec, cost in [*([("mean of all", card.mean)] if card.mean else []), *card.perturbations.items()]
+    ]
+    key = {names[name]: shade for name, shade in colours.items()} if len(colours) > 1 else None
+    return grouped_interval_chart(ranges, f"Change in {scorecard.figure[1]}", key) if ranges else None
+
+
+def _render(scorecard: Scorecard, plot: Plot | None) -> str:
+    names, colours = list(scorecard.resolvers), _colours(scorecard)
+    last_seed = f" to {scorecard.seed + scorecard.seeds - 1}" * (scorecard.seeds > 1)
     values = {
         "kind": "scorecard",
         "title": f"Where {names[0]} breaks" if len(names) == 1 else f"Where {len(names)} resolvers break",
         "facts": {
-            "Data": f"{scorecard['corpus']}, {scorecard['split']}",
-            "Texts": f"{scorecard['size']:,}",
-            "Seed": scorecard["seed"],
+            "Data": f"{scorecard.corpus}, {scorecard.split}",
+            "Texts": f"{scorecard.size:,}",
+            "Seed": f"{scorecard.seed}{last_seed}",
         },
-        "caveats": list(parts.caveats(scorecard)),
-        "findings": list(parts.findings(scorecard)),
-        "colours": _colours(scorecard),
-        "chart": scorecard_chart(scorecard),
-        "perturbations": list(parts.perturbation_blocks(scorecard)),
-        "challenges": list(parts.challenge_blocks(scorecard)),
-        "search": list(parts.search_blocks(scorecard)),
-        "errors": list(parts.clean_error_blocks(scorecard)),
-        "added_errors": list(parts.added_error_blocks(scorecard)),
-        "examples": {name: own for name, card in cards.items() if (own := list(_examples(card)))},
+        "caveats": [*legend(scorecard), *caveats(scorecard)],
+        "findings": list(findings(scorecard)),
+        "colours": colours,
+        "chart": plot and plot.svg,
+        "curves": attack_charts(
+            (shade, curve) for name, shade in colours.items() for curve in rate_curves(scorecard, name)
+        ),
+        "means": [*tables.mean_blocks(scorecard), *tables.comparison_blocks(scorecard)],
+        "pairs": list(tables.pair_blocks(scorecard)),
+        "perturbations": [*tables.perturbation_blocks(scorecard), *tables.touched_blocks(scorecard)],
+        "challenges": list(tables.challenge_blocks(scorecard)),
+        "search": list(tables.search_blocks(scorecard)),
+        "errors": list(tables.clean_error_blocks(scorecard)),
+        "added_errors": list(tables.added_error_blocks(scorecard)),
+        "examples": {
+            name: shown for name, card in scorecard.finished.items() if (shown := list(_examples(card)))
+        },
     }
     return render_page("scorecard", values)
 
 
 def _colours(scorecard: Scorecard) -> dict[str, str]:
-    return {name: colour(place) for place, name in enumerate(parts.finished(scorecard), 1)}
+    return {name: colour(place) for place, name in enumerate(scorecard.finished, 1)}
 
 
-def scorecard_chart(scorecard: Scorecard, *, with_legend: bool = False) -> str | None:
-    """Each perturbation's change with its interval, as SVG. None if none was scored."""
-    colours, label = _colours(scorecard), f"Change in {parts.figure_label(scorecard)}"
-    ranges = [
-        Range(
-            spec,
-            cost["change"],
-            (nan, nan) if parts.has_too_few_texts(scorecard, cost) else cost["interval"],  # a dot with no bar
-            colours[name],
-        )
-        for name, card in parts.finished(scorecard).items()
-        for spec, cost in card["perturbations"].items()
-    ]
-    return grouped_interval_chart(ranges, label, colours if with_legend else None) if ranges else None
-
-
-def _examples(card: Mapping[str, Any]) -> Iterator[tuple[str, Mapping[str, Any]]]:
-    """Each with its title."""
-    for own in card["examples"]:
-        yield f"{own['test']}, in {own['doc_key']}", own
-    for own in card.get(SEARCH, {}).get("examples", ())[:SHRUNK_EXAMPLES]:
-        size = f"{own['edits']} edit(s) in {own['sentences']} sentence(s) of {own['doc_key']}"
-        yield f"{'Minimal' if own['minimal'] else 'Partly shrunk'}: {own['test']}, {size}", own
+def _examples(card: Card) -> Iterator[tuple[str, Example]]:
+    """The card's examples, each with a title."""
+    for example in card.examples:
+        yield f"{example.test}, in {example.doc_key}", example
+    for example in card.search.examples[:SHRUNK_EXAMPLES] if card.search else ():
+        size = f"{example.edits} edit(s) in {example.sentences} sentence(s) of {example.doc_key}"
+        yield f"{'Minimal' if example.minimal else 'Partly shrunk'}: {example.test}, {size}", example

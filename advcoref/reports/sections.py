@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from ..core.runs import Run
 from ..core.tables import Table
 from ..evaluation import Result
-from ..evaluation.store import read_attacks
+from ..evaluation.store import read_results
+from ..stress.results import Curve
 from ..studies.analysis.summary import GenreScore, Summary
 from .ablation import as_range, verdict_chart
-from .attacks import attack_charts
+from .attacks import attack_charts, attack_table
 from .charts import Chart, Line, Range, interval_chart, line_chart
-from .results import attack_table
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ def attack_curves(systems: Sequence[Series]) -> tuple[list[Chart], list[Table]]:
         (system, run, curve)
         for system in systems
         for run in system.runs
-        for curve in read_attacks(run).values()
+        for curve in read_results(run, Curve).values()
     ]
     tables = [
         attack_table(attack, model=f"{system.name}, seed {run.read_record().config['seed']}")

@@ -27,23 +27,26 @@ Test = TypeVar("Test")
 @dataclass(frozen=True)
 class Battery:
     request: Request
-    seed: int
+    seeds: range
     clean: PreparedBenchmark
     perturbations: Mapping[str, PerturbationSet]  # by spec, as typed
-    perturbed: Mapping[str, PerturbedTest]
+    perturbed: Mapping[str, Sequence[PerturbedTest]]  # a copy for each seed, or one if seeds do not matter
+    rates: Mapping[str, dict[str, float]]  # for a perturbation tested at several rates, each test's rate
     challenges: Mapping[str, PreparedBenchmark]
     left_out: Mapping[str, str]  # why, by name
 
     def inputs(self) -> Iterator[tuple[str, Sequence[Document]]]:
         """Each test's name, and the documents that a resolver is given."""
         yield CLEAN, self.clean.texts
-        yield from ((name, test.benchmark.texts) for name, test in self.perturbed.items())
+        for name, copies in self.perturbed.items():
+            for seed, copy in zip(self.seeds, copies, strict=False):
+                yield name if seed == self.seeds[0] else f"{name} (seed {seed})", copy.benchmark.texts
         yield from ((name, test.texts) for name, test in self.challenges.items())
 
     @cached_property
     def moves(self) -> list[list[Move]]:
         return find_moves(
-            self.clean.texts, self.perturbations.values(), self.seed, self.request.corpus.language
+            self.clean.texts, self.perturbations.values(), self.seeds[0], self.request.corpus.language
         )
 
 
@@ -53,22 +56,28 @@ def prepare_battery(
     *,
     perturbations: Sequence[str] | None = None,
     challenges: Sequence[str] | None = None,
+    rates: Sequence[float] = (),
     seed: int = 0,
+    seeds: int = 1,
     singletons: bool = True,
     quick: bool = False,
 ) -> Battery:
     """Read and change all the text.
 
     Args:
+        corpus, split: the data to perturb.
         perturbations: specs. None is every installed one that suits the corpus's language.
         challenges: names of challenge sets. None is all of them, for English. Under None, a test that cannot
             be had is left out with a notice. One that was asked for by name is an error.
+        rates: test each perturbation that has a rate at each of these.
+        seed, seeds: the first seed of the random perturbations, and how many to average over.
+        singletons: False drops clusters of one mention from both sides.
         quick: test on samples of about QUICK_WORDS words.
     """
-    sets = {spec: parse_perturbation(spec) for spec in perturbations or ()}
     check_challenges(challenges or ())
     request = Request(corpus, split, singletons, sample_words=QUICK_WORDS * quick)
-    clean, left_out = prepare(request), dict[str, str]()
+    clean, left_out, seed_range = prepare(request), dict[str, str](), range(seed, seed + seeds)
+    sets, swept = dict[str, PerturbationSet](), dict[str, dict[str, float]]()
 
     def gather(names: Sequence[str], make: Callable[[str], Test | None], asked: bool) -> dict[str, Test]:
         found = {}
@@ -82,17 +91,47 @@ def prepare_battery(
                 left_out[name] = str(error)
         return {name: test for name, test in found.items() if test is not None}
 
-    def perturb(spec: str) -> PerturbedTest | None:
-        own = sets.setdefault(spec, parse_perturbation(spec))
-        suits = all(member.language in (None, corpus.language) for _, member in own.members)
-        return perturb_test(request, clean, own, seed) if suits or perturbations is not None else None
+    def perturb(spec: str) -> dict[str, list[PerturbedTest]] | None:
+        chosen = parse_perturbation(spec)
+        if perturbations is None and any(
+            member.language not in (None, corpus.language) for _, member in chosen.members
+        ):
+            return None
+        steps = at_rates(spec, rates)
+        variants = {step.name: step for step in steps.values()} or {spec: chosen}
+        tests = {name: _repeated(request, clean, variant, seed_range) for name, variant in variants.items()}
+        sets.update(variants)
+        if steps:
+            swept[chosen.name] = {step.name: rate for rate, step in steps.items()}
+        return tests
 
     def challenge(name: str) -> PreparedBenchmark:
         return prepare(Request(open_test_data(name), sample_words=request.sample_words))
 
     usual = [name for name in challenge_names() if corpus.language == "en" and name != corpus.name]
-    perturbed = gather(
-        perturbation_names() if perturbations is None else perturbations, perturb, perturbations is not None
-    )
-    tests = gather(usual if challenges is None else challenges, challenge, challenges is not None)
-    return Battery(request, seed, clean, {spec: sets[spec] for spec in perturbed}, perturbed, tests, left_out)
+    specs = perturbation_names() if perturbations is None else perturbations
+    by_spec = gather(specs, perturb, perturbations is not None)
+    perturbed = {name: copies for tests in by_spec.values() for name, copies in tests.items()}
+    benchmarks = gather(usual if challenges is None else challenges, challenge, challenges is not None)
+    return Battery(request, seed_range, clean, sets, perturbed, swept, benchmarks, left_out)
+
+
+def at_rates(spec: str, rates: Sequence[float]) -> dict[float, PerturbationSet]:
+    """The perturbation at each rate above 0, rising. Empty if it has no rate, or if the spec fixes it."""
+    if not rates or parse_perturbation(spec, rate=0).spec == parse_perturbation(spec, rate=1).spec:
+        return {}
+    if not any(rates):
+        raise AdvcorefError("Give --rate a rate above 0.")
+    return {rate: parse_perturbation(spec, rate=rate) for rate in sorted(rates) if rate}
+
+
+def _repeated(
+    request: Request, clean: PreparedBenchmark, perturbation: PerturbationSet, seeds: range
+) -> list[PerturbedTest]:
+    """A perturbation that joins texts is not repeated, since its texts could not be paired across seeds."""
+    first = perturb_test(request, clean, perturbation, seeds[0])
+    if len(first.changed) < len(clean.texts):
+        return [first]
+    others = [perturb_test(request, clean, perturbation, seed) for seed in seeds[1:]]
+    is_random = any(other.benchmark.key.data_hash != first.benchmark.key.data_hash for other in others)
+    return [first, *others] if is_random else [first]

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import cycle
 from typing import Any
 
 import torch
@@ -15,12 +16,13 @@ from ..core.files import json_hash
 from ..core.plugins import short_spec
 from ..data.corpus import Corpus
 from ..evaluation import Result, prepare_corpus
-from ..evaluation.store import ATTACK
+from ..evaluation.changes import estimate_change
 from ..model.coref import CorefModel
 from ..model.decoding import best_links
 from ..network.packing import pack
-from ..scoring.significance import ROUNDS, paired_test
+from ..scoring.ratios import Floats
 from ..training.probes.site_probes import open_probe
+from .results import Curve, Point
 
 SIZES = (0.03, 0.1, 0.3, 1.0, 3.0)
 BATCH_WORDS = 1024
@@ -51,10 +53,10 @@ def make_attack(spec: str, sizes: Sequence[float] = (), norm: str | None = None)
         )
     sizes = sorted({0.0, *(sizes or SIZES)})
     sized: list[Any] = [parse_adversary(spec, eps=size, norm=norm).perturber for size in sizes]
-    if [one.eps for one in sized] != sizes:
+    if [step.eps for step in sized] != sizes:
         raise AdvcorefError(f"Give the sizes with --eps, and leave eps out of {spec}.")
     shape: dict[str, Any] = {name: getattr(adversary, name, None) for name in ("site", "norm", "relative")}
-    noise = [parse_adversary("noise", eps=one.eps, **shape).members[0][1] for one in sized]
+    noise = [parse_adversary("noise", eps=step.eps, **shape).members[0][1] for step in sized]
     return Attack(short_spec(adversaries.members), sized, [] if noise == sized else noise, sizes)
 
 
@@ -66,29 +68,26 @@ def run_attack(
     *,
     seed: int = 0,
     on_progress: Callable[[int, int], None] | None = None,
-) -> dict[str, Any]:
-    """The curve, as a run folder stores it. It starts at eps 0, which is what `evaluate` measures."""
+) -> Curve:
+    """The curve starts at eps 0, which is what `evaluate` measures."""
     documents, benchmark = corpus.documents(split), prepare_corpus(corpus, split)
     everyone = [*attack.adversaries, *attack.controls]
     predictions, row_length = resolve_under(model, documents, everyone, seed=seed, on_progress=on_progress)
 
-    def curve(own: Sequence[list[Clusters]]) -> list[dict[str, Any]]:
-        return [_point(size, clean, scored(found)) for size, found in zip(attack.sizes, own, strict=False)]
-
-    def scored(found: list[Clusters]) -> Result:
-        return benchmark(lambda _: found)
-
-    clean = scored(predictions[0])
-    return {
-        "kind": ATTACK,
+    results = list(map(benchmark.score, predictions))
+    clean, count = results[0], len(attack.sizes)
+    points = [_point(size, clean, result) for size, result in zip(cycle(attack.sizes), results)]
+    return Curve(
+        format_version=Curve.FORMAT_VERSION,
+        kind=Curve.KIND,
         **{name: getattr(clean, name) for name in ("corpus", "split", "data_hash")},
-        "adversary": attack.name,
+        adversary=attack.name,
         **{name: getattr(everyone[0], name, None) for name in ("site", "norm", "relative")},
-        "seed": seed,
-        "mean_row_length": row_length,
-        "curve": curve(predictions[: len(attack.sizes)]),
-        "noise": curve(predictions[len(attack.sizes) :]),
-    }
+        seed=seed,
+        mean_row_length=row_length,
+        curve=points[:count],
+        noise=points[count:],
+    )
 
 
 def resolve_under(
@@ -108,7 +107,7 @@ def resolve_under(
             batch = model.make_batch([(documents[n], 0, len(documents[n].words)) for n in group])
             probe = open_probe(model, batch, adversaries[0], generator=torch.Generator(batch.device))
             lengths.append((probe.values * probe.mask).norm(dim=1))
-            for adversary, own in zip(adversaries, predictions, strict=True):
+            for adversary, answers in zip(adversaries, predictions, strict=True):
                 probe.adversary = adversary  # one clean pass serves them all
                 probe.generator.manual_seed(int(json_hash([seed, group[0]])[:15], 16))  # alike at every eps
                 delta = probe.search()
@@ -116,22 +115,19 @@ def resolve_under(
                     raise AdvcorefError(f"{type(adversary).__name__} gave a perturbation that is not finite.")
                 with torch.no_grad():
                     for number, links in zip(group, best_links(probe.perturbed(delta), batch), strict=True):
-                        own[number] = model.decode(links)
+                        answers[number] = model.decode(links)
             if on_progress:
                 on_progress(group[-1] + 1, len(documents))
     return predictions, float(torch.cat(lengths).mean())
 
 
-def _point(eps: float, clean: Result, attacked: Result) -> dict[str, Any]:
-    test = paired_test(clean.counts, attacked.counts, clean.task.mean_figures, rounds=ROUNDS, seed=0)[
-        "conll_f1"
-    ]
-    return {
-        "eps": eps,
-        "conll_f1": attacked.scores["conll_f1"],
-        "change": test.difference,
-        "interval": list(test.interval),
-    }
+def _point(eps: float, clean: Result, attacked: Result) -> Point:
+    def conll_f1(totals: Floats) -> Floats:
+        return clean.task.figures(totals)["conll_f1"]
+
+    estimate = estimate_change(clean.counts, attacked.counts, conll_f1, len(clean.counts))
+    scores = {"conll_f1": attacked.scores["conll_f1"]}
+    return Point(eps=eps, **scores, change=estimate.change, interval=estimate.interval)
 
 
 @contextmanager

@@ -1,33 +1,32 @@
-"""Puts resolvers through a battery of tests. The scorecard is plain JSON values, as `--json` prints it."""
+"""Puts resolvers through a battery of tests."""
 
 import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import partial
 from importlib.metadata import version
-from typing import Any
+from statistics import fmean
+from typing import NamedTuple
 
 from ..core.document import Clusters, Document, Span
 from ..core.errors import AdvcorefError
 from ..evaluation import Result
 from ..evaluation.benchmark import PreparedBenchmark, Resolver, resolve
+from ..evaluation.changes import Change, Estimate, estimate_score, judge_together, mean_of
 from ..evaluation.drops import PerturbedTest
-from ..perturbations.contract import Changed
 from ..scoring.causes import Errors, count_errors
 from ..scoring.clusters import drop_singletons
-from ..scoring.significance import LOWEST_SCORE, ROUNDS, bootstrap
+from ..scoring.significance import ROUNDS, bootstrap
 from .battery import CLEAN, Battery
-from .links import Break, find_breaks
-from .passages import make_passage
+from .comparisons import OVERALL, Evidence, compare_resolvers, group_by_family, judge_resolver
+from .examples import clearest_example
+from .passages import Passage
+from .results import Card, Challenge, CleanScore, Example, Figure, PerturbationCost, Scorecard, Touched
 from .worst_case import SearchSettings, find_worst_case
 
 log = logging.getLogger(__name__)
 
-FORMAT_VERSION = 1
 SEARCH = "search"
 EXAMPLES = 6  # one each from the perturbations that cost most
-
-Scorecard = dict[str, Any]
 
 
 def make_scorecard(
@@ -38,50 +37,66 @@ def make_scorecard(
     on_result: Callable[[str, Result], object] | None = None,
     on_progress: Callable[[int, int], None] | None = None,
 ) -> Scorecard:
-    """Test each resolver. One that fails a test is noted under `failures`, and the other tests go on.
+    """Test each resolver, and compare each pair. A test that fails is noted, and the others go on.
 
     Args:
-        on_result: is given a resolver's name with each of its results on unchanged data.
-        on_progress: counts words.
+        battery: the tests, from `prepare_battery`.
+        resolvers: by name. The `failures` and `note` of those from `open_resolver` go on the card.
+        search: also look for the edits that hurt most.
+        on_result: is given a resolver's name with each sound result on unchanged data.
+        on_progress: is given the words done, and the words in all.
     """
-    if search and not battery.clean.test_set.task.has_chains:
+    clean = battery.clean
+    if search and not clean.test_set.task.has_chains:
         raise AdvcorefError(
             "A search needs documents with all their chains, and not pronouns with two names."
         )
     sizes = [sum(len(text.words) for text in texts) for _, texts in battery.inputs()]
-    sizes += [search.budget * sizes[0] // len(battery.clean.texts)] if search else []
-    cards, task = {}, battery.clean.test_set.task
-    for place, (name, resolver) in enumerate(resolvers.items()):
-        examiner = _Examiner(battery, name, resolver, on_result)
-        for count, _ in enumerate(examiner.run(search), 1):
-            if on_progress:
-                on_progress(place * sum(sizes) + sum(sizes[:count]), len(resolvers) * sum(sizes))
+    total = len(resolvers) * (sum(sizes) + (search.budget * sizes[0] // len(clean.texts) if search else 0))
+    done = 0
+
+    def advance(words: int) -> None:
+        nonlocal done
+        done += words
+        if on_progress:
+            on_progress(min(done, total), total)
+
+    cards, evidence = {}, {}
+    for name, resolver in resolvers.items():
+        examiner = _Examiner(battery, name, resolver, on_result, advance)
+        if measured := examiner.run(search):
+            evidence[name] = measured
         cards[name] = examiner.card
-    return {
-        "format_version": FORMAT_VERSION,
-        "advcoref": version("advcoref"),
-        **{name: getattr(battery.clean.key, name) for name in ("corpus", "split", "data_hash")},
-        "task": task.kind,
-        "size": len(battery.clean.texts),
-        "seed": battery.seed,
-        "sample_words": battery.request.sample_words,
-        "left_out": list(battery.left_out),
-        "resolvers": cards,
-    }
+    return Scorecard(
+        format_version=Scorecard.FORMAT_VERSION,
+        kind=Scorecard.KIND,
+        advcoref=version("advcoref"),
+        corpus=clean.corpus,
+        split=clean.split,
+        data_hash=clean.key.data_hash,
+        task=clean.key.kind,
+        size=len(clean.texts),
+        seed=battery.seeds[0],
+        seeds=len(battery.seeds),
+        sample_words=battery.request.sample_words,
+        left_out=list(battery.left_out),
+        rates=dict(battery.rates),
+        resolvers=cards,
+        comparisons=compare_resolvers(evidence),
+    )
 
 
-def why_nothing_to_lose(card: Mapping[str, Any]) -> str | None:
-    """Why a resolver's small losses would say nothing for it, if that is so. `card` has a clean score."""
-    score = card["clean_score"]
-    if score.get("chains") == 0:
-        return "it links nothing on clean text, and so has nothing to lose"
-    if score["value"] < LOWEST_SCORE:
-        return f"it scores {score['value']:.2f} on clean text, and so has nothing to lose"
-    return None
+class _Outcome(NamedTuple):
+    """A resolver under one perturbation. The errors and the example are from the first seed."""
+
+    by_seed: list[Estimate]
+    touched: Estimate | None
+    errors: Errors
+    example: Passage | None
 
 
 class _Examiner:
-    """One resolver's tests."""
+    """Runs one resolver's tests, and fills its `card`."""
 
     def __init__(
         self,
@@ -89,106 +104,138 @@ class _Examiner:
         name: str,
         resolver: Resolver,
         on_result: Callable[[str, Result], object] | None,
+        advance: Callable[[int], None],
     ):
-        self.battery, self.name, self.resolver, self.on_result = battery, name, resolver, on_result
-        self.card: dict[str, Any] = {
-            CLEAN: None,
-            "perturbations": {},
-            "challenges": {},
-            "examples": [],
-            "failures": {},
-        }
+        self.battery, self.name, self.resolver = battery, name, resolver
+        self.on_result, self.advance = on_result, advance
+        self.card = Card(
+            note=getattr(resolver, "note", None),
+            clean=None,
+            perturbations={},
+            challenges={},
+            examples=[],
+            failures={},
+            failed_documents={},
+        )
+        self._shown = set[tuple[int, Span]]()  # anaphors that have served as examples
 
-    def run(self, search: SearchSettings | None) -> Iterator[None]:
-        """Fills `card`, and yields after each test."""
-        battery, card, examples, shown = self.battery, self.card, {}, set[tuple[int, Span]]()
-        with self._noting_failure(CLEAN):
-            before, clean = self._score(battery.clean)
-            card[CLEAN], card["errors"] = clean.summary(), self._errors(battery.clean.texts, clean)
-            value, interval = bootstrap(clean.counts, clean.task.figures, rounds=ROUNDS, seed=0)[
-                clean.task.main_figure
-            ]
-            chains = sum(len(drop_singletons(clusters)) for clusters in before)
-            card["clean_score"] = {"value": value, "interval": list(interval), "chains": chains}
-        if card["failures"]:
-            return
-        yield
-        for spec, test in battery.perturbed.items():
-            with self._noting_failure(spec):
-                after, result = self._score(test.benchmark)
-                errors = self._errors(test.benchmark.texts, result)
-                card["perturbations"][spec] = {
-                    **test.cost(clean, result),
-                    "changed_texts": test.changed_texts,
-                    "family": battery.perturbations[spec].family,
-                    "errors": {cause: own["total"] for cause, own in (errors or {}).items()},
-                }
-                if example := _clearest_example(test, before, after, shown):
-                    examples[spec] = {"test": spec, **example}
-            yield
-        costliest = sorted(examples, key=lambda spec: card["perturbations"][spec]["change"])
-        card["examples"] = [examples[spec] for spec in costliest[:EXAMPLES]]
+    def run(self, search: SearchSettings | None) -> Evidence | None:
+        """Returns what comparing it with other resolvers takes, or None if it failed on the clean text."""
+        battery, card, outcomes = self.battery, self.card, {}
+        with self._test(CLEAN):
+            answers, clean = self._score(battery.clean)
+        if card.failures:
+            return None
+        card.clean, card.errors = clean.summary(), self._errors(battery.clean.texts, clean)
+        value, interval = bootstrap(clean.counts, clean.task.figures, rounds=ROUNDS, seed=0)[
+            clean.task.main_figure
+        ]
+        chains = sum(len(drop_singletons(clusters)) for clusters in answers)
+        card.clean_score = CleanScore(value=value, interval=interval, chains=chains)
+        for spec, copies in battery.perturbed.items():
+            with self._test(spec):
+                outcomes[spec] = self._perturb(copies, answers, clean)
         for name, benchmark in battery.challenges.items():
-            with self._noting_failure(name):
+            with self._test(name):
                 _, result = self._score(benchmark)
                 figures = bootstrap(result.counts, result.task.headlines, rounds=ROUNDS, seed=0)
                 headlines = {
-                    label: {"value": value, "interval": list(own)} for label, (value, own) in figures.items()
+                    label: Figure(value=score, interval=bounds) for label, (score, bounds) in figures.items()
                 }
-                card["challenges"][name] = {**result.summary(), "headlines": headlines}
-            yield
+                card.challenges[name] = Challenge(**result.summary(), headlines=headlines)
         if search:
-            with self._noting_failure(SEARCH):
-                given = (battery.request, battery.clean, clean, battery.moves)
-                card[SEARCH] = find_worst_case(partial(resolve, self.resolver), *given, search, battery.seed)
-            yield
+            with self._test(SEARCH):
+                card.search = find_worst_case(self._resolve, battery, clean, search)
+        return self._judge(clean, outcomes)
+
+    def _perturb(
+        self, copies: Sequence[PerturbedTest], answers: Sequence[Clusters], clean: Result
+    ) -> _Outcome:
+        scored = [self._score(copy.benchmark) for copy in copies]
+        pairs = [(copy, result) for copy, (_, result) in zip(copies, scored, strict=True)]
+        touched = [copy.touched_change(clean, result) for copy, result in pairs if copy.touched_share]
+        changed_answers, first = scored[0]
+        return _Outcome(
+            [copy.change(clean, result) for copy, result in pairs],
+            mean_of(touched) if touched else None,
+            self._errors(copies[0].benchmark.texts, first) or {},
+            clearest_example(copies[0], answers, changed_answers, self._shown),
+        )
+
+    def _judge(self, clean: Result, outcomes: Mapping[str, _Outcome]) -> Evidence:
+        """Put the perturbations on the card. A star depends on them all, so this comes last."""
+        battery, card = self.battery, self.card
+        families = {
+            spec: battery.perturbations[spec].family
+            for spec, copies in battery.perturbed.items()
+            if any(copy.changed_texts for copy in copies)
+        }
+        estimates = {spec: mean_of(outcome.by_seed) for spec, outcome in outcomes.items()}
+        evidence = Evidence(
+            estimate_score(clean.counts, clean.task.score), estimates, group_by_family(families)
+        )
+        changes, means = judge_resolver(evidence)
+        card.mean, card.families = means.pop(OVERALL, None), means
+        on_chains = judge_together([outcome.touched for outcome in outcomes.values() if outcome.touched])
+        for spec, outcome in outcomes.items():
+            copies = battery.perturbed[spec]
+            card.perturbations[spec] = PerturbationCost(
+                **{clean.task.main_figure: estimates[spec].score, **dict(changes[spec])},
+                **{name: fmean(copy.extent[name] for copy in copies) for name in copies[0].extent},
+                family=battery.perturbations[spec].family,
+                errors={cause: counts["total"] for cause, counts in outcome.errors.items()},
+                by_seed=[estimate.change for estimate in outcome.by_seed],
+                touched=outcome.touched and _touched(outcome.touched, on_chains[outcome.touched], copies),
+            )
+        for spec in sorted(outcomes, key=lambda spec: estimates[spec].change):
+            if (passage := outcomes[spec].example) and len(card.examples) < EXAMPLES:
+                card.examples.append(Example(test=spec, **passage._asdict()))
+        return evidence
+
+    def _resolve(self, texts: Sequence[Document]) -> Sequence[Clusters]:
+        try:
+            return resolve(self.resolver, texts)
+        except AdvcorefError:
+            raise
+        except (Exception, SystemExit) as error:  # it must not end the other resolvers' tests
+            raise AdvcorefError(f"The resolver raised {type(error).__name__}: {error}") from error
+        finally:
+            self.advance(sum(len(text.words) for text in texts))
 
     def _score(self, benchmark: PreparedBenchmark) -> tuple[Sequence[Clusters], Result]:
-        predicted = resolve(self.resolver, benchmark.texts)
-        result = benchmark(lambda _: predicted)
-        if self.on_result and not result.settings:
+        earlier = len(self._failed)
+        answers = self._resolve(benchmark.texts)
+        result = benchmark.score(answers)
+        if self.on_result and not result.settings and len(self._failed) == earlier:
             self.on_result(self.name, result)
-        return predicted, result
+        return answers, result
 
     def _errors(self, texts: Sequence[Document], result: Result) -> Errors | None:
-        request = self.battery.request
         if not result.task.has_chains:
             return None
-        predicted = [own.clusters for own in result.predictions]
+        request, predicted = self.battery.request, [document.clusters for document in result.predictions]
         return count_errors(texts, predicted, request.corpus.language, singletons=request.singletons)
 
+    @property
+    def _failed(self) -> Sequence[object]:
+        return getattr(self.resolver, "failures", ())
+
     @contextmanager
-    def _noting_failure(self, test: str) -> Iterator[None]:
+    def _test(self, test: str) -> Iterator[None]:
+        """Notes the documents that fail in the block, or the error that ends it."""
+        earlier = len(self._failed)
         try:
             yield
         except AdvcorefError as error:
-            self.card["failures"][test] = str(error)
+            self.card.failures[test] = str(error)
             log.warning("%s failed the test %s. %s", self.name, test, error)
+        if count := len(self._failed) - earlier:
+            self.card.failed_documents[test] = count
+            log.warning(
+                "%s failed on %d document(s) under %s. %s", self.name, count, test, self._failed[earlier]
+            )
 
 
-def _clearest_example(
-    test: PerturbedTest, before: Sequence[Clusters], after: Sequence[Clusters], shown: set[tuple[int, Span]]
-) -> dict[str, Any] | None:
-    """A short broken link, which joins `shown`. It is best if it is new, was edited, and went elsewhere."""
-    originals = test.clean.texts
-
-    def obscurity(entry: tuple[Break, Changed]) -> tuple[int, ...]:
-        (number, anaphor, right, wrong), changed = entry
-        is_untouched = all(
-            originals[number].text(span) == changed.document.text(changed.move(number, span))
-            for span in (anaphor, right)
-        )
-        went_elsewhere = wrong and wrong.start > changed.move(number, right).end
-        return (number, anaphor) in shown, is_untouched, not went_elsewhere, entry[0].length
-
-    breaks = (
-        (found, changed)
-        for changed, predicted in zip(test.changed, after, strict=True)
-        for number in changed.word_maps
-        for found in find_breaks(number, originals[number], before[number], changed, predicted)
-    )
-    if not (clearest := min(breaks, key=obscurity, default=None)):
-        return None
-    found, changed = clearest
-    shown.add((found.number, found.anaphor))
-    return make_passage(found, Changed.edited(found.number, originals[found.number]), changed)._asdict()
+def _touched(estimate: Estimate, change: Change, copies: Sequence[PerturbedTest]) -> Touched:
+    share = fmean(copy.touched_share for copy in copies)
+    return Touched.from_json({"conll_f1": estimate.score, **dict(change), "chains": share})

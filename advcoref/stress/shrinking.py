@@ -14,7 +14,7 @@ Item = TypeVar("Item")
 Asking = Generator[Document, Clusters, Item]  # yields a text, is sent its clusters, and returns an Item
 
 
-class Example(NamedTuple):
+class Excerpt(NamedTuple):
     sentences: Sequence[int]
     moves: Sequence[Move]
     before: Changed
@@ -29,7 +29,7 @@ class Shrinker:
         self._document, self._number, self._anaphor = document, found.number, found.anaphor
         self._starts = [span.start for span in document.sentence_spans]
         whole = Changed.edited(found.number, document)
-        self.example, self.is_minimal = Example(range(len(self._starts)), moves, whole, after, found), False
+        self.example, self.is_minimal = Excerpt(range(len(self._starts)), moves, whole, after, found), False
         self._answers: dict[Document, Clusters] = {}
 
     def run(self) -> Asking[None]:
@@ -79,7 +79,7 @@ class Shrinker:
         link = ((antecedent, self._anaphor),)
         answer = yield from self._ask(after.document)
         for found in find_breaks(self._number, self._document, link, after, answer):
-            self.example = Example(sentences, moves, before, after, found)
+            self.example = Excerpt(sentences, moves, before, after, found)
             return True
         return False
 

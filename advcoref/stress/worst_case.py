@@ -10,12 +10,12 @@ from typing import Any
 from ..core.document import Clusters, Document
 from ..core.errors import AdvcorefError
 from ..evaluation import Result
-from ..evaluation.benchmark import PreparedBenchmark, Resolver
+from ..evaluation.benchmark import Resolver
+from ..evaluation.changes import judge_together
 from ..evaluation.drops import PerturbedTest
-from ..evaluation.task import Request
-from ..scoring.significance import ROUNDS, paired_test
-from .moves import Move
+from .battery import Battery
 from .passages import make_passage
+from .results import Cost, Example, Search
 from .search import Attempt, Target, search, try_moves
 from .shrinking import Asking, Shrinker
 
@@ -52,17 +52,10 @@ class _Counted:
         return self._resolver(documents)
 
 
-def find_worst_case(
-    resolver: Resolver,
-    request: Request,
-    clean: PreparedBenchmark,
-    result: Result,
-    moves: Sequence[Sequence[Move]],
-    settings: SearchSettings,
-    seed: int,
-) -> dict[str, Any]:
-    """The scorecard's `search`. `result` is the resolver's on `clean`, and `moves` are by document."""
-    random, counted = Random(seed), _Counted(resolver)
+def find_worst_case(resolver: Resolver, battery: Battery, result: Result, settings: SearchSettings) -> Search:
+    """`result` is the resolver's on the battery's clean text."""
+    request, clean, moves = battery.request, battery.clean, battery.moves
+    random, counted = Random(battery.seeds[0]), _Counted(resolver)
     allowed = settings.budget - int(SHRINKING_SHARE * settings.budget)
     targets: list[Target] = []
     for number in random.sample(range(len(moves)), len(moves)):
@@ -83,30 +76,30 @@ def find_worst_case(
         counted, targets, [target.random_moves(random, n) for target, n in zip(targets, sizes, strict=True)]
     )
 
-    def measure(attempts: Sequence[Attempt]) -> tuple[Result, dict[str, Any]]:
-        test = PerturbedTest(request, clean, [attempt.changed for attempt in attempts], {})
-        scored = test.benchmark(lambda _: [attempt.predicted for attempt in attempts])
-        return scored, test.cost(result, scored)
-
-    (searched, cost), (by_chance, chance_cost) = measure(worst), measure(control)
-    task = result.task
-    gain = paired_test(by_chance.counts, searched.counts, task.figures, rounds=ROUNDS, seed=0)[
-        task.main_figure
+    tests = [
+        PerturbedTest(request, clean, [attempt.changed for attempt in tried], {})
+        for tried in (worst, control)
     ]
-    examples = _shrink(counted, targets, worst, settings.budget)
-    return {
+    searched, by_chance = (
+        test.change(result, test.benchmark.score([attempt.predicted for attempt in tried]))
+        for test, tried in zip(tests, (worst, control), strict=True)
+    )
+    judged = judge_together([searched, by_chance, gain := searched - by_chance])
+    cost, chance_cost = (
+        {result.task.main_figure: estimate.score, **dict(judged[estimate]), **test.extent}
+        for estimate, test in zip((searched, by_chance), tests, strict=True)
+    )
+    examples = map(_describe, _shrink(counted, targets, worst, settings.budget))
+    return Search(
         **cost,
-        "random": chance_cost,
-        "against_random": {"change": gain.difference, "interval": list(gain.interval)},
-        "documents": len(targets),
-        "broken_links": sum(len(attempt.breaks) for attempt in worst),
-        "budget": settings.budget,
-        "calls": counted.calls,
-        "examples": sorted(
-            map(_describe, examples),
-            key=lambda shrunk: (not shrunk["minimal"], shrunk["edits"], shrunk["words"]),
-        ),
-    }
+        random=Cost(**chance_cost),
+        against_random=judged[gain],
+        documents=len(targets),
+        broken_links=sum(len(attempt.breaks) for attempt in worst),
+        budget=settings.budget,
+        calls=counted.calls,
+        examples=sorted(examples, key=lambda example: (not example.minimal, example.edits, example.words)),
+    )
 
 
 def _shrink(
@@ -139,13 +132,13 @@ def _answer(askers: Sequence[Asking[None]], resolver: _Counted, budget: int) -> 
         askers, answers = [asker for asker, _ in asked], resolver([document for _, document in asked])
 
 
-def _describe(shrinker: Shrinker) -> dict[str, Any]:
+def _describe(shrinker: Shrinker) -> Example:
     sentences, moves, before, after, found = shrinker.example
-    return {
-        "test": "+".join(dict.fromkeys(move.source for move in moves)),
-        "edits": sum(len(move.edits) for move in moves),
-        "sentences": len(sentences),
-        "words": len(before.document.words),
-        "minimal": shrinker.is_minimal,
+    return Example(
+        test="+".join(dict.fromkeys(move.source for move in moves)),
+        edits=sum(len(move.edits) for move in moves),
+        sentences=len(sentences),
+        words=len(before.document.words),
+        minimal=shrinker.is_minimal,
         **make_passage(found, before, after, EXAMPLE_CONTEXT)._asdict(),
-    }
+    )

@@ -100,7 +100,7 @@ def stress(data: str, model: str, replay: bool = False) -> Work:
         resolver = NamedResolver(model, loaded.resolve if loaded else sys.exit, "same")
         battery = prepare_battery(open_corpus(data), challenges=[])
         card = make_scorecard(battery, {model: RememberingResolver(resolver, Path("answers"))})
-        assert not card["resolvers"][model]["failures"]
+        assert not card.resolvers[model].failures
         write_scorecard(card, Path("card"))
 
     return work

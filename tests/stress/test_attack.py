@@ -5,8 +5,10 @@ import tiny
 
 from advcoref import Document
 from advcoref.core.runs import Run
+from advcoref.evaluation.store import read_results
 from advcoref.model.placement import load_model
 from advcoref.stress.gradient_attack import make_attack, resolve_under
+from advcoref.stress.results import Curve
 
 
 def test_the_curve_starts_at_evaluate_and_falls_faster_than_noise(cli, trained_run, tmp_path):
@@ -18,7 +20,7 @@ def test_the_curve_starts_at_evaluate_and_falls_faster_than_noise(cli, trained_r
     assert result["noise"][2]["conll_f1"] > large
     low, high = result["curve"][2]["interval"]
     assert low < large - clean < high < 0
-    assert [own for own in Run(run).read_results().values() if own["kind"] == "attack"] == [result]
+    assert [curve.to_json() for curve in read_results(Run(run), Curve).values()] == [result]
 
 
 @pytest.mark.parametrize("spec", ["fgsm-char", "fgsm-input", "pgd-span", "vat", "noise"])

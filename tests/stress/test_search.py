@@ -25,8 +25,8 @@ def search(battery, budget):
         asked.extend(documents)
         return resolve_by_rule(documents)
 
-    card = make_scorecard(battery, {"r": resolver}, search=SearchSettings(budget))["resolvers"]["r"]
-    return card["search"], len(asked) - sum(len(texts) for _, texts in battery.inputs())
+    card = make_scorecard(battery, {"r": resolver}, search=SearchSettings(budget)).resolvers["r"]
+    return card.search.to_json(), len(asked) - sum(len(texts) for _, texts in battery.inputs())
 
 
 def test_it_beats_random_edits_of_the_same_size_and_repeats(battery):
@@ -35,7 +35,11 @@ def test_it_beats_random_edits_of_the_same_size_and_repeats(battery):
     assert found["change"] < 4 * found["random"]["change"]
     assert found["against_random"]["interval"][1] < -3
     assert (
-        sum(own["minimal"] and own["edits"] == 1 and own["sentences"] <= 2 for own in found["examples"]) >= 5
+        sum(
+            example["minimal"] and example["edits"] == 1 and example["sentences"] <= 2
+            for example in found["examples"]
+        )
+        >= 5
     )
     assert search(battery, 200)[0] == found
 

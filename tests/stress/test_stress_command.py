@@ -71,8 +71,12 @@ def test_a_crash_is_named_and_a_second_call_does_only_what_is_left(stress, out):
         open_corpus("starter").documents("test")[0],
     )
     assert outcome.status == 2
-    assert f"my.py:resolve failed the test lower-case. On document {first.doc_key!r}" in outcome.stderr
-    assert list(json.loads(outcome.stdout)["resolvers"]["my.py:resolve"]["perturbations"]) == ["upper-case"]
+    assert f"10 document(s) under lower-case. On document {first.doc_key!r}" in outcome.stderr
+    card = json.loads(outcome.stdout)["resolvers"]["my.py:resolve"]
+    assert (card["failed_documents"], card["perturbations"]["lower-case"]["conll_f1"]) == (
+        {"lower-case": 10},
+        0,
+    )
     Path("fragile").unlink(), asked()
     resumed = stress("my.py:resolve", *TWO, "--json", "--resume", *out).json
     assert asked() == 10
@@ -148,8 +152,8 @@ def test_exported_tests_score_as_the_resolver_itself_does(stress, cli):
         documents = read_documents(file)
         assert not any(document.clusters for document in documents)
         answered = [
-            replace(own, clusters=found)
-            for own, found in zip(documents, resolve_by_rule(documents), strict=True)
+            replace(text, clusters=found)
+            for text, found in zip(documents, resolve_by_rule(documents), strict=True)
         ]
         write_documents(answered, Path("back", file.name))
     cards = stress("predictions:back", "rules", *tests, "--json").json["resolvers"]
@@ -161,8 +165,8 @@ def test_gold_answers_lose_nothing_and_a_link_between_joined_documents_is_wrong(
     tests = battery.prepare_battery(
         open_corpus("starter"), perturbations=["distractor+transcript", "concatenate"], challenges=[]
     )
-    for test in tests.perturbed.values():
-        gold = [own.document.clusters for own in test.changed]
+    for (test,) in tests.perturbed.values():
+        gold = [text.document.clusters for text in test.changed]
         assert test.benchmark(lambda _, gold=gold: gold).scores["conll_f1"] == pytest.approx(100)
     joined = [(first + last, *rest) for first, *rest, last in gold]
     assert test.benchmark(lambda _: joined).scores["muc"]["precision"] < 100
@@ -219,8 +223,10 @@ def test_too_few_texts_earn_no_star(stress, documents, test, can_tell):
 
 def test_the_files_are_self_contained_and_text_stays_text(stress, cli):
     marked = [
-        replace(own, doc_key=f"<i>{n}\x1b[31m", sentences=tuple((*s[:-1], "<script>") for s in own.sentences))
-        for n, own in enumerate(open_corpus("starter").documents("test"))
+        replace(
+            text, doc_key=f"<i>{n}\x1b[31m", sentences=tuple((*s[:-1], "<script>") for s in text.sentences)
+        )
+        for n, text in enumerate(open_corpus("starter").documents("test"))
     ]
     write_documents(marked, "a_b&c.jsonl")
     assert cli("stress", "rules", "--data=a_b&c.jsonl", *TWO, "--no-challenges", "--out=card").status == 0
@@ -228,7 +234,7 @@ def test_the_files_are_self_contained_and_text_stays_text(stress, cli):
     assert all(part in page for part in ("&lt;script&gt;", "&lt;i&gt;", "<svg", '<mark class="anaphor">'))
     assert not any(part in page.lower() for part in ("<script", "<i>", "\x1b", "//"))
     assert r"a\_b\&c" in Path("card/scorecard.tex").read_text("utf-8")
-    assert json.loads(Path("card/scorecard.json").read_bytes())["format_version"] == 1
+    assert json.loads(Path("card/scorecard.json").read_bytes())["format_version"] == 2
 
 
 def test_a_run_keeps_its_scorecard_for_the_card_without_any_text(cli, run):
@@ -241,7 +247,7 @@ def test_a_run_keeps_its_scorecard_for_the_card_without_any_text(cli, run):
         part in card for part in ("| upper-case |", "| lower-case |", "Searched edits", "typos on starter")
     )
     stored = Path("export/results/scorecard-starter-test.json").read_text("utf-8")
-    assert not any(own.doc_key in stored for own in open_corpus("starter").documents("test"))
+    assert not any(text.doc_key in stored for text in open_corpus("starter").documents("test"))
     assert str(run) not in stored
 
 
@@ -254,7 +260,9 @@ def test_the_card_s_scorecard_names_the_model_and_says_what_it_has_met(cli, run,
     plain = card("plain")
     assert "Errors of my-coref on clean text" in plain
     assert "not new to it" not in plain
-    edit_json(run / "run.json", lambda own: own["config"].update(adversary=parse_adversary("typos").spec))
+    edit_json(
+        run / "run.json", lambda record: record["config"].update(adversary=parse_adversary("typos").spec)
+    )
     assert "not new to it" in card("changed")
 
 
@@ -271,7 +279,7 @@ def test_a_quick_card_samples_every_challenge_set_in_whole_items(cli, corpora, m
     challenges = card["resolvers"]["rules"]["challenges"]
     assert len(challenges) == 6
     assert 1 < challenges["counter-gap"]["quadruples"] < 9
-    assert all(own["settings"]["sample_words"] == 1000 and own["headlines"] for own in challenges.values())
+    assert all(test["settings"]["sample_words"] == 1000 and test["headlines"] for test in challenges.values())
 
 
 def test_attack_plots_loss_against_rate(stress, cli):

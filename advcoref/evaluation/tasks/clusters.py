@@ -1,6 +1,6 @@
 """Documents with gold chains, scored by the CoNLL metrics."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, ClassVar
@@ -18,7 +18,7 @@ from ...perturbations.contract import Changed
 from ...scoring.clusters import CONLL_WIDTH, METRICS, Tally, conll_f1, drop_singletons, score_documents
 from ...scoring.ratios import Floats, Score
 from ..response_files import read_response
-from ..task import ArmFigures, RenamedSet, Renaming, Request, Scores, SuiteEntry, Task, TestSet
+from ..task import ArmFigures, RenamedSet, Request, Scores, SuiteEntry, Task, TestSet
 
 SHOWN = ("muc", "bcubed", "ceafe", "lea")
 
@@ -85,24 +85,23 @@ class ClusterTask(Task):
 
         return replace(test_set, score=lambda found: test_set.score(list(map(in_originals, changed, found))))
 
-    def paired_counts(self, clean: Floats, changed: Sequence[Changed]) -> Floats:
-        return np.array([clean[list(text.word_maps)].sum(axis=0) for text in changed])
+    def paired_counts(
+        self, clean: Floats, perturbed: Floats, changed: Sequence[Changed]
+    ) -> tuple[Floats, Floats]:
+        """Joined documents take the row of the first of them. Every other row is zeros."""
+        before, after = np.zeros_like(clean), np.zeros_like(clean)
+        for text, counts in zip(changed, perturbed, strict=True):
+            first = min(text.word_maps)
+            before[first], after[first] = clean[list(text.word_maps)].sum(axis=0), counts
+        return before, after
 
-    def renamer(self, request: Request, train: Sequence[Document], **options: Any) -> Renaming:
-        from ...leakage import Renamer  # slow to import, and `score` has no use for it
-
-        renamer = Renamer(request.documents, train, **options)
-
-        def rename(seed: int) -> RenamedSet:
-            copy = renamer.rename(seed)
+    def renamed(self, request: Request, copies: Iterable[Any]) -> Iterable[RenamedSet]:
+        for copy in copies:
             chains = [
                 tuple(document.clusters[index] for index in indices)
                 for document, indices in zip(copy.documents, copy.chains, strict=True)
             ]
-            test_set = self.test_set(copy.documents, request)
-            return RenamedSet(test_set, copy.report, chains)
-
-        return rename
+            yield RenamedSet(self.test_set(copy.documents, request), copy.report, chains)
 
     def score_file(self, request: Request, response: Path, field: str | None) -> Tally:
         return _score(*self.read_files(request, response, field), request)
