@@ -55,7 +55,8 @@ def perturbation_blocks(scorecard: Scorecard) -> Iterator[Block]:
         else ", and a star marks one that excludes zero. There is no correction for the number of tests."
     )
     seeds = f" Random perturbations are averaged over {scorecard.seeds} seeds." * (scorecard.seeds > 1)
-    yield f"{changed} that changed. {marks} a paired 95% interval over the {scorecard.size:,} texts{stars}{seeds}"
+    interval = f"{marks} a paired 95% interval over the {scorecard.size:,} texts"
+    yield f"{changed} that changed. {interval}{stars}{seeds}"
 
 
 def touched_blocks(scorecard: Scorecard) -> Iterator[Block]:
