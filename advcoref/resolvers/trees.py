@@ -79,8 +79,9 @@ def to_ud(doc: Any) -> tuple[list[int], list[str]]:
             attach(sibling, word, labels[sibling])
         attach(old_head, word, old_head_label)
 
-    for token in doc:
-        if complement := next((child for child in token.children if child.dep_ in ("pobj", "pcomp")), None):
+    for token in list(doc)[::-1]:  # so that in "out of town", "town" rises over "of" and then over "out"
+        objects = (doc[child] for child in sorted(children[token.i]) if doc[child].dep_ in ("pobj", "pcomp"))
+        if (token.dep_ == "prep" or token.pos_ == "ADP") and (complement := next(objects, None)):
             label, is_noun = labels[token.i], complement.dep_ == "pobj"
             if label in ("obl", "iobj"):
                 nominal_label, clause_label = (

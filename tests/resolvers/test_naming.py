@@ -223,6 +223,11 @@ def test_the_rules_link_equal_names_pronouns_and_speakers():
         ("cmd:no-such-program --flag", "names no program"),
         ("cmd:echo 'open", "cannot be split"),
         ("predictions:absent", "is no folder"),
+        ("fastcoreff:model", "Did you mean 'fastcoref'"),
+        ("fastcoref:model,pyhton=env/bin/python", "Did you mean 'python'"),
+        ("maverick:model,python=absent/bin/python", "is no program"),
+        ("xrenner:Other", "'OntoNotes' or 'GUM'"),
+        ("rules:fast", "Unknown rules setting"),
         ("spacy:absent", "could not load"),
     ],
 )

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import openai
-from tenacity import RetryCallState, Retrying, wait_exponential_jitter
+from tenacity import RetryCallState, Retrying, wait_exponential, wait_random
 
 from ..isolation import Crash, Unusable, timed_out
 from .replies import Reply
@@ -115,5 +115,5 @@ def _wait(state: RetryCallState) -> float:
     """Twice as long each time, and at least what the server's Retry-After asks for."""
     error = state.outcome and state.outcome.exception()
     asked = error.response.headers.get("retry-after", "") if isinstance(error, openai.APIStatusError) else ""
-    backoff = wait_exponential_jitter(FIRST_WAIT, LONGEST_WAIT, jitter=FIRST_WAIT)(state)
+    backoff = (wait_exponential(FIRST_WAIT) + wait_random(0, FIRST_WAIT))(state)
     return min(max(backoff, float(asked) if asked.replace(".", "", 1).isdecimal() else 0), LONGEST_WAIT)
