@@ -1,4 +1,4 @@
-"""Files on disk: where the cache is, and writes that are whole or absent."""
+"""Files on disk: where the cache is, and writes that never leave half a file."""
 
 import hashlib
 import json
@@ -41,10 +41,7 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 def move_into_place(source: Path, target: Path) -> None:
-    """Rename `source` over a file or an empty folder, on Windows too.
-
-    Windows refuses while any program has either file open, as a virus scanner may for a moment.
-    """
+    """Rename `source` over a file or an empty folder. On Windows, wait while either is open."""
     if sys.platform != "win32":
         source.replace(target)
         return

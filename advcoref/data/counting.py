@@ -33,11 +33,7 @@ class Counting(NamedTuple):
 
 
 def find_counting(text: str, mentions: Sequence[Marked], faults: Faults) -> Counting:
-    """The way in which `mentions` count the characters of `text`.
-
-    Their quoted texts prove it. Offsets that quote nothing can only suggest another way than Python's, so
-    those are refused, with its name.
-    """
+    """How `mentions` count characters, by their quoted texts. With none, a likely miscount is refused."""
     if not any(mention.quote is not None for mention in mentions):
         _refuse_likely_miscount(text, mentions, faults)
         return Counting("")
@@ -71,7 +67,7 @@ def _from_bytes(text: str) -> Callable[[int], int]:
 
 
 def _ways(text: str) -> Iterator[Counting]:
-    """Python's own, which has no name, and then the others, the simplest first."""
+    """Every way of counting: Python's, which has no name, and then the others, the simplest first."""
     yield Counting("")
     units: dict[str, Callable[[int], int]] = {}
     if re.search(TWO_UNITS, text):
@@ -97,7 +93,7 @@ def _fits_quote(text: str, mention: Marked) -> bool:
 
 
 def _refuse_likely_miscount(text: str, mentions: Sequence[Marked], faults: Faults) -> None:
-    """Some mentions rightly end inside a word. But a way that mends most of those is probably the file's."""
+    """Raise if another way of counting would mend most of the mentions that end inside a word."""
     if not (broken := [mention for mention in mentions if not _is_whole_words(text, mention)]):
         return
 

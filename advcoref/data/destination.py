@@ -8,8 +8,7 @@ work, and writes them inside `writing`:
     with output.writing():
         write_text(out, page)
 
-Most formats have no place for a mark, and a mark would survive someone's corrections. So `writing` leaves a
-receipt in the cache, with a hash of what was written.
+To recognise its output later, `writing` leaves a receipt in the cache, with a hash of what was written.
 """
 
 import os
@@ -80,10 +79,7 @@ class Output:
 def reserve(
     command: str, paths: Iterable[Path], *, overwrite: bool, inputs: Iterable[Path] = (), folder: bool = False
 ) -> Output:
-    """Refuse any of `paths` that cannot be written, is among `inputs`, or holds something that would be lost.
-
-    Name every side file. With `folder`, each path is a folder that is replaced whole.
-    """
+    """Refuse any of `paths` that cannot be written, is an input, or holds work. `folder` means folders."""
     output, sources = Output(command, tuple(paths), overwrite, needs_vacancy=folder), list(inputs)
     for path in output.paths:
         _check_place(path, sources, folder)
@@ -101,11 +97,7 @@ def reserve_corpus(
     inputs: Iterable[Path] = (),
     side_files: Iterable[Path] = (),
 ) -> Output:
-    """`reserve`, for documents or GAP's rows in the format that `out` names, with that format's side files.
-
-    The output is of the same kind as `corpus`, whose files count among the `inputs`; without one it is
-    documents. Unless the number of `documents` is given, there may be several.
-    """
+    """`reserve` for items like `corpus`'s, or else for documents. Its files count among the inputs."""
     sources = [*inputs, *corpus_files(corpus)]
     _check_place(out, sources, out.suffix.lower() in FOLDERS)
     format_name = (corpus or Corpus).output_format(out, documents)

@@ -22,12 +22,7 @@ def split_mixture(given: str, is_corpus: Callable[[str], bool]) -> list[str]:
 
 
 def added_documents(others: Mapping[str, Sequence[Document]], taken: Iterable[Document]) -> list[Document]:
-    """The other corpora's documents, each marked with its corpus's scheme and named after that corpus.
-
-    Args:
-        others: each corpus's training documents, by its name.
-        taken: all the first corpus's documents. Their texts are left out, so that none it tests is learnt.
-    """
+    """The `others`' documents, each under its corpus's name and scheme, less the texts in `taken`."""
     texts, added = {document.words for document in taken}, []
     for scheme, (name, documents) in enumerate(others.items(), 1):
         new = [document for document in documents if document.words not in texts]

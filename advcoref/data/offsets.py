@@ -32,7 +32,7 @@ def from_offsets(
     language: str,
     tokens: Tokenized | None = None,
 ) -> Document:
-    """The text is cut into words, unless `tokens` has them. A mention's ends are always the ends of words."""
+    """A document from a text and its chains. Words are split where a mention begins or ends in one."""
     for start, end, line, _ in (mention for chain in chains for mention in chain):
         if not 0 <= start < end <= len(text):
             advice = "Count characters from 0, and leave the end out."
@@ -122,7 +122,7 @@ def words_at(tokens: Tokenized, text: str, start: int, end: int) -> Span:
 
 
 def text_of(document: Document) -> RawText:
-    """Its own text, or else its words with spaces between them and a line for each sentence."""
+    """The document's raw text, or else its words with spaces between them and a line for each sentence."""
     if document.raw_text:
         return document.raw_text
     starts = accumulate((len(word) + 1 for word in document.words), initial=0)
@@ -139,7 +139,7 @@ def character_chains(document: Document) -> Iterator[list[tuple[int, int]]]:
 def on_common_words(
     key: Sequence[Document], response: Sequence[Document]
 ) -> tuple[list[Document], list[Document]]:
-    """Where raw text was cut into words in two ways, both sides get every cut, so that spans compare."""
+    """Where the two sides tokenised one text differently, split both at every boundary of either."""
     ours, theirs, places = list(key), list(response), {document.doc_key: n for n, document in enumerate(key)}
     for number, found in enumerate(response):
         place = places.get(found.doc_key, 0 if len(key) == len(response) == 1 else None)
@@ -156,7 +156,7 @@ def on_common_words(
 
 
 def _cut_at(document: Document, cuts: set[int]) -> Document:
-    """`cuts` count the letters of its words, without spaces."""
+    """Split words at `cuts`, which count the document's letters without its spaces."""
     edits = []
     for place, (word, start) in enumerate(
         zip(document.words, accumulate(map(len, document.words), initial=0), strict=False)

@@ -71,11 +71,7 @@ class Relations:
         return label.casefold() in self._named
 
     def is_identity(self, labels: Sequence[str], line: int | None, *, presumed: bool = False) -> bool:
-        """Whether a link with these labels joins a chain. If it does not, a notice names it.
-
-        `presumed` is for a link that stands where identity does, as in a chain layer. There it needs no
-        label, and a label that is not understood is never passed over.
-        """
+        """Whether a link joins a chain. A `presumed` one, as in a chain layer, does so with no label."""
         if presumed and not labels:
             return True
         labels = labels or [UNLABELLED]
@@ -152,20 +148,14 @@ def linked_groups(names: Iterable[Name], links: Iterable[Sequence[Name]]) -> lis
 
 
 def with_links(document: Document, names: Iterable[Name], links: Iterable[Sequence[Name]]) -> Document:
-    """Join the document's singletons, which `names` name in order, into chains.
-
-    Names of the same words are one mention, so a link to either of them counts.
-    """
+    """Join singletons, which `names` name in order, into chains. Equal spans become one mention."""
     spans: Mapping[Name, Span] = {name: span for name, (span,) in zip(names, document.clusters, strict=True)}
     chains = linked_groups(spans.values(), ([spans[name] for name in link] for link in links))
     return replace(document, clusters=tuple(map(tuple, chains)))
 
 
 def with_continuations(document: Document) -> Document:
-    """Join each chain that opens with another chain's mention to that chain.
-
-    Chains that only share a later mention stay apart: "they" may be in both Ann's and Bo's.
-    """
+    """Join each chain that opens with another's mention to it. Sharing a later mention is not enough."""
     chains = document.clusters
     holders: dict[Span, list[int]] = {}
     for number, chain in enumerate(chains):

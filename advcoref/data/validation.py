@@ -99,7 +99,7 @@ def _spans(document: Document) -> Iterator[tuple[str, int, int]]:
 
 
 def _without_repeats(document: Document, faults: Faults, line: int | None) -> Clusters:
-    """Each mention stays in the first chain that has it, as the reference scorer leaves a response."""
+    """Keep each mention only in the first chain that has it, as the reference scorer does."""
     first_seen: dict[Span, int] = {}
     kept: list[list[Span]] = [[] for _ in document.clusters]
     for chain, cluster in enumerate(document.clusters):

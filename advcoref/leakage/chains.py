@@ -82,7 +82,7 @@ def names_by_word(document: Document) -> dict[int, Entity]:
 
 
 def _needs_a_tree(mention: Span, names: dict[int, Entity]) -> bool:
-    """A mention that lies inside one name, or touches none, is settled whatever its head is."""
+    """Whether the head matters. It does not if the mention lies inside one name, or touches none."""
     return len({names.get(word) for word in range(mention.start, mention.end + 1)}) > 1
 
 

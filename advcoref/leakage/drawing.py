@@ -12,7 +12,7 @@ from .pools import NameSampler, NameType
 
 @dataclass(frozen=True)
 class ContextConstraints:
-    """What the words that stay ask of the words that change."""
+    """The names whose replacements must fit the article before them or the apostrophe after them."""
 
     after_article: set[str] = field(default_factory=set)  # `an Oslo firm` needs another vowel
     before_apostrophe: set[str] = field(default_factory=set)  # `Jones '` needs another s

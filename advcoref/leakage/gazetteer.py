@@ -48,12 +48,12 @@ class Gazetteer:
         return name in self._countries
 
     def core(self, name: Name) -> Name:
-        """`Orange County` is Orange, but `Mexico City` isn't Mexico."""
+        """The name less its last word, as for `Orange County`, unless a country is left: `Mexico City`."""
         is_designated = len(name) > 1 and name[-1] in DESIGNATORS
         return name[:-1] if is_designated and not self.is_country(name[:-1]) else name
 
     def category(self, name: Name) -> str | None:
-        """None for a country or an unknown name. A great city outranks a state, and a state a town."""
+        """City or level of division; None for a country. Of namesakes: a great city, a state, then a town."""
         core = self.core(name)
         known = self._populations.get(core)
         if not known or self.is_country(core) or all(word in NOT_A_PLACE_ALONE for word in core):

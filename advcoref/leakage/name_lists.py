@@ -13,7 +13,7 @@ import names
 
 from ..core.errors import AdvcorefError, DataError
 from ..core.files import file_hash
-from ..data.corpora.word_lists import first_names_file
+from ..data.corpora.word_lists import word_list_files
 from ..data.textfile import read_lines
 from ..text.languages.english import Gender
 from .orthography import fold
@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 
 ListVersion = Mapping[str, str]  # a list's name, with its hash or version
 
-# The Census runs `St. George` together.
+# Rules out `stgeorge`, as the Census writes St. George, and what cannot be pronounced.
 _SOUNDS_LIKE_A_NAME = re.compile(r"(?!st[^aeiouyr])(?=.*[aeiou])(?!.*[^aeiouy]{5})(?!.*(.)\1\1)[a-z]{3,12}")
 # The paper's list was gathered from Wikipedia with no check, and holds many English words.
 _ENGLISH_ENDING = re.compile(
@@ -70,7 +70,7 @@ class NameLists:
 
     @cached_property
     def _fit_first_names(self) -> list[str]:
-        """The Census's, and the others that end as many first names of their gender do."""
+        """The Census's first names, and the others whose ending is usual for their gender."""
         endings = Counter((name[-3:], share >= 0.5) for name, share in self.male_share.items())
 
         def is_typical(name: str) -> bool:
@@ -86,7 +86,7 @@ class NameLists:
 
 def load_name_lists() -> NameLists:
     try:
-        path = first_names_file()
+        (path,) = word_list_files("names/adv_coref")
     except AdvcorefError as error:
         log.warning("First names come from the 1990 US Census, not from the paper's list. %s", error)
         return _read_lists(None)

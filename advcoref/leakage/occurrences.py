@@ -80,7 +80,7 @@ class NameOccurrences:
                     self._reasons[chain.index] = reason
 
     def _full_names(self, chain: NamedChain, names: Sequence[PersonName]) -> Iterator[Person]:
-        """In `the judge , Ann Lee` the name heads nothing, but it completes the chain's lone `Lee`."""
+        """Full names inside the chain's mentions, as in `the judge , Ann Lee`, that complete a lone `Lee`."""
         if any(len(name.words) > 1 for name in names):
             return
         lone = {name.keys[0] for name in names}
@@ -114,7 +114,7 @@ class NameOccurrences:
         return name_words and name_words | {key(run[0]) for run in self._capitals(chain)}
 
     def _cover(self, span: Span, name_words: Collection[str] | None = None) -> None:
-        """Add the other occurrences, in a span, of a chain's `own` words or else of every renamed name."""
+        """Add the other occurrences, in a span, of `name_words`, or else of every renamed name."""
         for at in range(span.start, span.end + 1):
             if at in self._by_word or (name_words is not None and key(self._words[at]) not in name_words):
                 continue
@@ -128,7 +128,7 @@ class NameOccurrences:
                 self._add(occurrence)
 
     def _is_named_after_another(self, name: Entity) -> bool:
-        """`Oakland Bay Bridge` follows Oakland, but `New York` doesn't follow York."""
+        """Whether a place changes with a name inside it: `Oakland Bay Bridge` does, `New York` does not."""
         return name.type == PLACE and not self.place_map.is_listed(self.place_map.read(self._text(name)).full)
 
     def _add(self, occurrence: Occurrence) -> None:

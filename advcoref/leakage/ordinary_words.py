@@ -10,11 +10,7 @@ _OPENERS = frozenset("\"“‘'([:.!?—–")
 
 
 class OrdinaryWords:
-    """
-    Args:
-        common_words: those that the texts also write without a capital.
-        is_name: whether a folded word belongs to the name of one of the document's people.
-    """
+    """`common_words` also occur without a capital. `is_name` knows the document's people's names."""
 
     def __init__(self, document: Document, common_words: Container[str], is_name: Callable[[str], bool]):
         self._words, self._common_words, self._is_name = document.words, common_words, is_name
@@ -42,7 +38,7 @@ class OrdinaryWords:
         return before.lower() in (*english.DETERMINERS - {"that"}, "-") or after == "-"
 
     def is_date(self, at: int) -> bool:
-        """`in May` and `May 5`, but not `from May Stone`."""
+        """Whether the word is a month: `in May` and `May 5`, but not `from May Stone`."""
         before, after = self._neighbours(at)
         if key(self._words[at]) not in english.MONTHS or (after[:1].isupper() and self._is_name(key(after))):
             return False

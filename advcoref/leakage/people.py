@@ -111,7 +111,7 @@ class PersonMap:
         return first if has_first_name and is_nickname else None
 
     def _gender(self, first_name: str, bearers: Iterable[Person]) -> Gender:
-        """The paper's rule, in which a title stands in for a missing pronoun."""
+        """The gender by the bearers' pronouns, else by their titles, else by the list of first names."""
         signs: set[Gender] = set()
         for person in bearers:
             is_wife = any(name.title == "mrs" and first_name in name.keys[:-1] for name in person.names)

@@ -71,7 +71,7 @@ class NameReader:
 
 
 def _is_an_office(words: Sequence[str], positions: Sequence[int]) -> bool:
-    """`Dean for Education` and `Protector of Mexico`, but not `James Dean of Indiana`."""
+    """Whether the words name a post: `Dean for Education`, but not `James Dean of Indiana`."""
     last = positions[-1]
     following = words[last + 1 : last + 3]
     is_lone = len(positions) == 1 or key(words[last - 1]) in DEPUTIES

@@ -32,7 +32,7 @@ def part_of(word: str) -> PoolSplit:
 
 @dataclass(frozen=True)
 class NewNames:
-    """The listed names of one part in which no word is taken."""
+    """The pools of `--pool unseen`: the listed names of one part, less any that has a `taken` word."""
 
     lists: NameLists
     gazetteer: Gazetteer

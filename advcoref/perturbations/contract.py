@@ -55,17 +55,33 @@ class Perturbation:
     text_language: ClassVar[str | None] = None  # that of the text at hand, if it is known
 
     def for_text_in(self, language: str | None) -> Self:
-        """A copy whose `text_language` is `language`. It is no field, because it is no setting."""
+        """A copy whose `text_language` is `language`."""
         told = copy(self)
         object.__setattr__(told, "text_language", language)
         return told
 
     def edits(self, document: Document, random: Random) -> Iterable[Edit]:
-        """Edits by word, which must not overlap or remove a mention. They must depend on `random` alone."""
+        """Say what to change in one document.
+
+        Args:
+            document: the text, with its labels.
+            random: the only source of chance that may be used.
+
+        Returns:
+            Edits by word. They must not overlap or remove a mention.
+        """
         return ()
 
     def apply(self, documents: Sequence[Document], seed: int) -> list[Changed]:
-        """Override this to change something other than words, or to look at the whole corpus."""
+        """Change a corpus. Override this to change something other than words, or to see all documents.
+
+        Args:
+            documents: the texts, with their labels.
+            seed: the same seed must give the same result.
+
+        Returns:
+            The changed documents. Each original is in the `word_maps` of exactly one.
+        """
         return [
             Changed.edited(
                 number, document, effective(document, self.edits(document, self.random(document, seed)))
@@ -74,7 +90,7 @@ class Perturbation:
         ]
 
     def random(self, document: Document, seed: int) -> Random:
-        """A document's own draws, so that it changes alike in any company."""
+        """A generator for one document, so that its changes do not depend on the other documents."""
         return Random(f"{type(self).__name__} {seed} {document.doc_key}")
 
 
@@ -85,7 +101,15 @@ class RatedPerturbation(Perturbation):
     rate: Share = 1.0
 
     def candidates(self, document: Document, random: Random) -> Iterable[Edit]:
-        """Every edit that could be made."""
+        """Say what could be changed in one document.
+
+        Args:
+            document: the text, with its labels.
+            random: the only source of chance that may be used.
+
+        Returns:
+            Every edit that could be made. They must not overlap or remove a mention.
+        """
         return ()
 
     def edits(self, document: Document, random: Random) -> Iterable[Edit]:
@@ -99,7 +123,7 @@ def effective(document: Document, edits: Iterable[Edit]) -> list[Edit]:
 
 
 def grouped(edits: Iterable[Edit]) -> list[tuple[Edit, ...]]:
-    """The edits in the units that stand or fall together."""
+    """The edits in groups, each of which is made whole or not at all."""
     groups: dict[Hashable, list[Edit]] = {}
     for edit in edits:
         groups.setdefault(object() if edit.group is None else edit.group, []).append(edit)

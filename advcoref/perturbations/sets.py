@@ -83,7 +83,7 @@ def perturbation_names() -> list[str]:
 
 
 def parse_perturbation(spec: str, **flags: Any) -> PerturbationSet:
-    """Each flag that is not None goes to the members that have such a setting."""
+    """The perturbations of a spec. `flags` that are not None go to those with such a setting."""
     members = (
         (name, configure(PERTURBATIONS.find(name), name, settings, flags))
         for name, settings in split_spec(spec)

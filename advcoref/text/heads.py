@@ -62,10 +62,7 @@ class Tree:
 def find_heads(
     documents: Sequence[Document], language: str = "en", *, spans: Sequence[Iterable[Span]] | None = None
 ) -> tuple[list[Tree], str]:
-    """A tree for each document, and the name of where the trees came from.
-
-    Parsing is slow. Give each document's `spans` of interest, and only their sentences are parsed.
-    """
+    """A tree for each document, and the trees' source. Only the sentences that hold `spans` are parsed."""
     pipeline = load_pipeline(language)
     if pipeline is None:
         trees, source = find_heads_without_parser(documents, language)
@@ -89,8 +86,8 @@ def find_heads(
 
 
 def find_heads_without_parser(documents: Sequence[Document], language: str = "en") -> tuple[list[Tree], str]:
-    """As `find_heads`, at next to no cost."""
-    trees = [Tree(document.words, _own_parents(document), language) for document in documents]
+    """As `find_heads`, from the file's trees or the head rule alone, which is fast."""
+    trees = [Tree(document.words, _parents_in_file(document), language) for document in documents]
     sources = sorted(
         {FILE_TREES if tree.parents else HEAD_RULE for tree in trees if tree.words}, reverse=True
     )
@@ -109,7 +106,7 @@ def sentences_holding(document: Document, spans: Iterable[Span] | None) -> list[
     return [sentences[index] for index in sorted(touched)]
 
 
-def _own_parents(document: Document) -> dict[int, int | None]:
+def _parents_in_file(document: Document) -> dict[int, int | None]:
     return {
         word: None if syntax.head < 0 else syntax.head
         for word, syntax in enumerate(document.syntax or ())

@@ -25,7 +25,7 @@ def find_tags(document: Document, spans: Iterable[Span]) -> dict[int, str]:
 
 
 def _checked_tags(doc: Any) -> list[str]:
-    """The tagger is surer of the words after "her" than of "her" itself."""
+    """spaCy's tags, with those of "her" corrected by the words around it."""
     tags, forms = [token.tag_ for token in doc], ["", "", *(token.lower_ for token in doc), "", ""]
     for n in (n for n, token in enumerate(doc) if token.lower_ == "her"):
         earlier, before, _, after, later = forms[n : n + 5]
@@ -63,7 +63,7 @@ def guess_tags(sentence: Sequence[str]) -> list[str]:
 
 
 def first_word(sentence: Sequence[str]) -> int:
-    """The word whose capital says nothing: the first past any quotes and brackets."""
+    """The index of the first word past any quotes and brackets, which has a capital anyway."""
     return next((n for n, word in enumerate(sentence) if word[:1].isalnum()), 0)
 
 

@@ -7,7 +7,7 @@ from advcoref.core.errors import AdvcorefError
 from advcoref.data.corpora import catalogue
 from advcoref.data.corpora.download import is_intact
 from advcoref.data.corpora.entry import SHIPPED
-from advcoref.data.corpora.word_lists import first_names_file
+from advcoref.data.corpora.word_lists import WORD_LISTS
 from advcoref.data.corpus import fingerprint, open_corpus
 from advcoref.data.formats import read_documents, write_documents
 from advcoref.loader import load_corpus, to_documents
@@ -160,7 +160,8 @@ def test_the_loader_renames_gap():
 def test_the_pinned_checksums_are_those_of_the_real_files(corpora):
     for name, entry in catalogue.CORPORA.items():
         assert is_intact(entry.sources, corpora / entry.folder), name
-    assert first_names_file().is_relative_to(corpora)
+    for folder, source in WORD_LISTS.items():
+        assert is_intact([source], corpora / folder), folder
 
 
 @pytest.mark.parametrize(

@@ -149,7 +149,7 @@ def test_junk_in_the_list_of_first_names_is_never_drawn(tmp_path, monkeypatch):
     ]
     path = tmp_path / "first.txt"
     path.write_text("name score\n" + "".join(f"{name} 1.0\n" for name in sound + junk), encoding="utf-8")
-    monkeypatch.setattr("advcoref.leakage.name_lists.first_names_file", lambda: path)
+    monkeypatch.setattr("advcoref.leakage.name_lists.word_list_files", lambda name: [path])
     assert load_name_lists().first_names(0, male=True) == sorted(sound)
 
 

@@ -38,16 +38,12 @@ ANCOR = Entry(
     ancor_splits,
     (
         Source(
-            "LoicGrobol/decofre",
-            "2ac9024cc3346ee1b7df1b257d47820d31f903f7",
-            "datasets/ancor/",
+            "LoicGrobol/decofre/2ac9024cc3346ee1b7df1b257d47820d31f903f7/datasets/ancor/",
             lambda _: ["ancor.json"],
             "9488e35358586f51da128b2680305c5d1c25260f2d24a2c57012ba41a92c2420",
         ),
         Source(
-            "JyLIU-emma/MWE_coref",
-            "bfcc584ccf1734378b64635e32573a78d57a028a",
-            "1_corpus/ANCOR/",
+            "JyLIU-emma/MWE_coref/bfcc584ccf1734378b64635e32573a78d57a028a/1_corpus/ANCOR/",
             every_file(ancor_splits),
             "0a2d9ae5b703dd89e5bb548f70f6836cf0aef112a55eef712fad733bbeaae367",
         ),

@@ -33,9 +33,7 @@ COUNTER_GAP = Entry(
     lambda _: {"test": [FILE]},
     (
         Source(
-            "x-zb/Counter-GAP",
-            "814755d15b64381a6be019f1a24200f519d551ff",
-            "",
+            "x-zb/Counter-GAP/814755d15b64381a6be019f1a24200f519d551ff/",
             lambda _: [FILE],
             "c178c49da1453cbcb7966297ce19c10b5bed62803bf8aa0a2c358438486b124b",
         ),

@@ -1,4 +1,4 @@
-"""Downloads that are pinned to a commit, checked against a checksum, and whole or absent."""
+"""Downloads that are pinned to a commit, checked against a checksum, and never left half written."""
 
 import hashlib
 import logging
@@ -28,9 +28,7 @@ class Unreachable(AdvcorefError):
 class Source:
     """Some files of a GitHub repository, under one checksum."""
 
-    repo: str
-    commit: str
-    folder: str  # within the repository: empty, or ending in a slash
+    path: str  # owner/repository/commit/, and then any folder, with its closing slash
     files: Callable[[Path], Sequence[str]]  # may read an index that an earlier source has put in the folder
     sha256: str
 
@@ -83,9 +81,9 @@ def _host() -> str:
 def _fetch_source(source: Source, host: str, staging: Path) -> None:
     names = source.files(staging)
     missing = [name for name in names if not (staging / name).exists()]
-    base = f"{host}/{source.repo}/{source.commit}/{source.folder}"
+    base = f"{host}/{source.path}"
     if missing:
-        log.info("Downloading %d file%s of %s", len(missing), "s" * (len(missing) > 1), source.repo)
+        log.info("Downloading %d file(s) of %s", len(missing), "/".join(source.path.split("/")[:2]))
         with ThreadPoolExecutor(CONNECTIONS) as pool:
             # A failure cancels the files that have not begun.
             list(pool.map(lambda name: _fetch_file(base + quote(name), staging / name), missing))

@@ -23,6 +23,8 @@ Reader = Callable[[Sequence[Path], Faults], list[Any]]  # gives documents, or ro
 
 @dataclass(frozen=True)
 class Entry:
+    """A named corpus: its description, its files and how they are read."""
+
     summary: str
     licence: str
     credit: str

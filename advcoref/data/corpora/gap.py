@@ -15,9 +15,7 @@ GAP = Entry(
     lambda _: GAP_SPLITS,
     (
         Source(
-            "google-research-datasets/gap-coreference",
-            "83135f26025cdd705c04f77e940d0c9201116b80",
-            "",
+            "google-research-datasets/gap-coreference/83135f26025cdd705c04f77e940d0c9201116b80/",
             every_file(lambda _: GAP_SPLITS),
             "569caabf31c57ec197ab9f14f7031d1fe35d04ea4d17741e338e08b1009069a6",
         ),

@@ -33,9 +33,7 @@ GICOREF = Entry(
     lambda _: {"test": [FILE]},
     (
         Source(
-            "TristaCao/into_inclusivecoref",
-            "1121bef66c84f28caca0e171caa47873c92a7005",
-            "",
+            "TristaCao/into_inclusivecoref/1121bef66c84f28caca0e171caa47873c92a7005/",
             lambda _: [FILE],
             "2c5e37f67d8928f6303efc9215bfb36cad40d1d2e756058463a7f8849b49ead8",
         ),

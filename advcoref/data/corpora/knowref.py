@@ -62,9 +62,7 @@ KNOWREF = Entry(
     lambda _: {"test": [FILE]},
     (
         Source(
-            "aemami1/KnowRef",
-            "4446bacfcb4ad0ba972df87dbc8f02baeb0da919",
-            "",
+            "aemami1/KnowRef/4446bacfcb4ad0ba972df87dbc8f02baeb0da919/",
             lambda _: [FILE],
             "64766d01d1f6fb33a1482557ef05a5f333a37661aaa5a970cac29dde66d588d2",
         ),

@@ -34,10 +34,7 @@ class UnclearLanguage(DataError):
 
 
 def identify_language(files: Sequence[Path], place: Path) -> str:
-    """The ISO code of the text in `files`, which lie at `place`. Raises `UnclearLanguage` in doubt.
-
-    Text that shows no language, and files that cannot be read, count as English.
-    """
+    """The ISO code of the text in `files`, or `en` if none shows. Raises `UnclearLanguage` in doubt."""
     words = _sample_words(files)
     count = min(max(len(words) // PASSAGE_WORDS, 1), PASSAGES)
     passages = [words[len(words) * n // count :][:PASSAGE_WORDS] for n in range(count)]
@@ -57,7 +54,7 @@ def identify_language(files: Sequence[Path], place: Path) -> str:
 
 
 def _sample_words(files: Sequence[Path]) -> list[str]:
-    """The words of a few files from all over the list. Faults wait for the real reading."""
+    """The words of a few files from all over the list. Their faults are ignored here."""
     spread = [files[len(files) * n // PASSAGES] for n in range(PASSAGES)]
     words: list[str] = []
     for file in dict.fromkeys(spread):

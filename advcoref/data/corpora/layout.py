@@ -33,15 +33,12 @@ RAW_RELEASE_ADVICE = (
 
 
 def find_splits(path: Path, language: str | None = None) -> tuple[dict[str, list[Path]], str]:
-    """Each split's files, and their language. Data that is not split comes under the key `all`.
-
-    The language is `language`, else what the files' names or format say, else what their text shows.
-    """
+    """Each split's files, under `all` if there are no splits, and the language, given or inferred."""
     parts, code = _find_parts(path, language)
     files = [file for part in parts.values() for file in part]
     if format_of(files[0]) == "tei":  # ANCOR's
         return parts, "fr"
-    # The training split is often far the largest, and the others show as much.
+    # The training split is often by far the largest, so the others are sampled.
     sample = [file for split, part in parts.items() if split != "train" for file in part]
     return parts, code or _language_in_names(files) or identify_language(sample, path)
 
@@ -81,7 +78,7 @@ def _language_in_names(files: Sequence[Path]) -> str | None:
 
 
 def _one_language(files: Sequence[Path], code: str | None, folder: Path) -> tuple[list[Path], str | None]:
-    """e2e-coref leaves each split in several languages and forms. This takes one, best of whole words."""
+    """Of e2e-coref's files for each split, take those of one language, preferring whole words."""
     named = {file: match for file in files if (match := BY_E2E_COREF.fullmatch(file.name))}
     if not named:
         return list(files), code

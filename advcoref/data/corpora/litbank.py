@@ -84,16 +84,12 @@ LITBANK = Entry(
     litbank_splits,
     (
         Source(
-            "dbamman/lrec2020-coref",
-            "e30de53743d36d1ea2c9e7292c69477fa332713c",
-            "data/",
+            "dbamman/lrec2020-coref/e30de53743d36d1ea2c9e7292c69477fa332713c/data/",
             lambda _: _FOLD_LISTS,
             "7f6d68b9031dde83abedb24e46b9a2fc02acf4e40db611e6009bbac9fb6507bc",
         ),
         Source(
-            "dbamman/litbank",
-            "3e50db0ffc033d7ccbb94f4d88f6b99210328ed8",
-            "",
+            "dbamman/litbank/3e50db0ffc033d7ccbb94f4d88f6b99210328ed8/",
             every_file(litbank_splits, litbank_types),
             "db4b6732493b6bc0dce03769a563f199dff802dafd1281848793b8af9e4598f4",
         ),

@@ -41,7 +41,7 @@ def ontogum_types(chains: str) -> str:
 
 
 def read_ontogum(paths: Sequence[Path], faults: Faults) -> list[Document]:
-    """OntoGUM's chains, with the types, names and markables of GUM's own annotation of the same words."""
+    """OntoGUM's chains, with the types, names and markables that GUM gives the same words."""
     documents = []
     for path in paths:
         typed_path = path.parents[3] / "dep" / path.name
@@ -58,7 +58,7 @@ def read_ontogum(paths: Sequence[Path], faults: Faults) -> list[Document]:
     return documents
 
 
-_GUM = ("amir-zeldes/gum", "72ce5ac14978a324c2fd18d49484e65292cbe316", "")
+_GUM = "amir-zeldes/gum/72ce5ac14978a324c2fd18d49484e65292cbe316/"
 
 
 ONTOGUM = Entry(
@@ -69,12 +69,12 @@ ONTOGUM = Entry(
     ontogum_splits,
     (
         Source(
-            *_GUM,
+            _GUM,
             lambda _: ["splits.md"],
             "ad53909232ece4b7f9551a8a6710934ca7ee6965b5d97c62d46638921e025923",
         ),
         Source(
-            *_GUM,
+            _GUM,
             every_file(ontogum_splits, ontogum_types),
             "41e7a84ae860e9aea519e68a7ec3636ccb5cf0dac6f0a11a4a8deb1f3a00b758",
         ),

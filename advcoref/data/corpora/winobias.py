@@ -36,9 +36,7 @@ WINOBIAS = Entry(
     winobias_splits,
     (
         Source(
-            "uclanlp/corefBias",
-            "0bce984dd081bbc10b0622f326727a024c607895",
-            "WinoBias/wino/",
+            "uclanlp/corefBias/0bce984dd081bbc10b0622f326727a024c607895/WinoBias/wino/",
             every_file(winobias_splits),
             "041a0aec4f3dc6a603c95ca88647f22b841568095db5b30099419c094a922286",
         ),

@@ -62,9 +62,7 @@ WINOGENDER = Entry(
     lambda _: {"test": [SENTENCES]},
     (
         Source(
-            "rudinger/winogender-schemas",
-            "1c7f8b481ad8a234b41e9f76a424d6e856e13f7f",
-            "",
+            "rudinger/winogender-schemas/1c7f8b481ad8a234b41e9f76a424d6e856e13f7f/",
             lambda _: [SENTENCES, STATISTICS],
             "9a83736cd13a979fe29c2e17aa22d612ee281ade9164f48f8d4cb2e0584a5047",
         ),

@@ -6,7 +6,7 @@ from pathlib import Path
 from xml.etree.ElementTree import Element
 
 from ...core.document import Clusters, Document, MentionLabel, Span, TypedLink, sort_clusters
-from ..faults import Faults, quoted, reporting
+from ..faults import Faults, quoted
 from ..textfile import bare_name, read_text
 from .tei import TEI, XML_ID, Tei, attribute, feature_values, references
 
@@ -16,14 +16,8 @@ LABELS = ("type", "GENRE", "NB", "EN", "NEW", "DEF", "GEN_REF", "GP")
 WORDS = (f"{TEI}w", f"{TEI}pc")
 
 
-def read_ancor(path: Path, faults: Faults | None = None) -> Document:
-    """One recording, with a sentence for each speech turn. Expletives and bridging links are left out.
-
-    Give `faults` to gather the repairs of many files into one notice.
-    """
-    if faults is None:
-        with reporting(path) as faults:
-            return read_ancor(path, faults)
+def read_ancor(path: Path, faults: Faults) -> Document:
+    """One recording, with a sentence for each speech turn. Expletives and bridging links are left out."""
     tei = Tei(read_text(path, faults), faults)
     turns, speakers, positions = _transcript(tei)
     annotation = _Annotation(tei, positions)

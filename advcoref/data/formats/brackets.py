@@ -35,7 +35,7 @@ class Brackets:
 
 
 def without_crossing(document: Document, faults: Faults) -> Clusters:
-    """Two mentions of one chain that cross would be read back as two others, so the later goes."""
+    """Drop each mention that crosses an earlier one of its chain, since brackets cannot show that."""
     kept = []
     for cluster in document.clusters:
         lost = set(crossing(cluster))

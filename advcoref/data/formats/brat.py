@@ -83,20 +83,20 @@ def _litbank_chains(types: Mapping[str, str]) -> list[list[str]]:
 
 
 def _pieces(offsets: str, quote: str | None, line: int) -> list[Marked]:
-    """The quote has one space between its pieces."""
+    """A mention's pieces, each with its share of the quoted text, in which a space separates them."""
     bounds = [tuple(map(int, piece.split())) for piece in offsets.split(";")]
     if len(bounds) == 1:
         return [Marked(bounds[0][0], bounds[0][1], line, quote)]
     pieces, at = [], 0
     for start, end in bounds:
-        fits = quote is not None and quote.isascii()  # or its pieces' lengths depend on how they were counted
+        fits = quote is not None and quote.isascii()  # else the pieces' lengths are uncertain
         pieces.append(Marked(start, end, line, quote[at : at + end - start] if quote and fits else None))
         at += end - start + 1
     return pieces
 
 
 def _whole(pieces: list[Marked], text: str, faults: Faults) -> Marked:
-    """brat cuts a mention at a line's end, which leaves no real gap."""
+    """Join a mention's pieces. A gap of white space, as at a line's end, needs no notice."""
     pieces = sorted(pieces, key=lambda piece: piece[:2])
     if any(text[first.end : second.start].strip() for first, second in pairwise(pieces)):
         faults.notice("a discontinuous mention now runs from its first word to its last.", pieces[0].line)
@@ -104,7 +104,7 @@ def _whole(pieces: list[Marked], text: str, faults: Faults) -> Marked:
 
 
 def render(document: Document) -> dict[str, str]:
-    """The contents of its two files, by their endings."""
+    """The contents of the document's two files, by their extensions."""
     text, lines, count = text_of(document).text, [], 0
     for chain in character_chains(document):
         for place, (start, end) in enumerate(chain):

@@ -65,7 +65,7 @@ def possible_predictions(records: Records) -> list[str]:
     def may_predict(name: str, values: list[Any]) -> bool:
         if name == GOLD or "gold" in name.lower():
             return False
-        # A system that found nothing leaves no shape to go by, so only the field's name can tell.
+        # If a system found nothing, its field is empty, and only the name shows what it is.
         hints = [bool(pattern.search(name)) for pattern in (NAMED_AS_CHAINS, NAMED_AS_OUTPUT)]
         is_empty = all(value in (None, "[]") or _is_empty_list(value) for value in values)
         has_lists = all(hints) and any(str(value).startswith(("[", "{")) for value in values)

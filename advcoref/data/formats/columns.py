@@ -35,7 +35,7 @@ class Block:
 
 
 def blocks(lines: Sequence[str], faults: Faults) -> Iterator[Block]:
-    """A file with no `#begin document` at all is one document."""
+    """Each document's rows. A file with no `#begin document` at all is one document."""
     headed = any(BOUNDARY.match(line.lstrip()) for line in lines if "#" in line)
     block = None if headed else Block(None, 1)
     sentence: list[list[str]] = []
@@ -66,7 +66,7 @@ def blocks(lines: Sequence[str], faults: Faults) -> Iterator[Block]:
 
 
 def cells(line: str) -> list[str]:
-    """Tabs part the cells if the line has them, so that a cell may be empty or hold a space."""
+    """Split a line at its tabs if it has any, so that a cell may be empty or hold a space."""
     if " " not in line:
         return line.split("\t") if line.strip("\t") else []
     first, tab, _ = line.strip().partition("\t")
@@ -149,7 +149,7 @@ def key_of(header: str) -> str | None:
 
 
 def _is_comment(row: list[str]) -> bool:
-    """A word may be `#` too, and where words come first only the rest of the row tells."""
+    """Whether a line that begins with `#` is a comment, and not a row whose word is `#`."""
     return len(row) < 2 or not MENTION_CELL.fullmatch(row[-1])
 
 

@@ -63,7 +63,7 @@ def parse(text: str, name: str, faults: Faults) -> Iterator[Located]:
 
 
 def _note_other_chains(rows: list[list[str]], word: int, faults: Faults, line: int) -> None:
-    """Chains are read from the last column alone, as by the reference scorer."""
+    """Note brackets in any column but the last, which alone is read, as by the reference scorer."""
     cells = {cell for row in rows for cell in row[word + 1 : -1]}
     if chains := {cell for cell in cells if cell.startswith("(") and MENTION_CELL.fullmatch(cell)}:
         column = next(
@@ -168,7 +168,7 @@ def _name_and_part(key: str) -> tuple[str, int | None]:
 
 
 def _usual_header(key: str) -> str:
-    """A key with no part gets a header with none, which the reference scorer takes and we read back as it."""
+    """The header for a key: `(name); part 002` for `name_2`, and `(name);` for `name`."""
     name, part = _name_and_part(key)
     return f"({name});" + ("" if part is None else f" part {part:03}")
 

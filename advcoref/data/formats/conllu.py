@@ -80,7 +80,7 @@ class _Draft:
             self.fields = value or None
 
     def take_last_comments(self) -> list[str]:
-        """Those that stand just before the next `newdoc` are the next document's."""
+        """Remove and return the comments just before a `newdoc`, which belong to the next document."""
         keep = len(self.lines)
         while keep and self.lines[keep - 1].startswith("#") and "newdoc" not in self.lines[keep - 1]:
             keep -= 1

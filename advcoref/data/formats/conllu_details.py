@@ -32,7 +32,7 @@ def with_details(document: Document) -> Document:
 
 
 def meta_comments(fields: Mapping[str, Any]) -> dict[str, str]:
-    """A line for each field that a comment can hold, which is a plain string, by the field's name."""
+    """A `# meta::` line for each field that is a plain string, by the field's name."""
     lines = {name: f"# meta::{name} = {value}" for name, value in fields.items() if name not in READ_META}
     return {
         name: line
@@ -51,7 +51,7 @@ def spacing_items(source: RawText, word: int, ends_sentence: bool) -> list[str]:
 
 
 def _raw_text(lines: Sequence[str]) -> RawText | None:
-    """None if nothing is said of spacing. Unless its row says otherwise, a sentence ends its line."""
+    """The text that MISC's spacing describes, if any. By default a sentence ends its line."""
     words: list[str] = []
     before: dict[int, str] = {}  # these three by word
     after: dict[int, str] = {}

@@ -37,7 +37,7 @@ def render(documents: Iterable[Document], faults: Faults) -> Iterator[str]:
 
 
 def _with_header(lines: Sequence[str], key: str | None, fields: str | None, is_new: bool) -> Iterator[str]:
-    """`key` is for a document that names none. `fields` are declared where they were, or if `is_new`."""
+    """Add `newdoc` with `key` if it is missing. Update `global.Entity`, or add it if `is_new`."""
     kinds = [comment[1] if line[:1] == "#" and (comment := COMMENT.fullmatch(line)) else "" for line in lines]
     declaration = [f"# global.Entity = {fields}"] * bool(fields)
     missing = declaration * (is_new and "global.Entity" not in kinds)

@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import cache, partial
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 from ...core.document import Document
 from ...core.errors import DataError
@@ -45,38 +46,24 @@ UA_ADVICE = (
 )
 
 
-def read_documents(
-    path: str | PathLike[str],
-    *,
-    repair: bool = True,
-    predicted: bool = False,
-    field: str | None = None,
-    language: str = "en",
-    identity: Sequence[str] = (),
-    whole: bool = False,
-) -> list[Document]:
-    """The documents of a file, or of every file under a folder.
+def read_documents(path: str | PathLike[str], **options: Any) -> list[Document]:
+    """Read a file, or every file under a folder. A fault raises an error that names its file and line.
 
     Args:
-        repair: False leaves repeated mentions, and chains in the file's order, as the reference scorer does.
-        predicted: read a system's output, whose chains in JSON Lines may be under `predicted_clusters`.
+        path: the file or folder. Its format is told by its content and its extension.
+        repair: False keeps repeated mentions and the file's order of chains, as the reference scorer does.
+        predicted: True reads a system's output, whose chains in JSON Lines may be under `predicted_clusters`.
         field: the field of JSON Lines that holds that output's chains, if it is another.
-        language: chooses the tokeniser, where a file has raw text.
+        language: the code that chooses the tokeniser for raw text, by default `en`.
         identity: the labels of the relations that make chains in an annotation tool's files, if they are
             not the usual ones. "" stands for a link with no label.
-        whole: also keep the fields that no command reads, so that `write_documents` writes them again.
+        whole: True also keeps the fields that no command reads, so that `write_documents` writes them again.
+
+    Returns:
+        The documents, in the order of their files.
     """
     with reporting() as faults:
-        return read_files(
-            document_files(Path(path)),
-            faults,
-            repair=repair,
-            predicted=predicted,
-            field=field,
-            language=language,
-            identity=identity,
-            whole=whole,
-        )
+        return read_files(document_files(Path(path)), faults, **options)
 
 
 def read_files(
@@ -111,7 +98,7 @@ def read_files(
                 documents.append(with_details(document) if whole else document)
             if before == (len(documents), len(faults.errors)):
                 faults.error("holds no documents.")
-    if len(faults.errors) == earlier:  # or the file that would settle a doubt may be unread
+    if len(faults.errors) == earlier:  # a file that failed might have made the labels' meaning clear
         relations.settle()
     return documents
 

@@ -33,7 +33,7 @@ REQUIRED = ("ID", "Text", "Pronoun", "Pronoun-offset", "A", "A-offset", "B", "B-
 COLUMNS = (*REQUIRED[:6], "A-coref", *REQUIRED[6:], "B-coref", "URL")
 GENDERS = by_word(masculine="he him his", feminine="she her hers")
 NEUTRAL = "neutral"
-GENDER = "Gender"  # a column of our own, which is read only where the pronoun shows none
+GENDER = "Gender"  # not one of GAP's columns. It is read only where the pronoun shows no gender
 SPANS = ("Pronoun", "A", "B")
 # Three cells, parted by spaces or by at most one tab.
 SPACED_ANSWER = re.compile(
@@ -160,7 +160,7 @@ def _examples(text: str, faults: Faults, quotes: bool) -> Iterator[GapExample]:
 
 
 def _as_meant(cells: list[str], header: list[str], delimiter: str) -> list[str]:
-    """An apostrophe before a formula is ours in CSV and the text's in TSV, unless offsets say otherwise."""
+    """Remove the apostrophes that guard formulas in CSV, but not in TSV, unless the offsets disagree."""
     bare = list(map(without_apostrophe, cells))
     if bare == cells:
         return cells
@@ -193,20 +193,8 @@ def _example(cells: Mapping[str, str], faults: Faults, line: int) -> GapExample 
         )
     if len(faults.errors) > before:
         return None
-    return GapExample(
-        row["ID"],
-        text,
-        row["Pronoun"],
-        pronoun,
-        row["A"],
-        a,
-        a_coref,
-        row["B"],
-        b,
-        b_coref,
-        row["URL"],
-        stated,
-    )
+    candidates = (row["A"], a, a_coref, row["B"], b, b_coref)
+    return GapExample(row["ID"], text, row["Pronoun"], pronoun, *candidates, row["URL"], stated)
 
 
 def _fits(row: Mapping[str, str], text: str) -> bool:
@@ -235,10 +223,7 @@ def _label(cell: str, name: str, faults: Faults, line: int) -> bool | None:
 
 
 def read_gap_answers(path: str | PathLike[str], columns: str | None = None) -> dict[str, Answer]:
-    """A system's rows of ID, A and B, or any table with the columns ID, A-coref and B-coref.
-
-    `columns` names two others that hold the answers, as in `A_pred,B_pred`.
-    """
+    """Rows of ID, A and B, or a table with ID and two `columns`, by default A-coref and B-coref."""
     answers: dict[str, Answer] = {}
     with reporting(Path(path)) as faults:
         for line, (key, a, b) in _answer_rows(read_text(Path(path), faults), faults, columns):

@@ -56,7 +56,7 @@ def _is_description(file: Path) -> bool:
 
 
 def _chosen(documents: Sequence[Sequence[Path]]) -> list[Path]:
-    """The curated copy, or else the largest, since whoever only opened a document has a copy too."""
+    """Each document's curated copy, or else its largest, since merely opening one makes a copy."""
     chosen, unopened, disputed = [], [], []
     for copies in documents:
         curated = [file for file in copies if file.absolute().parents[1].name == "curation"]

@@ -13,14 +13,13 @@ from ..faults import Faults, quoted
 from ..relations import Relations
 from ..validation import Located, as_index, default_key, genre_of, known
 from . import label_studio, ontonotes_rows, preco
-from .cluster_fields import key_field, response_field
+from .cluster_fields import NAMED_AS_CHAINS, key_field, response_field
 from .other_fields import READ_FIELDS, WORD_OFFSETS, other_fields
 from .text_records import read_text_record
 
 FORMAT_VERSION = 1  # what a record without `format_version` is
 KEY_NAMES = ("doc_key", "doc_id", "document_id", "id")
 WORDS_NAMES = ("sentences", "tokens", "words")
-CHAINS_BY_ANOTHER_NAME = re.compile("cluster|chain|coref", re.IGNORECASE)
 BETWEEN_RECORDS = re.compile(r"[\s,\[\]]*")
 SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 
@@ -57,7 +56,9 @@ def parse(
             number = f"It is task {quoted(record.get('id', position + 1))}."
             faults.notice("left out a task that was skipped or never annotated.", line, number)
             continue
-        if is_of_words and "text" in record and not has_words(record):  # its spans could count either
+        if (
+            is_of_words and "text" in record and not has_words(record)
+        ):  # spans could count words or characters
             faults.error(
                 "this object has `text` and no `sentences`, unlike others. Give all in one form.", line
             )
@@ -120,10 +121,7 @@ def read_record(
     language: str,
     relations: Relations | None = None,
 ) -> list[Document]:
-    """One JSON object, in whichever tool's form. `default` is its key if it has none.
-
-    `relations` judges a task's links. A caller that wants only the words may leave it out.
-    """
+    """One JSON object, in whichever tool's form. `default` is its key if it has none."""
     if label_studio.is_task(record):
         return [
             label_studio.read_task(record, default, line, faults, language, relations or Relations(Faults()))
@@ -155,7 +153,7 @@ def _with_other_fields(document: Document, record: dict[str, Any], field: str) -
 
 
 def _raw_text(record: dict[str, Any], words: Sequence[str]) -> RawText | None:
-    """None also where a script has changed the words and left the text behind."""
+    """The record's text and offsets, or None if they are missing or no longer match its words."""
     text, offsets = record.get("text"), as_index(record.get(WORD_OFFSETS))
     if not (isinstance(text, str) and isinstance(offsets, list) and len(offsets) == len(words)):
         return None
@@ -183,7 +181,7 @@ def has_words(record: dict[str, Any]) -> bool:
 
 
 def _names(record: dict[str, Any]) -> Any:
-    """e2e-coref calls them `ner`, and some of its forks have a list for each sentence."""
+    """The record's names. e2e-coref calls them `ner`, and some of its forks have a list for each sentence."""
     names = record.get("ner")
     if record.get("entities") is not None or not isinstance(names, list):
         return record.get("entities")
@@ -243,7 +241,7 @@ def _sentences(record: dict[str, Any]) -> tuple[tuple[str, ...], ...]:
 
 
 def _refuse_other_field(record: dict[str, Any], field: str) -> None:
-    others = [*filter(CHAINS_BY_ANOTHER_NAME.search, record)]
+    others = [*filter(NAMED_AS_CHAINS.search, record)]
     if not has_words(record) and record.get("relations"):  # as doccano and Prodigy export them
         others.append("relations")
     if field not in record and (other := next(iter(others), None)):
@@ -300,10 +298,7 @@ def _label(value: Any, name: str) -> str:
 
 
 def to_record(document: Document) -> dict[str, Any]:
-    """The document as JSON values. Optional fields that it lacks are left out.
-
-    Data hashes are made from this, so what changes no score, such as the raw text, is added by `render`.
-    """
+    """The document as JSON values. Data hashes are made from this, so it lacks the raw text."""
     record: dict[str, Any] = {"doc_key": document.doc_key}
     if document.genre is not None or genre_of(document.doc_key):
         record["genre"] = document.genre

@@ -38,10 +38,7 @@ def is_json_min(record: Mapping[str, Any]) -> bool:
 
 
 def unlabelled_tasks(records: Sequence[Mapping[str, Any]]) -> set[int]:
-    """The positions of the tasks that are no labelled data.
-
-    A prediction stands in for an annotation only in a file that nobody has worked on, such as one we wrote.
-    """
+    """The tasks to leave out. Predictions count as labels only in a file that has no annotations."""
     tasks = {position: record for position, record in enumerate(records) if is_task(record)}
     if any(map(_annotations, tasks.values())):
         return {position for position, task in tasks.items() if not _submitted(task)}
@@ -80,7 +77,7 @@ def _annotations(task: Mapping[str, Any]) -> list[Any]:
 
 
 def _submitted(task: Mapping[str, Any]) -> list[Any]:
-    """Skipping a task leaves a cancelled annotation. What is no annotation at all stays, to be refused."""
+    """The task's annotations, less those that were cancelled or skipped."""
     return [
         annotation
         for annotation in _annotations(task)
@@ -91,7 +88,7 @@ def _submitted(task: Mapping[str, Any]) -> list[Any]:
 
 
 def _predictions(task: Mapping[str, Any]) -> list[dict[str, Any]]:
-    """The usual export holds only their ids."""
+    """The task's predictions. The usual export holds only their ids, and so gives none."""
     given = task.get("predictions")
     return [entry for entry in given if isinstance(entry, dict)] if isinstance(given, list) else []
 
@@ -116,7 +113,7 @@ def _unread(task: Mapping[str, Any], result: Sequence[Mapping[str, Any]]) -> Ite
 
 
 def _text_name(data: Mapping[str, Any], targets: set[str | None]) -> str:
-    """The export does not hold the project's template, which says which field was shown."""
+    """The field of `data` that was labelled. The export does not say, so it is inferred."""
     strings = [name for name, value in data.items() if isinstance(value, str) and name != "doc_key"]
     names = (
         [name for name in strings if name in targets]

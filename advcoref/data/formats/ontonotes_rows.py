@@ -12,24 +12,9 @@ from ..validation import as_index, genre_of, known
 from .conll import ESCAPES
 
 # The data set numbers its tags: O, and then B- and I- of each of these.
-NAME_TYPES = (
-    *(
-        "PERSON",
-        "NORP",
-        "FAC",
-        "ORG",
-        "GPE",
-        "LOC",
-        "PRODUCT",
-        "DATE",
-        "TIME",
-        "PERCENT",
-        "MONEY",
-        "QUANTITY",
-    ),
-    *("ORDINAL", "CARDINAL", "EVENT", "WORK_OF_ART", "LAW", "LANGUAGE"),
-)
-TAGS = dict(enumerate(["O", *(f"{place}-{kind}" for kind in NAME_TYPES for place in "BI")]))
+NAME_TYPES = """PERSON NORP FAC ORG GPE LOC PRODUCT DATE TIME PERCENT MONEY QUANTITY ORDINAL CARDINAL EVENT
+    WORK_OF_ART LAW LANGUAGE"""
+TAGS = dict(enumerate(["O", *(f"{place}-{kind}" for kind in NAME_TYPES.split() for place in "BI")]))
 
 
 def is_row(record: Mapping[str, Any]) -> bool:

@@ -9,7 +9,7 @@ READ_FIELDS = frozenset(
     {"doc_key", "sentences", "clusters", "genre", "speakers", "entities", "syntax", "turns"}
     | {"mention_labels", "links", "conll_header", "format_version"}
 )
-# Those, and the others that would be taken for indices of words beside `sentences`.
+# Those, and the other names that have a fixed meaning in a record with `sentences`.
 BY_WORD = READ_FIELDS | {"text", WORD_OFFSETS, "predicted_clusters", "ner", "mentions", "subtoken_map"}
 
 

@@ -114,7 +114,7 @@ def _rebuild_text(words: Sequence[Row], texts: dict[int, list[str]], faults: Fau
 
 
 def render(document: Document) -> dict[str, str]:
-    """The content of its file, by its ending."""
+    """The content of the document's file, by its extension."""
     text, offsets = text_of(document)
     units = list(accumulate((1 + (ord(character) > 0xFFFF) for character in text), initial=0))
     links: defaultdict[int, list[tuple[int, int]]] = defaultdict(list)

@@ -61,7 +61,7 @@ def read_annotations(
     relations: Relations,
     all_layers: Callable[[], Sequence[Layer]],
 ) -> Annotations:
-    """A file declares only the layers that it uses, so one with no links needs the other files' layers."""
+    """The mentions and links. A file with no links declares no such layer, so `all_layers` is asked."""
     linking = _coreference_layers(layers, relations)
     is_certain = any(layer.kind == "CH" or _is_for_identity(layer, relations) for layer in linking)
     in_project = linking if is_certain or not layers else _coreference_layers(all_layers(), relations)
@@ -93,14 +93,14 @@ def unescaped_value(cell: str) -> str:
 
 
 def _coreference_layers(layers: Sequence[Layer], relations: Relations) -> list[Layer]:
-    """Those that the user names; or the chain layers; or relation layers, best those named for it."""
+    """The layers that the user names, else chain layers, else relation layers, preferring coreference's."""
     chains, linking = [layer for layer in layers if layer.kind == "CH"], [*filter(_is_relation_layer, layers)]
     named = [layer for layer in linking if relations.is_named(layer.short_name)]
     return named or chains or [layer for layer in linking if _is_for_identity(layer, relations)] or linking
 
 
 def _is_relation_layer(layer: Layer) -> bool:
-    """A dependency tree is none, though its `appos` would pass for identity."""
+    """A dependency tree does not count, or its `appos` would be taken for identity."""
     return layer.kind == "RL" and layer.short_name != "Dependency"
 
 
@@ -109,7 +109,7 @@ def _is_for_identity(layer: Layer, relations: Relations) -> bool:
 
 
 def _is_identity(layer: Layer, values: Sequence[str], line: int, relations: Relations) -> bool:
-    """The layer's name is a label too, where it decides the matter or the link has no other."""
+    """Judge a link by its labels, and by its layer's name if that rules identity out or it has none."""
     labels, name = [unescaped_value(value) for value in values if value not in NO_LABELS], layer.short_name
     presumed = layer.kind == "CH" or _is_for_identity(layer, relations)
     if meaning_of(name) is Meaning.OTHER or (not labels and (relations.is_named(name) or not presumed)):
@@ -120,7 +120,7 @@ def _is_identity(layer: Layer, values: Sequence[str], line: int, relations: Rela
 def _chains(
     layer: Layer, rows: Sequence[Row], faults: Faults, relations: Relations
 ) -> Iterator[list[list[Row]]]:
-    """A mention's label is on its link to the next. The chain is cut where that is no identity."""
+    """The layer's chains, cut wherever a mention's link to the next is not labelled as identity."""
     chains: defaultdict[str, defaultdict[int, list[Row]]] = defaultdict(lambda: defaultdict(list))
     labels: dict[tuple[str, int], str] = {}
     for row in rows:
@@ -142,7 +142,7 @@ def _chains(
 
 
 def _spans(layer: Layer, rows: Sequence[Row]) -> dict[str, list[Row]]:
-    """A span that is alone on one row has no number, and goes by that row's id."""
+    """Each span's rows, by its number. A span alone on one row has none, and takes the row's id."""
     spans: defaultdict[str, list[Row]] = defaultdict(list)
     for row in rows:
         values = (value for cell in layer.cells(row) for value in STACKED.findall(cell))

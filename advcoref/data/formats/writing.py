@@ -35,10 +35,7 @@ UNWRITABLE_CELL = re.compile(r"\A(?: |\Z)| \Z|[\t\r\n\0]")
 
 
 def check_writable(path: Path, documents: int | None = None) -> str:
-    """The format that `path` would be written in. Call this before long work, to refuse a bad name early.
-
-    Unless the number of `documents` is given, there may be several.
-    """
+    """The format that `path` names. Raises unless it can hold so many `documents`; None is several."""
     suffix = path.suffix.lower()
     name = FOLDERS.get(suffix) or SINGLE_FILES.get(suffix) or format_of(path)
     if path.name.lower().endswith((".ls.json", ".label-studio.json")):
@@ -79,7 +76,7 @@ def write_documents(documents: Iterable[Document], path: str | PathLike[str]) ->
 
 
 def _write_folder(documents: Sequence[Document], name: str, folder: Path) -> None:
-    """Whole or not at all. Each file is named for its document's key."""
+    """Write a folder, whole or not at all, with each file named for its document's key."""
     scratch = folder.absolute().with_name(f".{uuid.uuid4().hex}{PARTIAL}")
     try:
         scratch.mkdir(parents=True)
@@ -97,7 +94,7 @@ def _write_folder(documents: Sequence[Document], name: str, folder: Path) -> Non
 
 
 def _without_blank_sentences(document: Document, faults: Faults) -> Document:
-    """PreCo parts its paragraphs with a sentence of one space, which no column can hold."""
+    """Drop the sentences of one space that PreCo puts between paragraphs, as no column can hold them."""
     sentences = zip(document.sentences, document.sentence_spans, strict=True)
     blanks = {span.start for words, span in sentences if words == (" ",)}
     if not blanks or any(start == end and start in blanks for start, end in document.mentions):

@@ -40,7 +40,7 @@ class SingularThey(RatedPerturbation):
 def _clear_of_plurals(
     document: Document, pronouns: Sequence[Pronoun], chains: dict[int, Cluster]
 ) -> list[Pronoun]:
-    """The pronouns of those people whom a reader could still follow as "they". A person's all go or stay."""
+    """The pronouns of those people whom a reader could still follow as "they". It is all or none."""
     labelled = [pronoun.position for pronoun in pronouns if pronoun.position in chains]
     people = defaultdict[Cluster, list[Pronoun]](list)
     for pronoun in pronouns:
@@ -53,11 +53,7 @@ def _clear_of_plurals(
 
 
 def _has_plural_rival(document: Document, pronouns: Sequence[Pronoun]) -> bool:
-    """Whether a plural could be taken for the antecedent of one of a person's pronouns.
-
-    A plural "they" could, in the pronoun's sentence or the one before. So could several people who are named
-    earlier in its sentence, since the person's last pronoun. For the first, the sentence before counts.
-    """
+    """Whether a nearby "they", or a plural noun since the last pronoun, could claim one of the pronouns."""
     starts, previous = [sentence.start for sentence in document.sentence_spans], None
     for pronoun in pronouns:
         start = starts[max(bisect_right(starts, pronoun.position) - 2, 0)]

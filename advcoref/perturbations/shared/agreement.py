@@ -10,10 +10,7 @@ _OBJECT_TAGS = ("DT", "PRP", "NN", "CD")
 
 
 def plural_verbs(pronoun: Pronoun, syntax: Sequence[Syntax] | None) -> dict[int, str]:
-    """By position: `is` in `Is she` and `she never is`, and both verbs of `she sings and dances`.
-
-    They are read off the document's `syntax` if that has Universal Dependencies, and else found by rule.
-    """
+    """The plural of each of the pronoun's verbs, by position: from the tree if there is one, or by rule."""
     if pronoun.form != SUBJECT:
         return {}
     sentence = _Sentence(pronoun)
@@ -139,7 +136,7 @@ class _Sentence:
         )
 
     def _is_inverted(self, auxiliary: int, following: int) -> bool:
-        """`Was she glad`, but not `The trouble was she left`."""
+        """Whether the auxiliary precedes its subject: `Was she glad`, but not `The trouble was she left`."""
         if self.word(auxiliary) not in (*english.PLURAL_VERBS, *english.POSSESSIVE_MARKS):
             return False
         before = self.word(auxiliary - 1)
@@ -150,7 +147,6 @@ class _Sentence:
 
 
 def _is_adverb(word: str, tag: str) -> bool:
-
     return tag.startswith("RB") or word in english.ADVERBS or word.endswith(("ly", "self"))
 
 

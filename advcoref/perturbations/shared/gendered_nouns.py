@@ -49,7 +49,7 @@ def _opens_a_person(document: Document) -> set[int]:
 
 
 def _is_a_person(word: str, tag: str, after: list[str]) -> bool:
-    """Not in `man the pumps`, `mother tongue` or `man-made`."""
+    """Whether the word names a person, as it does not in `man the pumps`, `mother tongue` or `man-made`."""
     following = next((other for other in after if other != "-"), "")
     return (tag.startswith("NN") or word.endswith("male")) and following not in english.AFTER_IDIOMATIC_NOUN
 

@@ -83,7 +83,7 @@ class People:
         return drawn
 
     def rename(self, drawn: Mapping[str, str]) -> list[Edit]:
-        """The words that become one new name are a group."""
+        """The edits that put in the `drawn` names. Those to one name are a group."""
         kept = {word: word for word in self.roles}
         edits = []
         for at in self.positions:

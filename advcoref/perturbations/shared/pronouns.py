@@ -9,7 +9,7 @@ from ...text.languages import english
 from .tagging import penn_tags
 
 OPPOSITE: dict[Any, Any] = {"female": "male", "male": "female"}
-SUBJECT, OBJECT, DETERMINER, POSSESSIVE, REFLEXIVE = range(5)  # places in an `english.Paradigm`
+SUBJECT, OBJECT, DETERMINER, POSSESSIVE = range(4)  # places in an `english.Paradigm`
 _GENDERS = {word: gender for gender, words in english.GENDERED_PRONOUNS.items() for word in words}
 
 
@@ -31,7 +31,7 @@ class Pronoun(NamedTuple):
         )
 
     def replaced(self, paradigm: english.Paradigm) -> Edit:
-        """All the pronouns of one gender change together."""
+        """The edit to the same form of `paradigm`. The edits for one gender are a group."""
         return Edit.replace(
             self.position, cased_like(self.words[self.position], paradigm[self.form]), group=self.gender
         )
@@ -61,7 +61,7 @@ def _is_name_like(word: str) -> bool:
 
 
 def _form(words: Sequence[str], tags: Sequence[str]) -> int:
-    """Of the first of `words`. The others are the two that follow it in its sentence."""
+    """The grammatical form of the first of `words`. The others are the two that follow it."""
     word, following, later = [*words, "", ""][:3]
     if word not in ("her", "his"):
         return english.PARADIGMS[_GENDERS[word]].index(word)

@@ -1,4 +1,4 @@
-"""The lists that perturbations draw from. Each is parted, so that training never meets a test's words."""
+"""The lists that perturbations draw from. Each is split in two, one part for training and one for tests."""
 
 import csv
 import json
@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Literal
 
-from ...data.corpora.word_lists import gendered_words_file, misspellings_file, names_by_country_files
+from ...data.corpora.word_lists import word_list_files
 from ...data.textfile import read_lines, read_text
 from ...leakage.name_lists import load_name_lists
 from ...leakage.orthography import fold, plural
@@ -35,7 +35,7 @@ name_lists = cache(load_name_lists)
 def misspellings(part: PoolSplit) -> dict[str, list[str]]:
     """The wrong forms of each word. A form that could be two words is left out."""
     found = defaultdict(list)
-    for line in read_lines(misspellings_file()):
+    for line in read_lines(word_list_files("misspellings")[0]):
         wrong, _, right = line.partition("->")
         if wrong.isalpha() and right.isalpha() and part_of(wrong.lower()) == part:
             found[right.lower()].append(wrong.lower())
@@ -46,7 +46,7 @@ def misspellings(part: PoolSplit) -> dict[str, list[str]]:
 def gendered_words() -> dict[str, str]:
     """Each noun's counterpart, for plurals too. It is empty for a word that changes only as a title."""
     found = dict(english.COUNTERPARTS)
-    for entry in json.loads(read_text(gendered_words_file())):
+    for entry in json.loads(read_text(word_list_files("gendered-words")[0])):
         for other in (choice for choices in entry.get("gender_map", {}).values() for choice in choices):
             word, counterpart = entry["word"], other["word"]
             is_noun = word not in english.PRONOUNS and other["parts_of_speech"] != "NNP"
@@ -65,7 +65,7 @@ def _plural(noun: str) -> str:
 
 @cache
 def names_by_origin(part: PoolSplit) -> dict[Origin, Pools]:
-    rows = [row for path in names_by_country_files() for row in csv.DictReader(read_lines(path))]
+    rows = [row for path in word_list_files("names-by-country") for row in csv.DictReader(read_lines(path))]
     pools: dict[Origin, Pools] = {}
     for origin, countries in COUNTRIES.items():
         found: dict[str, set[str]] = defaultdict(set)
@@ -82,7 +82,7 @@ def names_by_origin(part: PoolSplit) -> dict[Origin, Pools]:
 
 @cache
 def census_names(part: PoolSplit) -> Pools:
-    """The commonest first."""
+    """The Census's names in each role, the commonest first."""
     lists = name_lists()
     first_names = sorted(lists.census_first_names, key=lambda name: -lists.census_first_names[name])
     surnames = [

@@ -15,7 +15,7 @@ _LONGEST_PRONOUN = 5  # letters
 
 @dataclass(frozen=True)
 class WordNoise(RatedPerturbation):
-    """One letter turns she into the, and them into then. So no pronoun is damaged, and none is made."""
+    """Damages single words. It never damages or makes a pronoun, as that would falsify the labels."""
 
     family = "noise"
 
@@ -47,7 +47,7 @@ def _spared_words(document: Document, language: str | None) -> frozenset[str]:
 
 
 def _is_pronoun(tags: Syntax) -> bool:
-    """Universal Dependencies tags `su` and `этот` as determiners."""
+    """Possessives and demonstratives count too, though Universal Dependencies tags them as determiners."""
     features = tags.morphology or ""
     points = any(feature in features for feature in ("Poss=Yes", "PronType=Prs", "PronType=Dem"))
     return tags.upos == "PRON" or (tags.upos == "DET" and points)

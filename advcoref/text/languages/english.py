@@ -9,6 +9,10 @@ def word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
+def word_pairs(pairs: str) -> dict[str, str]:
+    return dict(pair.split(">") for pair in pairs.split())
+
+
 def by_word(**kinds: str) -> dict[str, str]:
     return {word: kind for kind, words in kinds.items() for word in words.split()}
 
@@ -217,34 +221,10 @@ NOT_A_PLACE_ALONE = word_set(
 
 KEYBOARD = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
 # Letters that a scanner takes for others.
-LOOK_ALIKES = {
-    "m": "rn",
-    "rn": "m",
-    "d": "cl",
-    "cl": "d",
-    "w": "vv",
-    "h": "b",
-    "b": "h",
-    "fi": "fl",
-    "in": "m",
-    "l": "1",
-    "i": "l",
-    "o": "0",
-    "e": "c",
-    "c": "e",
-    "u": "n",
-    "n": "u",
-    "t": "f",
-    "g": "q",
-    "s": "5",
-    "I": "l",
-    "O": "0",
-    "S": "5",
-    "B": "8",
-    "G": "C",
-    "D": "O",
-    "E": "F",
-}
+LOOK_ALIKES = word_pairs(
+    """m>rn rn>m d>cl cl>d w>vv h>b b>h fi>fl in>m l>1 i>l o>0 e>c c>e u>n n>u t>f g>q s>5
+    I>l O>0 S>5 B>8 G>C D>O E>F"""
+)
 OF_THINGS = word_set("it its they them their this that these those there")
 SPOKEN_MARKS = "%&#@"
 FILLERS = ("uh", "um", "er", "hmm")
@@ -306,20 +286,19 @@ ADVERBS = word_set(
     sometimes still then"""
 )
 SWAPPED_TITLES = {"mr": "ms", "mrs": "mr", "ms": "mr", "miss": "mr", "lord": "lady", "lady": "lord"}
-# The list of gendered words has these, which more often mean no woman and no man.
+# Words in the downloaded list of gendered words that usually show no gender.
 SELDOM_GENDERED = word_set(
     """bachelor batman brahman brownie canary chapman concubine count doughboy dragoman duenna flibbertigibbet
     guy jilt lackey malik mannequin matron nabob nanny oklahoman ottoman roman shaheed soprano tomboy undoer
     uxor"""
 )
 # What that list lacks, or gives an odd counterpart.
-_COUNTERPARTS = word_set(
+COUNTERPARTS = word_pairs(
     """auntie>uncle daddy>mommy duchess>duke duke>duchess goddess>god gran>grandpa grandma>grandpa
     grandmother>grandfather grandpa>grandma granny>grandpa hostess>host landlord>landlady maid>servant
     mama>papa mamma>papa mom>dad mommy>daddy monk>nun mum>dad papa>mama patriarch>matriarch prince>princess
     stepdaughter>stepson stepsister>stepbrother stepson>stepdaughter waitress>waiter"""
 )
-COUNTERPARTS = dict(pair.split(">") for pair in _COUNTERPARTS)
 NAMED_AFTER_TITLES = word_set(  # as in "Queen Creek"
     "academy award bay college creek cup hospital island islands lake park prize school university valley"
 )
@@ -335,7 +314,7 @@ SELDOM_NAMES = MONTHS | word_set(
     virginia will"""
 )
 BEFORE_PLACES = word_set("a an the in at san santa st st. saint fort lake mount new")
-_SHORT_FORMS = word_set(
+SHORT_FORMS = word_pairs(
     """abigail>abby abraham>abe albert>al alexander>alex alexandra>alex alfred>alf amanda>mandy andrew>andy
     angela>angie ann>annie anne>annie anthony>tony arthur>artie barbara>barb benjamin>ben bernard>bernie
     caroline>carrie catherine>cathy charles>charlie charlotte>lottie christine>chris christopher>chris
@@ -351,7 +330,6 @@ _SHORT_FORMS = word_set(
     theodore>ted thomas>tom timothy>tim victoria>vicky vincent>vince walter>walt william>bill
     zachary>zach"""
 )
-SHORT_FORMS = dict(pair.split(">") for pair in _SHORT_FORMS)
 # Each has no pronoun and no person, and names nothing twice.
 UNRELATED_SENTENCES = tuple(
     tuple(sentence.split())

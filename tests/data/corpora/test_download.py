@@ -19,7 +19,7 @@ from advcoref.data.corpus import open_corpus
 FILES = {"a.txt": b"first " * 1000, "sub/b c.txt": b"second"}
 LISTING = "".join(f"{hashlib.sha256(content).hexdigest()}  {name}\n" for name, content in FILES.items())
 SOURCE = Source(
-    "owner/repo", "c0ffee", "data/", lambda _: list(FILES), hashlib.sha256(LISTING.encode()).hexdigest()
+    "owner/repo/c0ffee/data/", lambda _: list(FILES), hashlib.sha256(LISTING.encode()).hexdigest()
 )
 
 
@@ -105,7 +105,7 @@ def test_two_processes_share_one_download(server, tmp_path):
     server.delay = 0.5
     script = (
         "import sys, pathlib; from advcoref.data.corpora.download import Source, fetch;"
-        f"source = Source('owner/repo', 'c0ffee', 'data/', lambda _: {list(FILES)}, {SOURCE.sha256!r});"
+        f"source = Source('owner/repo/c0ffee/data/', lambda _: {list(FILES)}, {SOURCE.sha256!r});"
         "fetch([source], pathlib.Path(sys.argv[1]))"
     )
     processes = [subprocess.Popen([sys.executable, "-c", script, tmp_path / "corpus"]) for _ in range(2)]

@@ -6,9 +6,8 @@ import pytest
 
 from advcoref.core.errors import DataError
 from advcoref.data.corpus import open_corpus
-from advcoref.data.faults import Faults
-from advcoref.data.formats import read_documents, write_documents
-from advcoref.data.formats.ancor import read_ancor
+from advcoref.data.faults import Faults, reporting
+from advcoref.data.formats import ancor, read_documents, write_documents
 
 SAMPLE = """<?xml version='1.0' encoding='UTF8'?>
 <tei:TEI xmlns:tei="http://www.tei-c.org/ns/1.0">
@@ -50,6 +49,11 @@ SAMPLE = """<?xml version='1.0' encoding='UTF8'?>
 </tei:annotation></tei:standOff>
 </tei:TEI>
 """
+
+
+def read_ancor(path):
+    with reporting(path) as faults:
+        return ancor.read_ancor(path, faults)
 
 
 @pytest.fixture
@@ -167,7 +171,7 @@ def test_deep_nesting_neither_recurses_nor_repeats_words(save):
 
 def test_the_real_dev_split(corpora):
     faults = Faults()
-    documents = [read_ancor(path, faults) for path in open_corpus("ancor").files("dev")]
+    documents = [ancor.read_ancor(path, faults) for path in open_corpus("ancor").files("dev")]
     assert not faults.errors
     assert (len(documents), sum(len(document.words) for document in documents)) == (53, 47_475)
     assert sum(len(document.mentions) for document in documents) == 11_865
