@@ -401,6 +401,7 @@ BEFORE_PREDICATES = word_set(
 PARTICIPLES = word_set("been better done eaten given gone had known seen spoken taken written")
 OBJECT_PRONOUNS = word_set("him her it them")
 BEFORE_CLAUSES = CLAUSE_OPENERS | word_set("and but so then")
+PLURAL_YOU = ("you all", "you both", "you folks", "you guys", "you people", "you two")
 FILLER_CLAUSES = ("you know ,", "i mean ,")
 # After these, the word is no pronoun.
 BEFORE_LOOKALIKES = {
