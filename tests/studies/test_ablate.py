@@ -266,10 +266,21 @@ def test_the_estimate_counts_the_passes_over_other_copies(ablate, steady_clock):
     assert worst - usual == pytest.approx(3 * (tied - usual))
 
 
-def test_the_estimate_counts_a_warm_start_as_a_frozen_run(ablate, steady_clock, tmp_path, monkeypatch):
+def test_the_estimate_counts_a_warm_start_as_a_frozen_run(
+    cli, tiny_encoder, steady_clock, tmp_path, monkeypatch
+):
+    shared = [
+        *tiny.flags(tiny_encoder),
+        "--epochs=2",
+        "--seeds=1",
+        "--renamings=1",
+        "--out",
+        tmp_path / "out",
+    ]
+
     def seconds(*flags):
         monkeypatch.setenv("ADVCOREF_CACHE", str(tmp_path / "cache" / flags[-1]))  # an empty one
-        return ablate("--max-steps=0", "--epochs=2", *flags, "--dry-run", "--json").json["seconds"]
+        return cli("ablate", *shared, *flags, "--dry-run", "--json").json["seconds"]
 
     cold, warm = (seconds("--tune=lora", f"--set=schedule.frozen_epochs={epochs}") for epochs in (0, 2))
     frozen = seconds("--seed=0")
