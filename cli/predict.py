@@ -1,14 +1,16 @@
 import logging
+import sqlite3
 import sys
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
+from itertools import chain, islice, tee
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 from advcoref.core.errors import AdvcorefError, DataError, printable
-from advcoref.core.heartbeat import Heartbeat
 from advcoref.core.tables import Table
 
 from .model_options import Device, Int8, Language, Model
@@ -16,13 +18,14 @@ from .output import Overwrite, console, print_json, say, show
 
 if TYPE_CHECKING:
     from advcoref.data.destination import Output
-    from advcoref.model.coref import CorefModel
-    from advcoref.prediction.input_files import Input, OnError
+    from advcoref.prediction.input_files import Input
     from advcoref.prediction.prediction import Prediction
+    from advcoref.prediction.record_streams import OnError
+    from advcoref.prediction.resolved import ResolvedText
 
 log = logging.getLogger("advcoref")
 
-TEXTS_AT_ONCE = 256
+PROGRESS_TEXTS = 10_000
 
 
 def command(
@@ -40,7 +43,18 @@ def command(
     int8: Int8 = False,
     device: Device = None,
     language: Language = None,
-    resolved: Annotated[bool, Option("--resolved", help="Replace pronouns by what they refer to.")] = False,
+    batch_size: Annotated[
+        int | None, Option(min=1, help="How many texts are read and run at once.  [default: 256]")
+    ] = None,
+    resolved: Annotated[
+        bool, Option("--resolved", help="Replace pronouns where the model is sure. The next four imply it.")
+    ] = False,
+    min_probability: Annotated[
+        float | None, Option(metavar="P", help="How sure it must be. Lower replaces more.  [default: 0.95]")
+    ] = None,
+    noun_phrases: Annotated[bool, Option("--noun-phrases", help='Also replace "the surgeon".')] = False,
+    first_person: Annotated[bool, Option("--first-person", help='Also replace "I", "we" and "you".')] = False,
+    brackets: Annotated[bool, Option("--brackets", help="Keep each word, and add [the name].")] = False,
     entities: Annotated[
         bool, Option("--entities", help="A row for each entity, with its best name.")
     ] = False,
@@ -50,7 +64,7 @@ def command(
     ] = None,
     overwrite: Overwrite = False,
     skip_errors: Annotated[
-        bool, Option("--skip-errors", help="Name a bad record or file, and carry on.")
+        bool, Option("--skip-errors", help="Exit with 0 even if bad records or files were skipped.")
     ] = False,
     as_json: Annotated[
         bool, Option("--json", help="Print a line of JSON for each document, with character offsets.")
@@ -64,47 +78,78 @@ def command(
       advcoref predict en-base story.txt --out story.html
     """
     from advcoref.model.placement import load_model
-    from advcoref.reports.predictions import write_predictions
+    from advcoref.prediction.choosing import Options
+    from advcoref.reports.predictions import PAGES, is_streamed, write_predictions
     from advcoref.text.tokens import checked_language
 
-    skipped: list[DataError] = []
+    options: dict[str, Any] = {
+        "noun_phrases": noun_phrases,
+        "first_person": first_person,
+        "brackets": brackets,
+    }
+    resolved = resolved or any(options.values()) or min_probability is not None
+    if min_probability is not None:
+        options["min_probability"] = min_probability
+    skipped = count = 0
 
     def on_error(error: DataError) -> None:
-        if not skip_errors:
-            raise error
+        nonlocal skipped
         log.warning("skipped %s", error)
-        skipped.append(error)
+        skipped += 1
 
-    # Loading is slow, so a mistyped file is refused first.
+    # Loading is slow, so a mistyped option or file is refused first.
+    Options(**options)
     for path in (path for path in files or () if str(path) != "-" and not path.exists()):
         raise DataError("cannot be read: there is no such file or folder.", path)
     if out:
-        _reserve(out, files or (), overwrite, keys=[""])
-    loaded, found, count = load_model(model, int8=int8, device=device, cache_features=False), [], 0
+        output = _reserve(out, files or (), overwrite, documents=1)
+    loaded = load_model(model, int8=int8, device=device, cache_features=False)
     loaded.config.language = checked_language(language) if language else loaded.config.language
-    inputs = list(_read(files or [Path("-")], loaded.config.language, on_error))
-    if out:
-        output = _reserve(out, files or (), overwrite, keys=[given.doc_key for given in inputs])
-    for given, prediction in _predictions(loaded, inputs, threshold, on_error):
-        count += 1
-        if out:
-            found.append((given, prediction))
-        if as_json:
-            print_json(_record(given, prediction, resolved, entities))
-        elif resolved or entities or not out:
-            _show(prediction, given.doc_key if len(inputs) > 1 else None, resolved, entities)
-    if skipped and not count:
-        raise AdvcorefError("Every input was skipped.")
-    if skipped:
-        log.warning("Skipped %s of the inputs, and read %s.", f"{len(skipped):,}", f"{count:,}")
+    if resolved and not loaded.config.calibration:
+        log.warning("%s was saved without a calibration, so its probabilities are raw.", model)
+    inputs: Iterable[Input] = _read(files or [Path("-")], loaded.config.language, on_error)
+    if out and out.suffix.lower() not in PAGES:
+        inputs = _with_distinct_keys(inputs, on_error)
+    if out and not is_streamed(out):
+        inputs = list(inputs)
+        output = _reserve(out, files or (), overwrite, documents=len(inputs))
+
+    def predictions() -> Iterator[tuple["Input", "Prediction"]]:
+        """Each is printed as it comes."""
+        nonlocal count
+        opening = list(islice(remaining := iter(inputs), 2))
+        records, to_predict = tee(chain(opening, remaining))
+        texts = (given.located for given in to_predict)
+        for given, prediction in zip(
+            records, loaded.predict(texts, threshold=threshold, batch_size=batch_size), strict=True
+        ):
+            resolution = prediction.resolved(**options) if resolved else None
+            if as_json:
+                print_json(_record(given, prediction, resolution, entities))
+            elif resolved or entities or not out:
+                _show(prediction, given.doc_key if len(opening) > 1 else None, resolution, entities)
+            sys.stdout.flush()
+            if not (count := count + 1) % PROGRESS_TEXTS:
+                log.info("Read %s texts.", f"{count:,}")
+            yield given, prediction
+        if skipped and not count:
+            raise AdvcorefError("Every input was skipped.")
+
     if out:
         with output.writing():
-            write_predictions(found, out, model)
+            write_predictions(predictions(), out, model)
         console(stderr=True).print(f"Wrote {count:,} document(s) to {out}.", soft_wrap=True)
+    else:
+        deque(predictions(), maxlen=0)
+    if skipped:
+        summary = f"Skipped {skipped:,} of the inputs, and read {count:,}."
+        if not skip_errors:
+            raise AdvcorefError(f"{summary} Mend them, or give --skip-errors to accept that.")
+        log.warning(summary)
 
 
-def _reserve(out: Path, files: Sequence[Path], overwrite: bool, keys: Sequence[str]) -> "Output":
-    """Refuse a name that cannot hold the documents of these `keys`, or that would change one of `files`."""
+def _reserve(out: Path, files: Sequence[Path], overwrite: bool, documents: int) -> "Output":
+    """Refuse a name that cannot hold so many documents, or that would change one of `files`."""
     from advcoref.data.destination import reserve, reserve_corpus
     from advcoref.reports.predictions import PAGES
 
@@ -113,10 +158,7 @@ def _reserve(out: Path, files: Sequence[Path], overwrite: bool, keys: Sequence[s
             raise AdvcorefError(f"--out {out} would change the input {path}. Choose another.")
     if out.suffix.lower() in PAGES:
         return reserve("predict", [out], overwrite=overwrite, inputs=files)
-    for key, count in Counter(keys).most_common(1):
-        if count > 1:
-            raise AdvcorefError(f"{count} inputs are named {key!r}, and one file's must differ. Rename them.")
-    return reserve_corpus("predict", out, overwrite=overwrite, documents=len(keys), inputs=files)
+    return reserve_corpus("predict", out, overwrite=overwrite, documents=documents, inputs=files)
 
 
 def _read(files: Sequence[Path], language: str, on_error: "OnError") -> Iterator["Input"]:
@@ -128,55 +170,47 @@ def _read(files: Sequence[Path], language: str, on_error: "OnError") -> Iterator
             continue
         if sys.stdin.isatty():
             console(stderr=True).print("Type or paste a text, and end it with Ctrl-D.")
-        yield from read_stdin(sys.stdin.buffer.read(), language, on_error)
+        yield from read_stdin(sys.stdin.buffer, language, on_error)
 
 
-def _predictions(
-    model: "CorefModel", inputs: Sequence["Input"], threshold: float | None, on_error: "OnError"
-) -> Iterator[tuple["Input", "Prediction"]]:
-    from advcoref.prediction.inputs import UnreadableText
-
-    heartbeat = Heartbeat("Texts")
-    for start in range(0, len(inputs), TEXTS_AT_ONCE):
-        heartbeat(start, len(inputs))
-        batch = list(inputs[start : start + TEXTS_AT_ONCE])
-        while batch:
-            try:
-                predictions = model.predict(
-                    [given.content for given in batch],
-                    speakers=[given.speakers for given in batch],
-                    mentions=[given.mentions for given in batch],
-                    threshold=threshold,
-                )
-            except UnreadableText as error:
-                given = batch.pop(error.position)
-                on_error(DataError(f"in {given.doc_key!r}: {error.__cause__}", given.file, given.line))
+def _with_distinct_keys(inputs: Iterable["Input"], on_error: "OnError") -> Iterator["Input"]:
+    with closing(sqlite3.connect("")) as seen:  # a temporary file, since a set would grow with the input
+        seen.execute("CREATE TABLE keys (key BLOB PRIMARY KEY)")
+        for given in inputs:
+            if seen.execute("INSERT OR IGNORE INTO keys VALUES (?)", [ascii(given.doc_key)]).rowcount:
+                yield given
             else:
-                yield from zip(batch, predictions, strict=True)
-                break
+                message = (
+                    f"2 inputs are named {given.doc_key!r}, and one file's must differ. Rename this one."
+                )
+                on_error(DataError(message, given.file, given.line))
 
 
-def _record(given: "Input", prediction: "Prediction", resolved: bool, entities: bool) -> dict[str, Any]:
-    record = {**given.others, "file": given.file, "doc_key": given.doc_key, **prediction.to_json()}
-    if resolved:
-        record["resolved_text"] = prediction.resolved_text()
+def _record(
+    given: "Input", prediction: "Prediction", resolution: "ResolvedText | None", entities: bool
+) -> dict[str, Any]:
+    record = {"file": given.file, **given.others, "doc_key": given.doc_key, **prediction.to_json()}
+    if resolution:
+        record |= {"resolved_text": resolution.text, "edits": [edit._asdict() for edit in resolution.edits]}
     if entities:
         record["entities"] = [entity._asdict() for entity in prediction.entities()]
     return record
 
 
-def _show(prediction: "Prediction", title: str | None, resolved: bool, entities: bool) -> None:
+def _show(
+    prediction: "Prediction", title: str | None, resolution: "ResolvedText | None", entities: bool
+) -> None:
     from advcoref.reports.terminal import draw_prediction
 
     if title:
         console().print(title, style="bold", soft_wrap=True)
-    if resolved:
-        text = prediction.resolved_text()
+    if resolution:
+        text = resolution.text
         print(printable(text) if sys.stdout.isatty() else text, end="" if text.endswith("\n") else "\n")
     if entities:
         rows = sorted(prediction.entities(), key=lambda entity: -entity.mentions)
         show([Table("", ("Entity", "Mentions", "Names", "Nouns", "Pronouns"), rows)])
-    if not (resolved or entities):
+    if not (resolution or entities):
         console().print(draw_prediction(prediction), soft_wrap=True, end="")
     if title:
         say()

@@ -4,7 +4,6 @@ Importing this module registers the task. A saved model's `modeling_advcoref.py`
 """
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
 from os import PathLike
 from typing import Any
 
@@ -16,7 +15,6 @@ from ..model.coref import CorefModel
 from ..model.storage import LOADING_OPTIONS, TASK
 
 OPTIONS = ("threshold", "speakers", "mentions")
-TEXTS_AT_ONCE = 64
 
 
 class CorefPipeline(Pipeline):
@@ -60,10 +58,9 @@ class CorefPipeline(Pipeline):
         postprocess_params: Any,
     ) -> Iterator[Any]:
         """In place of transformers' batching, which pads tensors, and has none to pad here."""
-        texts = iter(inputs)
-        size = None if isinstance(inputs, list) else max(batch_size, TEXTS_AT_ONCE)
-        while batch := list(islice(texts, size)):
-            yield from map(self.postprocess, self._forward({"text": batch}, **forward_params))
+        size = batch_size if batch_size > 1 else None  # 1 is transformers' default
+        texts = inputs if isinstance(inputs, list) else iter(inputs)
+        yield from map(self.postprocess, self.model.predict(texts, batch_size=size, **forward_params))
 
 
 PIPELINE_REGISTRY.register_pipeline(TASK, CorefPipeline, pt_model=CorefModel, type="text")

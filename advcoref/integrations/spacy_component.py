@@ -19,12 +19,14 @@ from ..core.document import Document, sort_clusters
 
 if TYPE_CHECKING:
     from ..model.coref import CorefModel
+    from ..prediction.resolved import ResolvedText
 
 DEFAULT_MODEL = "en-base"
 PREFIX = "coref_clusters_"  # as spaCy's own experimental resolver names its span groups
 CLUSTER_KEY = re.compile(rf"{PREFIX}\d+")
 # Marks a text's start in `user_data`. `Doc.from_docs` shifts keys of the form ("._.", name, start, end).
 TEXT_START = ("._.", "advcoref_text_start")
+CONFIDENCE = ("._.", "advcoref_confidence")  # likewise, a mention's two probabilities
 
 
 class ChainGroup(SpanGroup):
@@ -50,6 +52,8 @@ class CorefComponent:
         self.model, self.threshold = model, threshold
         if not Doc.has_extension("resolved_text"):
             Doc.set_extension("resolved_text", getter=resolved_text)
+        if not Span.has_extension("entity_probability"):
+            Span.set_extension("entity_probability", getter=entity_probability)
 
     def __reduce__(self) -> tuple[type["CorefComponent"], tuple["CorefModel", float | None]]:
         return type(self), (self.model, self.threshold)  # a new process needs the extension too
@@ -60,13 +64,17 @@ class CorefComponent:
     def pipe(self, docs: Iterable[Doc], *, batch_size: int = 64) -> Iterator[Doc]:
         for batch in minibatch(docs, batch_size):  # type: ignore[no-untyped-call]
             tokens = [[token for token in doc if not token.is_space] for doc in batch]
-            predictions = self.model.predict(map(_document, batch, tokens), threshold=self.threshold)
+            predictions = self.model.predict(list(map(_document, batch, tokens)), threshold=self.threshold)
             for doc, words, prediction in zip(batch, tokens, predictions, strict=True):
                 chains = [
                     [Span(doc, words[start].i, words[end].i + 1) for start, end in cluster]
                     for cluster in prediction.document.clusters
                 ]
                 _store(doc, chains)
+                for key in _marks(doc, CONFIDENCE):
+                    del doc.user_data[key]
+                for (start, end), confidence in prediction.confidences.items():
+                    doc.user_data[_confidence_key(words[start], words[end])] = tuple(confidence)
                 yield doc
 
 
@@ -80,7 +88,11 @@ def make_component(nlp: Language, name: str, model: str | None, threshold: float
 def separate_chains(doc: Doc) -> Doc:
     """Give each chain of a `Doc.from_docs` a span group of its own again, in place.
 
-    spaCy joins the groups that have one name, and offers no hook there.
+    Args:
+        doc: joined from documents that this component has read. spaCy merged their groups by name.
+
+    Returns:
+        The same `doc`.
     """
     _store(doc, _chains(doc))
     return doc
@@ -88,7 +100,7 @@ def separate_chains(doc: Doc) -> Doc:
 
 def _chains(doc: Doc) -> list[list[Span]]:
     """The span groups, each cut where one of the texts that `doc` was joined from begins."""
-    starts = sorted(key[2] for key in _text_marks(doc))
+    starts = sorted(key[2] for key in _marks(doc, TEXT_START))
     chains: dict[tuple[int, str], list[Span]] = {}
     for key in filter(CLUSTER_KEY.fullmatch, doc.spans):
         for span in doc.spans[key]:
@@ -102,20 +114,44 @@ def _store(doc: Doc, chains: list[list[Span]]) -> None:
         del doc.spans[key]
     for number, chain in enumerate(chains, 1):
         doc.spans[f"{PREFIX}{number}"] = ChainGroup(doc, name=f"{PREFIX}{number}", spans=chain)
-    for mark in _text_marks(doc):
+    for mark in _marks(doc, TEXT_START):
         del doc.user_data[mark]
     first_mark: Any = (*TEXT_START, 0, None)  # spaCy's annotations allow only strings as keys
     doc.user_data[first_mark] = True
 
 
-def _text_marks(doc: Doc) -> list[Any]:
+def _marks(doc: Doc, prefix: tuple[str, str]) -> list[Any]:
     keys: Iterable[object] = doc.user_data
-    return [key for key in keys if isinstance(key, tuple) and key[:2] == TEXT_START]
+    return [key for key in keys if isinstance(key, tuple) and key[:2] == prefix]
+
+
+def _confidence_key(first: Token, last: Token) -> Any:
+    return (*CONFIDENCE, first.idx, last.idx + len(last))
+
+
+def entity_probability(span: Span) -> float | None:
+    """The probability that a mention belongs to its entity. None for a span that is no mention."""
+    stored = span.doc.user_data.get(_confidence_key(span[0], span[-1])) if span else None
+    return float(stored[0]) if stored else None
 
 
 def resolved_text(doc: Doc) -> str:
-    """The text with each linked third-person pronoun replaced by what it refers to. English only."""
-    from ..prediction.resolved import replace_pronouns
+    return resolved(doc).text
+
+
+def resolved(doc: Doc, **options: Any) -> "ResolvedText":
+    """Replace pronouns by what they refer to, as `Prediction.resolved` does.
+
+    Args:
+        doc: has the span groups. A mention with no stored probability, such as your own, counts as sure.
+        options: those of `Prediction.resolved`.
+
+    Returns:
+        The new `text`, and the `edits` that made it.
+    """
+    from ..prediction.choosing import Chooser, Options
+    from ..prediction.confidence import Confidence
+    from ..prediction.resolved import resolve_text
 
     words = [token for token in doc if not token.is_space]
     places = [word.i for word in words]
@@ -124,9 +160,12 @@ def resolved_text(doc: Doc) -> str:
         for chain in _chains(doc)
     )
     document = replace(_document(doc, words), clusters=sort_clusters(spans))
-    return replace_pronouns(
-        doc.text, document, [(word.idx, word.idx + len(word)) for word in words], doc.lang_
-    )
+    confidences = {
+        span: Confidence(*doc.user_data.get(_confidence_key(words[span.start], words[span.end]), ()))
+        for span in document.mentions
+    }
+    offsets = [(word.idx, word.idx + len(word)) for word in words]
+    return resolve_text(Chooser(doc.text, document, offsets, confidences, doc.lang_), Options(**options))
 
 
 def _document(doc: Doc, words: list[Token]) -> Document:

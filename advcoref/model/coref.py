@@ -1,8 +1,9 @@
 """CorefModel: documents or text in, and clusters out."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Sized
 from functools import cache
+from itertools import repeat
 from typing import Any
 
 import torch
@@ -11,9 +12,20 @@ from ..core.document import Clusters, Document
 from ..core.edits import excerpt
 from ..core.errors import AdvcorefError
 from ..network.batch import Batch
-from ..prediction.inputs import Text, Words, checked_threshold, join_turns, read_inputs
+from ..prediction.batches import BATCH_SIZE, batches
+from ..prediction.confidence import read_calibration
+from ..prediction.inputs import (
+    LocatedText,
+    Text,
+    Words,
+    checked_threshold,
+    choose_source,
+    is_many,
+    locate,
+    locate_all,
+)
 from ..prediction.links import Link, chain_links
-from ..prediction.prediction import make_prediction
+from ..prediction.prediction import Decoding, Prediction, make_prediction
 from .feature_cache import FeatureCache, open_cache
 from .inference import Mentions, link_documents
 from .storage import StoredModel
@@ -37,34 +49,55 @@ class CorefModel(StoredModel):
         mentions: Sequence[Any] | None = None,
         threshold: float | None = None,
         turns: Sequence[Any] | None = None,
+        batch_size: int | None = None,
     ) -> Any:
-        """A `Prediction` for one text, or a list of them for a list of texts.
+        """Find the clusters of mentions in one text or in many.
 
         Args:
-            text: a string or a Document, or a list of those.
+            text: a string or a Document, or any iterable of those.
             words: in place of `text`, words that are already split: flat, or a list for each sentence.
             turns: in place of `text`, a dialogue: {"speaker": name, "text": text} or (name, text) for each.
             speakers: (start, end, name) by character for a string, and otherwise a name for each word.
             mentions: the only spans to link: (start, end) by character, or else (first word, last word).
                 One that links to nothing is a cluster by itself.
             threshold: how far a link must outscore "no antecedent". By default, the model's own.
+            batch_size: how many texts are read and run at once. By default 256, or all of a list.
+
+        Returns:
+            A `Prediction` for one text, and a list of them for a list. For an iterable that has no length,
+            such as a generator or a file, an iterator that reads only one batch ahead.
         """
-        threshold = self.config.link_threshold if threshold is None else checked_threshold(threshold)
-        if turns is not None:
-            if not (text is words is speakers is None):
-                raise AdvcorefError("Turns have their own text and speakers. Give no others beside them.")
-            text, speakers = join_turns(turns)
-        inputs, is_list = read_inputs(text, words, speakers, mentions, self.config.language)
-        links = self.link([text.document for text in inputs], [text.given for text in inputs])
-        singletons, language = self.config.singletons, self.config.language
-        predictions = [
-            make_prediction(text, text_links, threshold, singletons, language)
-            for text, text_links in zip(inputs, links, strict=True)
-        ]
-        return predictions if is_list else predictions[0]
+        if batch_size is not None and not (isinstance(batch_size, int) and batch_size > 0):
+            raise AdvcorefError(f"batch_size must be a whole number above 0, not {batch_size!r}.")
+        config = self.config
+        threshold = config.link_threshold if threshold is None else checked_threshold(threshold)
+        decoding = Decoding(
+            threshold, config.singletons, config.language, read_calibration(config.calibration)
+        )
+        source, speakers = choose_source(text, words, turns, speakers)
+        if not is_many(source):
+            return next(self._predict([[locate(source, config.language, speakers, mentions)]], decoding))
+        texts = locate_all(source, config.language, speakers, mentions)
+        if not isinstance(source, Sized):
+            return self._predict(batches(texts, batch_size or BATCH_SIZE), decoding)
+        located = list(texts)  # so that a bad text is refused before the long work
+        return list(self._predict(batches(located, batch_size) if batch_size else [located], decoding))
+
+    def _predict(self, groups: Iterable[list[LocatedText]], decoding: Decoding) -> Iterator[Prediction]:
+        for texts in groups:
+            links = self.link([text.document for text in texts], [text.given for text in texts])
+            yield from map(make_prediction, texts, links, repeat(decoding))
 
     def resolve(self, documents: Sequence[Document], threshold: float | None = None) -> list[Clusters]:
-        """Each document's clusters. A higher `threshold` trades recall for precision."""
+        """Predict clusters by word, as `evaluate` scores them. This makes the model a resolver.
+
+        Args:
+            documents: their words, sentences, speakers and genre are read.
+            threshold: as in `predict`. A higher one trades recall for precision.
+
+        Returns:
+            Each document's clusters of (first word, last word).
+        """
         return [self.decode(links, threshold) for links in self.link(documents)]
 
     @torch.no_grad()

@@ -1,34 +1,36 @@
 """The files that `advcoref predict` reads: raw text, JSON Lines of texts or dialogues, or any corpus."""
 
+import gzip
 import io
 import json
-from collections.abc import Callable, Iterator, Mapping
+import logging
+import zlib
+from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..core.document import Document
 from ..core.errors import AdvcorefError, DataError
 from ..data.faults import Faults, quoted
 from ..data.formats import jsonlines, read_documents
 from ..data.formats.documents import SIGNS, document_files, files_under, format_of, holds_documents
 from ..data.formats.label_studio import is_task
 from ..data.formats.other_fields import WORD_OFFSETS
-from ..data.textfile import bare_name, extension, read_stream, read_text
+from ..data.textfile import bare_name, extension, read_lines, read_stream, read_text, split_lines
 from ..data.validation import default_key, validated
-from .inputs import join_turns
+from .inputs import LocatedText, join_turns, locate
+from .record_streams import OnError, decode_lines, stream_records
 
-STDIN = "stdin"
+log = logging.getLogger(__name__)
+
+STDIN = Path("stdin")
 ANSWERED = ("text", WORD_OFFSETS, "clusters", "predicted_clusters")  # fields that a prediction replaces
-
-OnError = Callable[[DataError], None]  # may raise it, or let the rest be read
 
 
 class Input(NamedTuple):
     file: str
     doc_key: str
-    content: str | Document
-    speakers: Any = None  # `speakers` and `mentions` are passed on to `predict`
-    mentions: Any = None
+    located: LocatedText
     others: Mapping[str, Any] = {}  # a record's other fields
     line: int | None = None
 
@@ -40,16 +42,47 @@ def read_file(path: Path, language: str, on_error: OnError) -> Iterator[Input]:
             yield from _read_folder(path, language, on_error)
         elif holds_documents(path) and format_of(path) != "jsonl":
             documents = read_documents(path, language=language, identity=[""])  # its chains are not used
-            yield from (Input(str(path), document.doc_key, document) for document in documents)
+            yield from (
+                Input(str(path), document.doc_key, locate(document, language)) for document in documents
+            )
         else:
-            yield from _parse(read_text(path, keep_line_ends=True), path, bare_name(path), language, on_error)
+            yield from _read_text_or_records(path, language, on_error)
     except DataError as error:
         on_error(error)
 
 
-def read_stdin(raw: bytes, language: str, on_error: OnError) -> Iterator[Input]:
-    text = read_stream(io.BufferedReader(io.BytesIO(raw)), Path(STDIN), keep_line_ends=True)
-    return _parse(text, Path(STDIN), STDIN, language, on_error)
+def read_stdin(stream: Any, language: str, on_error: OnError) -> Iterator[Input]:
+    """`stream` is binary."""
+    stream = stream if hasattr(stream, "peek") else io.BufferedReader(stream)
+    try:
+        if _holds_utf8_records(stream.peek(), STDIN):
+            yield from _read_records(decode_lines(stream, STDIN, on_error), STDIN, language, on_error)
+        else:
+            yield from _parse(read_stream(stream, STDIN, keep_line_ends=True), STDIN, language, on_error)
+    except DataError as error:
+        on_error(error)
+
+
+def _read_text_or_records(path: Path, language: str, on_error: OnError) -> Iterator[Input]:
+    try:
+        with path.open("rb") as file:
+            stream: Any = gzip.GzipFile(fileobj=file) if file.peek().startswith(b"\x1f\x8b") else file
+            if _holds_utf8_records(stream.peek(400), path):
+                yield from _read_records(decode_lines(stream, path, on_error), path, language, on_error)
+            elif format_of(path):
+                yield from _read_records(read_lines(path), path, language, on_error)
+            else:  # a pipe cannot be opened twice
+                read = partial(read_stream, file) if stream is file else read_text
+                yield from _parse(read(path, keep_line_ends=True), path, language, on_error)
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise DataError("is a damaged or incomplete gzip file. Fetch it again.", path) from error
+    except OSError as error:
+        raise DataError(f"cannot be read: {error.strerror}.", path) from error
+
+
+def _holds_utf8_records(head: bytes, path: Path) -> bool:
+    is_named_so = format_of(path) == "jsonl" and b'{"' in head and b"\0" not in head
+    return is_named_so or bool(SIGNS["jsonl"].match(head.decode("utf-8-sig", "replace")))
 
 
 def _read_folder(folder: Path, language: str, on_error: OnError) -> Iterator[Input]:
@@ -66,43 +99,46 @@ def _read_folder(folder: Path, language: str, on_error: OnError) -> Iterator[Inp
             yield given._replace(doc_key=key) if given.line is None else given
 
 
-def _parse(text: str, path: Path, name: str, language: str, on_error: OnError) -> Iterator[Input]:
-    if not (format_of(path) or SIGNS["jsonl"].match(text)):
-        for kind in ("conll", "conllu"):
-            if SIGNS[kind].match(text):  # read as prose, its columns would give nonsense
-                raise DataError(f"holds CoNLL columns. Give it as a file whose name ends in .{kind}.", path)
-        yield Input(str(path), name, text)
+def _parse(text: str, path: Path, language: str, on_error: OnError) -> Iterator[Input]:
+    if SIGNS["jsonl"].match(text):
+        lines = split_lines(text.replace("\r\n", "\n").replace("\r", "\n").replace("\n\ufeff", "\n"))
+        yield from _read_records(lines, path, language, on_error)
         return
-    faults = Faults(path=path, on_error=on_error)
-    lines = text.replace("\r\n", "\n").replace("\r", "\n").replace("\n\ufeff", "\n")
-    for position, (line, record) in enumerate(jsonlines.records(lines, faults)):
-        record_faults = Faults(path=path, notices=faults.notices)
+    for kind in ("conll", "conllu"):
+        if SIGNS[kind].match(text):  # read as prose, its columns would give nonsense
+            raise DataError(f"holds CoNLL columns. Give it as a file whose name ends in .{kind}.", path)
+    try:
+        located = locate(text, language)
+    except AdvcorefError as error:
+        raise DataError(f"in {bare_name(path)!r}: {error}", path) from error
+    yield Input(str(path), bare_name(path), located)
+
+
+def _read_records(lines: Iterable[str], path: Path, language: str, on_error: OnError) -> Iterator[Input]:
+    name, noticed = bare_name(path), set()
+    for position, (line, record) in enumerate(stream_records(lines, path, on_error)):
+        faults = Faults(path=path)
         try:
-            inputs = list(_read_record(record, default_key(name, position), line, record_faults, language))
+            inputs = list(_read_record(record, default_key(name, position), line, faults, language))
         except AdvcorefError as error:
-            record_faults.error(error.message if isinstance(error, DataError) else str(error), line)
-        if record_faults.errors:
-            on_error(record_faults.errors[0])
+            faults.error(error.message if isinstance(error, DataError) else str(error), line)
+        for notice in faults.notices:
+            if notice.message not in noticed:  # a million records may all have the same flaw
+                noticed.add(notice.message)
+                log.warning("%s", notice)
+        if faults.errors:
+            on_error(faults.errors[0])
         else:
             yield from inputs
-    faults.settle()
 
 
 def _read_record(record: Any, default: str, line: int, faults: Faults, language: str) -> Iterator[Input]:
     fields = record if isinstance(record, dict) else {}
-    # JSON has no NaN, though Python writes it.
+    kept = {name: value for name, value in fields.items() if name not in ANSWERED}
     others = json.loads(
-        json.dumps({k: v for k, v in fields.items() if k not in ANSWERED}), parse_constant=lambda _: None
-    )
-    blank = Input(
-        str(faults.path),
-        str(jsonlines.record_key(fields, default)),
-        "",
-        None,
-        fields.get("mentions"),
-        others,
-        line,
-    )
+        json.dumps(kept), parse_constant=lambda _: None
+    )  # Python writes NaN, which JSON lacks
+    file, mentions = str(faults.path), fields.get("mentions")
     if jsonlines.has_words(fields) or is_task(fields):
         if fields.get("text") is not None and WORD_OFFSETS not in fields:
             faults.notice("read a record's words, and ignored its `text`.", line)
@@ -110,18 +146,17 @@ def _read_record(record: Any, default: str, line: int, faults: Faults, language:
             name: value for name, value in fields.items() if not jsonlines.CHAINS_BY_ANOTHER_NAME.search(name)
         }
         for document in jsonlines.read_record(unlabelled, default, "clusters", line, faults, language):
-            yield blank._replace(
-                doc_key=document.doc_key, content=validated(document, faults, line, repair=True)
-            )
+            located = locate(validated(document, faults, line, repair=True), language, None, mentions)
+            yield Input(file, document.doc_key, located, others, line)
         return
     if fields.get("genre"):
         faults.notice("ignored `genre` beside `text`. To use it, give the record as `sentences`.", line)
+    text, speakers = fields.get("text"), fields.get("speakers")
     if fields.get("turns") is not None:
-        if fields.get("text") is not None or fields.get("speakers") is not None:
+        if text is not None or speakers is not None:
             raise DataError("`turns` have their own text and speakers. Give no others beside them.")
         text, speakers = join_turns(fields["turns"])
-        yield blank._replace(content=text, speakers=speakers)
-    elif isinstance(fields.get("text"), str):
-        yield blank._replace(content=fields["text"], speakers=fields.get("speakers"))
-    else:
+    elif not isinstance(text, str):
         raise DataError(f"expected an object whose `text` is a string, but found {quoted(record)}.")
+    key = str(jsonlines.record_key(fields, default))
+    yield Input(file, key, locate(text, language, speakers, mentions), others, line)

@@ -1,9 +1,9 @@
 """Turns each form of input that `predict` takes into words with character offsets."""
 
 import math
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence, Sized
 from dataclasses import dataclass, replace
-from itertools import accumulate
+from itertools import accumulate, repeat
 from operator import index
 from typing import Any
 
@@ -14,7 +14,6 @@ from ..data.offsets import tokenize_within_limit, with_speakers, words_at
 from ..data.validation import size_fault
 from ..text.tokens import RUN
 
-Text = str | Document
 Words = Sequence[str] | Sequence[Sequence[str]]
 Characters = tuple[int, int]  # as in `text[start:end]`
 
@@ -27,36 +26,39 @@ class LocatedText:
     document: Document
     offsets: tuple[Characters, ...]
     given: Mapping[Span, Characters] | None = None  # the caller's mentions, if the model is to find none
+    is_dialogue: bool = False  # the caller named the speakers, so "I" and "you" follow them
 
     def characters(self, span: Span) -> Characters:
         return self.given[span] if self.given else (self.offsets[span.start][0], self.offsets[span.end][1])
 
 
-class UnreadableText(AdvcorefError):
-    """One text of a list is at fault, and `position` says which."""
-
-    position = 0
+Text = str | Document | LocatedText
 
 
-def read_inputs(
-    text: Text | Iterable[Text] | None, words: Words | None, speakers: Any, mentions: Any, language: str
-) -> tuple[list[LocatedText], bool]:
-    """The arguments of `CorefModel.predict` as a list, and whether they were given as one."""
+def choose_source(text: Any, words: Words | None, turns: Any, speakers: Any) -> tuple[Any, Any]:
+    """The text or texts that `predict`'s arguments give, and their speakers."""
+    if turns is not None:
+        if not (text is words is speakers is None):
+            raise AdvcorefError("Turns have their own text and speakers. Give no others beside them.")
+        return join_turns(turns)
     if (text is None) == (words is None):
         raise AdvcorefError("Give predict a text, a list of texts or words=[...], and only one of them.")
-    source = text if words is None else split_document(words)
-    if isinstance(source, Text | bytes) or not isinstance(source, Iterable):
-        return [_read(source, language, speakers, mentions)], False
-    texts, inputs = list(source), list[LocatedText]()
-    speakers, mentions = _per_text(speakers, "speakers", texts), _per_text(mentions, "mentions", texts)
-    for source, its_speakers, its_mentions in zip(texts, speakers, mentions, strict=True):
+    return text if words is None else split_document(words), speakers
+
+
+def is_many(source: object) -> bool:
+    return isinstance(source, Iterable) and not isinstance(source, str | bytes)
+
+
+def locate_all(texts: Iterable[Text], language: str, speakers: Any, mentions: Any) -> Iterator[LocatedText]:
+    """`speakers` and `mentions` have an item for each text. All three are read lazily."""
+    per_text = (_per_text(speakers, "speakers", texts), _per_text(mentions, "mentions", texts))
+    for position, source in enumerate(texts):
         try:
-            inputs.append(_read(source, language, its_speakers, its_mentions))
+            located = locate(source, language, *map(next, per_text))
         except AdvcorefError as error:
-            fault = UnreadableText(f"At position {len(inputs)} of the texts: {error}")
-            fault.position = len(inputs)
-            raise fault from error
-    return inputs, True
+            raise AdvcorefError(f"At position {position} of the texts: {error}") from error
+        yield located
 
 
 def join_turns(turns: Any) -> tuple[str, list[tuple[int, int, Any]]]:
@@ -82,15 +84,16 @@ def checked_threshold(threshold: float) -> float:
     return threshold
 
 
-def _per_text(values: Sequence[Any] | None, name: str, texts: Sequence[Text]) -> Sequence[Any]:
-    if values is None:
-        return [None] * len(texts)
-    if len(values) != len(texts):
+def _per_text(values: Iterable[Any] | None, name: str, texts: Iterable[Text]) -> Iterator[Any]:
+    if isinstance(values, Sized) and isinstance(texts, Sized) and len(values) != len(texts):
         raise AdvcorefError(f"Got {len(texts)} texts and {len(values)} lists of {name}. Give one a text.")
-    return values
+    yield from repeat(None) if values is None else values
+    raise AdvcorefError(f"The lists of {name} have run out. Give one a text.")
 
 
-def _read(source: object, language: str, speakers: Any, mentions: Any) -> LocatedText:
+def locate(source: object, language: str, speakers: Any = None, mentions: Any = None) -> LocatedText:
+    if isinstance(source, LocatedText):
+        return source
     if isinstance(source, str):
         return from_text(source, language, speakers, mentions)
     if isinstance(source, Document):
@@ -108,7 +111,9 @@ def from_text(text: str, language: str, speakers: Any, mentions: Any) -> Located
     for start, end in _rows(mentions, "mentions", ("start", "end")):
         if (other := given.setdefault(words_at(tokens, text, start, end), (start, end))) != (start, end):
             raise AdvcorefError(f"The mentions {other} and {(start, end)} lie in the same words. Give one.")
-    return LocatedText(text, _checked(document), tokens.offsets, None if mentions is None else given)
+    return LocatedText(
+        text, _checked(document), tokens.offsets, None if mentions is None else given, speakers is not None
+    )
 
 
 def from_document(document: Document, speakers: Any, mentions: Any) -> LocatedText:
@@ -128,7 +133,7 @@ def from_document(document: Document, speakers: Any, mentions: Any) -> LocatedTe
                 f"({first}, {last}) is no span of {len(words)} words. Count from 0, and include the end."
             )
         given[Span(first, last)] = (offsets[first][0], offsets[last][1])
-    return LocatedText(text, document, offsets, None if mentions is None else given)
+    return LocatedText(text, document, offsets, None if mentions is None else given, speakers is not None)
 
 
 def split_document(words: Words) -> Document:

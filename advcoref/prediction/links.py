@@ -13,6 +13,7 @@ class Link(NamedTuple):
     antecedent: Span | None  # None if it had no candidate
     score: float  # by how much the antecedent beats "no antecedent"
     probability: float  # the antecedent's share of the softmax over all candidates and "no antecedent"
+    candidates: tuple[tuple[Span, float], ...] = ()  # each likely antecedent, with its share
 
 
 def chain_links(links: list[Link], threshold: float, *, singletons: bool) -> Clusters:

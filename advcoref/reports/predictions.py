@@ -1,15 +1,17 @@
 """What `predict --out` writes: a page, or documents in any format."""
 
+import gzip
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import starmap
 from pathlib import Path
 
 from ..core.document import Document
-from ..core.files import write_text
+from ..core.files import replacing, write_text
 from ..data.formats import jsonlines, write_documents
-from ..data.formats.writing import check_writable
-from ..data.textfile import extension, write_lines
+from ..data.formats.documents import format_of
+from ..data.textfile import extension
 from ..prediction.input_files import Input
 from ..prediction.prediction import Prediction
 from .highlighting import STYLE, highlight
@@ -23,21 +25,31 @@ RESERVED = {
 }
 
 
-def write_predictions(found: Sequence[tuple[Input, Prediction]], out: Path, model: str) -> None:
-    documents = [replace(prediction.document, doc_key=given.doc_key) for given, prediction in found]
+def is_streamed(out: Path) -> bool:
+    """Whether `out` is JSON Lines, which is written a record at a time."""
+    return format_of(out) == "jsonl" and extension(out) != ".json"
+
+
+def write_predictions(found: Iterable[tuple[Input, Prediction]], out: Path, model: str) -> None:
     if out.suffix.lower() in PAGES:
-        write_text(out, _page(found, model))
-    elif check_writable(out, len(documents)) == "jsonl" and extension(out) != ".json":
-        write_lines(
-            out, (_record(given, document) for (given, _), document in zip(found, documents, strict=True))
-        )
+        write_text(out, _page(list(found), model))
+    elif is_streamed(out):
+        with replacing(out) as scratch, scratch.open("wb") as file:
+            is_packed = out.suffix.lower() == ".gz"
+            with gzip.GzipFile("", "wb", 6, file, mtime=0) if is_packed else file as stream:
+                stream.writelines(starmap(_line, found))
     else:
-        write_documents(documents, out)
+        write_documents(list(starmap(_document, found)), out)
 
 
-def _record(given: Input, document: Document) -> str:
+def _document(given: Input, prediction: Prediction) -> Document:
+    return replace(prediction.document, doc_key=given.doc_key)
+
+
+def _line(given: Input, prediction: Prediction) -> bytes:
     others = {name: value for name, value in given.others.items() if name not in RESERVED}
-    return json.dumps(others | jsonlines.to_record(document), ensure_ascii=False)
+    record = others | jsonlines.to_record(_document(given, prediction))
+    return f"{json.dumps(record, ensure_ascii=False)}\n".encode()
 
 
 def _page(found: Sequence[tuple[Input, Prediction]], model: str) -> str:

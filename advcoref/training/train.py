@@ -6,6 +6,7 @@ import time
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 
 from accelerate import Accelerator
 from safetensors import SafetensorError
@@ -18,8 +19,10 @@ from ..core.files import PARTIAL, move_into_place
 from ..core.runs import Record, Run, now
 from ..data.corpus import Corpus, open_corpus
 from ..evaluation import evaluate_documents
+from ..model.calibrating import with_links
 from ..model.coref import CorefModel
 from ..model.ready import save_adapters
+from ..prediction.calibration import fit_calibration
 from .acceleration import guarded_arithmetic, make_accelerator, tracking
 from .config import TrainConfig
 from .loop import Trainer
@@ -127,13 +130,17 @@ def _fit(trainer: Trainer, corpus: Corpus, splits: Splits, record: Record) -> No
 def _finish(
     model: CorefModel, corpus: Corpus, splits: Splits, run: Run, record: Record, accelerator: Accelerator
 ) -> None:
-    def resolve(documents: Sequence[Document]) -> list[Clusters]:
-        return [model.decode(links) for links in link_everywhere(model, documents, accelerator)]
+    def resolve(split: str, documents: Sequence[Document]) -> list[Clusters]:
+        links = link_everywhere(model, documents, accelerator)
+        if split == "dev":
+            model.config.calibration = fit_calibration(with_links(model, corpus, splits[split], links))
+        return list(map(model.decode, links))
 
     adapters = model.words.transformer.merge_adapters() if model.words.transformer else {}
     for name in ("dev", "test"):
         if splits.get(name):
-            result = replace(evaluate_documents(resolve, splits[name]), corpus=corpus.first.name, split=name)
+            result = evaluate_documents(partial(resolve, name), splits[name])
+            result = replace(result, corpus=corpus.first.name, split=name)
             record.summary[f"{name}_f1"] = result.scores["conll_f1"]
             if accelerator.is_main_process:
                 run.write_result(result.name, result.to_json())

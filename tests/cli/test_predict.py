@@ -72,10 +72,17 @@ def test_written_files_read_back_and_predict_alike(predict, model, name):
 
 
 def test_the_options_reach_the_model(predict, model):
-    resolved = model.predict(TEXT, threshold=-99).resolved_text()
-    assert resolved != TEXT
-    assert predict("é story.txt", "--resolved", "--threshold=-99").stdout == resolved
-    assert predict("é story.txt", "--resolved", "--threshold=-99", "--json").json["resolved_text"] == resolved
+    prediction, flags = model.predict(TEXT, threshold=-99), ["--min-probability=0", "--threshold=-99"]
+    resolved = prediction.resolved(min_probability=0)
+    assert resolved.text != TEXT
+    assert predict("é story.txt", "--resolved", *flags).stdout == resolved.text
+    record = predict("é story.txt", *flags, "--json").json
+    assert (record["resolved_text"], record["edits"]) == (
+        resolved.text,
+        [e._asdict() for e in resolved.edits],
+    )
+    bracketed = prediction.resolved_text(min_probability=0, brackets=True)
+    assert predict("é story.txt", *flags, "--brackets").stdout == bracketed != resolved.text
     rough, exact = (predict("é story.txt", "--json", *flag).json["clusters"] for flag in (["--int8"], []))
     assert rough and rough != exact
 
@@ -102,6 +109,7 @@ def test_nested_mentions_are_bracketed(cli, model, capsys):
         ([], b"#begin document (a); part 000", "stdin: holds CoNLL columns"),
         ([], b'{"text": "a"}\n{"text": 3}', "stdin:2: expected an object whose `text`"),
         ([], b'{"text": "a"}\n{"text": ', "stdin:2: this JSON object is never closed"),
+        (["--min-probability=95"], b"", "between 0 and 1"),
         (["--out", "a.txt"], b"", "names no format"),
         (["a.jsonl", "--out", "a.jsonl"], b"", "would change the input"),
         (["a.jsonl", "a.jsonl", "--out", "b.jsonl"], b"", "2 inputs are named 'a'"),
@@ -119,7 +127,10 @@ def test_a_mistake_is_named(predict, monkeypatch, arguments, stdin, message):
 def test_speakers_and_mentions_in_a_record_are_used(predict, tmp_path):
     (model := tiny.model().float()).save_pretrained(tmp_path / "random")  # every unit of it is alive
     predict = partial(predict, model=tmp_path / "random")
-    text, given = "I left. I stayed.", {"speakers": [[0, 7, "A"], [8, 17, "B"]], "mentions": [[0, 1], [8, 9]]}
+    text, given = (
+        "He left. He stayed.",
+        {"speakers": [[0, 8, "A"], [9, 19, "B"]], "mentions": [[0, 2], [9, 11]]},
+    )
     outcome = predict(
         "--json", "--threshold=-99", stdin=json.dumps({"text": text, "genre": "news", **given}).encode()
     )

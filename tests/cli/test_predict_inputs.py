@@ -9,6 +9,7 @@ import tiny
 
 from advcoref import AdvcorefError, CorefModel
 from advcoref.data.formats import read_documents
+from advcoref.integrations.spacy_component import resolved
 
 STORY = "Dr Lee met Ann Lee's dog. <script> She </script> fed it, and Ann & the dog ran."
 
@@ -38,7 +39,7 @@ def test_a_record_s_other_fields_come_back(cli, trained_run, tmp_path):
     turns = [{"speaker": "Ann", "text": "I left."}]
     records = [
         {"id": 4, "turns": turns, "tags": ["a"], "score": float("nan")},
-        {"text": "Hi.", "predicted_clusters": 1},
+        {"text": "Hi.", "predicted_clusters": 1, "file": "mine.pdf"},
     ]
     (path := tmp_path / "in.jsonl").write_text("\n".join(map(json.dumps, records)), "utf-8")
     first, second = lines(cli("predict", trained_run, path, "--json", "--out", tmp_path / "out.jsonl"))
@@ -49,7 +50,7 @@ def test_a_record_s_other_fields_come_back(cli, trained_run, tmp_path):
         None,
         "I left.",
     ]
-    assert "predicted_clusters" not in second
+    assert "predicted_clusters" not in second and second["file"] == "mine.pdf"
     assert json.loads((tmp_path / "out.jsonl").read_text("utf-8").splitlines()[0])["tags"] == ["a"]
     assert read_documents(tmp_path / "out.jsonl")[0].speakers == ("Ann",) * 3
 
@@ -57,7 +58,9 @@ def test_a_record_s_other_fields_come_back(cli, trained_run, tmp_path):
 def test_skip_errors_names_each_bad_record_and_carries_on(cli, trained_run, tmp_path):
     bad = ['{"text": ', '{"text": 3}', '{"text": "Hi", "mentions": [[0, 9]]}', *["7"] * 300]
     (path := tmp_path / "in.jsonl").write_text("\n".join(['{"text": "A."}', *bad, '{"text": "B."}']), "utf-8")
-    assert cli("predict", trained_run, path).status == 2
+    strict = cli("predict", trained_run, path, "--out", tmp_path / "out.jsonl.gz")
+    assert strict.status == 2
+    assert [document.words[0] for document in read_documents(tmp_path / "out.jsonl.gz")] == ["A.", "B."]
     outcome = cli("predict", trained_run, path, "--skip-errors", "--json")
     assert [record["text"] for record in lines(outcome)] == ["A.", "B."]
     assert sorted(map(int, re.findall(r"skipped \S+in.jsonl:(\d+):", outcome.stderr))) == list(range(2, 305))
@@ -145,7 +148,14 @@ def test_a_long_text_s_page_is_self_contained_and_in_blocks(cli, trained_run, tm
 def test_spacy_s_resolved_text_is_the_prediction_s(model, trained_run):
     (pipeline := spacy.blank("en")).add_pipe("advcoref", config={"model": str(trained_run), "threshold": -3})
     text = "  " + " ".join(tiny.documents(1, words=150)[0].words)
-    expected = model.predict(text, threshold=-3).resolved_text()
-    assert pipeline(text)._.resolved_text == expected != text
+    prediction = model.predict(text, threshold=-3)
+    doc = pipeline(text)
+    assert resolved(doc, min_probability=0) == prediction.resolved(min_probability=0)
+    assert resolved(doc, min_probability=0).text != text
+    assert [span._.entity_probability for group in doc.spans.values() for span in group] == [
+        mention.entity_probability for cluster in prediction.clusters for mention in cluster
+    ]
+    expected = prediction.resolved_text()
+    assert doc._.resolved_text == expected
     spacy.tokens.Doc.remove_extension("resolved_text")
     assert pickle.loads(pickle.dumps(pipeline))(text)._.resolved_text == expected

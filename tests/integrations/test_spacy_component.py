@@ -7,7 +7,7 @@ import pytest
 import spacy
 from spacy.tokens import Doc, DocBin
 
-from advcoref.integrations.spacy_component import separate_chains
+from advcoref.integrations.spacy_component import CONFIDENCE, resolved, separate_chains
 
 TEXT = "The old man said that he was late. He told her that he knew, and she thanked him."
 FORKING = """
@@ -30,6 +30,11 @@ def nlp(trained_run):
 
 def texts(doc):
     return [[span.text for span in group] for group in doc.spans.values()]
+
+
+def forget_probabilities(doc):
+    """As in a Doc that an earlier release stored, whose mentions then count as sure."""
+    doc.user_data = {key: value for key, value in doc.user_data.items() if key[:2] != CONFIDENCE}
 
 
 def test_several_processes_work_after_the_parent_has_run_the_model(trained_run):
@@ -60,23 +65,27 @@ def test_spans_keep_their_text_when_tokens_are_merged(nlp, stored):
 def test_joined_documents_keep_their_chains_apart(nlp, stored):
     docs = list(nlp.pipe([TEXT, "", TEXT.replace("old man", "boy"), TEXT]))
     expected = [chain for doc in docs for chain in texts(doc)]
-    resolved = " ".join(doc._.resolved_text for doc in docs if doc)
+    text = " ".join(doc._.resolved_text for doc in docs if doc)
+    edits = [(edit.new, edit.probability) for doc in docs for edit in resolved(doc, min_probability=0).edits]
     if stored:
         docs = list(DocBin(docs=docs, store_user_data=True).get_docs(nlp.vocab))
     joined = Doc.from_docs([Doc.from_docs(docs[:3]), docs[3]])
-    assert joined._.resolved_text == resolved
+    assert joined._.resolved_text == text
     assert texts(separate_chains(joined)) == expected != []
-    assert joined._.resolved_text == resolved
+    assert joined._.resolved_text == text
+    assert [(edit.new, edit.probability) for edit in resolved(joined, min_probability=0).edits] == edits
 
 
 def test_a_pronoun_is_not_resolved_to_a_name_in_another_document(nlp):
     docs = list(nlp.pipe(["Ann lost her keys.", "Bob sold his car."]))
     for doc in docs:
         doc.spans.clear()
+        forget_probabilities(doc)
         doc.spans["coref_clusters_1"] = [doc[0:1], doc[2:3]]
     joined = Doc.from_docs(docs)
     assert joined._.resolved_text == "Ann lost Ann's keys. Bob sold Bob's car."
 
     nlp(joined).spans.clear()  # read again as one text, it may have chains that cross
+    forget_probabilities(joined)
     joined.spans["coref_clusters_1"] = [joined[0:1], joined[7:8]]
     assert joined._.resolved_text == "Ann lost her keys. Bob sold Ann's car."

@@ -1,5 +1,6 @@
 import math
 import re
+from itertools import count, islice, repeat
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ from advcoref import AdvcorefError, CorefModel, Document
 from advcoref.data import limits
 from advcoref.data.corpus import open_corpus
 from advcoref.integrations.pipeline import CorefPipeline
+from advcoref.text import tokens
 
 TEXT = "  😀 Zoë said that she was late.\r\n\r\nHe  told\ther that he knew, and she thanked him.\n"
 EVERY_LINK = -1e6
@@ -61,6 +63,34 @@ def test_a_list_equals_its_texts_one_by_one(model):
     assert model.predict(words=[]).clusters == ()
 
 
+def test_an_iterator_is_read_one_batch_ahead(model):
+    read = []
+
+    def endless():
+        for number in count():
+            read.append(number)
+            yield f"He said {number} times that he left."
+
+    predictions = model.predict(endless(), batch_size=3)
+    assert not read
+    first = list(islice(predictions, 4))
+    assert len(read) == 6
+    assert list(map(pairs, first)) == list(map(pairs, model.predict([p.text for p in first], batch_size=2)))
+
+
+def test_a_bad_text_in_a_stream_loses_none_before_it(model):
+    predictions = model.predict(iter(["He left.", "She came.", 3]), mentions=repeat([(0, 2)]))
+    assert [prediction.strings for prediction in islice(predictions, 2)] == [[["He"]], [["Sh"]]]
+    with pytest.raises(AdvcorefError, match="position 2"):
+        next(predictions)
+
+
+def test_a_long_stream_does_not_keep_its_words(model, monkeypatch):
+    monkeypatch.setattr("advcoref.prediction.batches.REMEMBERED_WORDS", 2)
+    list(model.predict(iter(["Zyxwv left."]), batch_size=1))
+    assert "Zyxwv" not in tokens._pipeline("en").vocab.strings
+
+
 def test_nothing_is_truncated(model):
     text = " ".join(word for document in open_corpus("starter").documents("train") for word in document.words)
     text += "\n\nHe said that he left."
@@ -79,9 +109,9 @@ def test_words_may_be_flat_or_in_sentences(model):
 
 def test_speakers_by_character_reach_the_model():
     model = tiny.model()  # in a trained one this small, the units that would tell may be dead
-    text, mentions = "I left. I stayed.", [(0, 1), (8, 9)]
+    text, mentions = "He left. He stayed.", [(0, 2), (9, 11)]
     same, other = (
-        model.predict(text, speakers=[(0, 7, "A"), (8, 17, name)], mentions=mentions, threshold=EVERY_LINK)
+        model.predict(text, speakers=[(0, 8, "A"), (9, 19, name)], mentions=mentions, threshold=EVERY_LINK)
         for name in "AB"
     )
     assert other.document.speakers == ("A",) * 3 + ("B",) * 3
@@ -115,6 +145,7 @@ def test_every_given_mention_comes_back_as_it_was_given(model):
         ({"text": "a b", "speakers": ["Ann", "Bob"]}, r"\(start, end, name\)"),
         ({"text": ["a", "b"], "mentions": [[]]}, "2 texts and 1 lists"),
         ({"text": "a", "threshold": math.nan}, "finite"),
+        ({"text": ["a"], "batch_size": 0}, "above 0"),
     ],
 )
 def test_a_mistake_is_named(model, arguments, message):
@@ -132,7 +163,7 @@ def test_a_text_beyond_the_limit_is_refused(model, monkeypatch, text):
 def test_the_pipeline_gives_predict_s_json(model):
     resolver, expected = CorefPipeline(model=model, device="cpu"), model.predict(TEXT).to_json()
     assert resolver(TEXT) == expected
-    assert resolver([TEXT, ""], batch_size=2) == [expected, {"text": "", "clusters": []}]
+    assert resolver([TEXT, ""], batch_size=2) == [expected, {"text": "", "clusters": [], "calibrated": True}]
     assert list(resolver(text for text in [TEXT])) == [expected]
     assert resolver(TEXT, threshold=1e6)["clusters"] == []
     with pytest.raises(AdvcorefError, match="Did you mean 'threshold'"):
