@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from ..core.errors import AdvcorefError, DataError
 from ..data.faults import Faults, quoted
 from ..data.formats import jsonlines, read_documents
+from ..data.formats.cluster_fields import NAMED_AS_CHAINS
 from ..data.formats.documents import SIGNS, document_files, files_under, format_of, holds_documents
 from ..data.formats.label_studio import is_task
 from ..data.formats.other_fields import WORD_OFFSETS
@@ -142,9 +143,7 @@ def _read_record(record: Any, default: str, line: int, faults: Faults, language:
     if jsonlines.has_words(fields) or is_task(fields):
         if fields.get("text") is not None and WORD_OFFSETS not in fields:
             faults.notice("read a record's words, and ignored its `text`.", line)
-        unlabelled = {
-            name: value for name, value in fields.items() if not jsonlines.CHAINS_BY_ANOTHER_NAME.search(name)
-        }
+        unlabelled = {name: value for name, value in fields.items() if not NAMED_AS_CHAINS.search(name)}
         for document in jsonlines.read_record(unlabelled, default, "clusters", line, faults, language):
             located = locate(validated(document, faults, line, repair=True), language, None, mentions)
             yield Input(file, document.doc_key, located, others, line)
