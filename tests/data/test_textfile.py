@@ -60,10 +60,11 @@ def test_line_ends_can_stay_for_offsets(tmp_path):
         ("é\n".encode() + b"caf\xe9", "a:2: is UTF-8 but for a damaged"),
         (b"ok\n\x81", "a:2: is neither"),
         (b"text text\ntext\0", "a:2: holds a zero byte"),
+        ("“Zoë”".encode("utf-16-le"), "a:1: holds a zero byte.*save it as UTF-8"),
         (gzip.compress(TEXT.encode(), mtime=0)[:-9], "incomplete gzip"),
         (b"PK\x03\x04", "Office file"),
     ],
-    ids=["mixed", "unknown", "binary", "truncated", "xlsx"],
+    ids=["mixed", "unknown", "binary", "unmarked", "truncated", "xlsx"],
 )
 @pytest.mark.parametrize("read", [read_text, lambda path: list(read_lines(path))])
 def test_what_is_not_text_is_named(tmp_path, raw, message, read):

@@ -67,6 +67,13 @@ def test_a_place_keeps_its_category(rename, name, category):
         assert load_gazetteer().category(words) == category
 
 
+def test_the_packaged_lists_keep_each_seed_s_names(rename):
+    assert (
+        " ".join(rename("[1 G:Denver ] [2 G:Oregon ] [3 G:Yolo_County ] [4 G:Peru ]", seed=1))
+        == "Kabwe Neembucu McCreary County Peru"
+    )
+
+
 def test_a_named_dump_is_the_only_source_of_places(document, train, dump):
     text = document("[1 G:Dunwick ] [2 G:Denver ] [3 G:Mount_Grim ]")
     renamed = rename_documents([text], train, geonames=[dump])
