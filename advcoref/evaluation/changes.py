@@ -41,15 +41,15 @@ class Estimate:
 
     change: float
     score: float  # after the change
-    parts: Floats  # [texts], summing to about `change`. One changes sign if its text's answers are swapped
-    shifts: Floats  # [texts], whose squares sum to the variance of `change`
+    parts: Floats  # [2, texts]. The first row sums to about `change`, and a swap changes a part's sign
+    shifts: Floats  # [2, texts], whose squares sum to the variance of `change`
     changed_texts: int
 
     @property
     def interval(self) -> Interval:
         from scipy.special import stdtrit  # slow to import, and `score` has no use for it
 
-        freedom = max(min(self.changed_texts, len(self.shifts)) - 1, 1)
+        freedom = max(min(self.changed_texts, self.shifts.shape[1]) - 1, 1)
         margin = float(stdtrit(freedom, 1 - LEVEL / 2) * np.linalg.norm(self.shifts))
         return self.change - margin, self.change + margin
 
@@ -67,24 +67,45 @@ class Estimate:
 
 
 def estimate_change(
-    before: Floats, after: Floats, figure: Callable[[Floats], Floats], texts: int
+    before: Floats,
+    after: Floats,
+    figure: Callable[[Floats], Floats],
+    texts: int,
+    sources: Sequence[list[int]] | None = None,
 ) -> Estimate:
     """Measure a change.
 
     Args:
-        before, after: counts, [texts, columns]. A text that takes no part has zeros in both.
+        before, after: counts, [texts, columns]. A text with only zeros in both takes no part.
         figure: the score of summed counts, from [..., columns] to [...].
         texts: how many of the texts differ between the two.
+        sources: the rows of `before` that each row of `after` was made from, if not just its own.
     """
+    sources, originals = sources or [[row] for row in range(len(before))], len(before)
+    starts = np.cumsum([0, *map(len, sources[:-1])])
+    before = np.add.reduceat(before[np.concatenate(sources)], starts)
     old, new = before.sum(axis=0), after.sum(axis=0)
     used = before.any(axis=1) | after.any(axis=1)
     size = max(int(used.sum()), 1)
     left_out = (figure(new - after) - figure(old - before)) * used
     shifts = (left_out - left_out.sum() / size) * used * sqrt(1 - 1 / size)
-    # Measured at the midpoint, which no swap moves, so that the test is exact.
+    # Measured at the midpoint, which no swap moves, so that a swap changes only a part's sign.
     middle, half = (old + new) / 2, (after - before) / 2
     parts = figure(middle + half) - figure(middle - half)
+    parts, shifts = (_by_original(values, sources, originals) for values in (parts, shifts))
     return Estimate(float(figure(new) - figure(old)), float(figure(new)), parts, shifts, texts)
+
+
+def _by_original(values: Floats, sources: Sequence[list[int]], originals: int) -> Floats:
+    """Share each joined text's value among its originals, so that it can be added to other tests' values.
+
+    That keeps its covariance with them, but lowers its sum of squares. A second row holds the difference.
+    """
+    sizes = np.array(list(map(len, sources)))
+    shared = np.zeros((2, originals))
+    shared[0, np.concatenate(sources)] = np.repeat(values / sizes, sizes)
+    shared[1, [rows[0] for rows in sources]] = values * np.sqrt(1 - 1 / sizes)
+    return shared
 
 
 def estimate_score(counts: Floats, figure: Callable[[Floats], Floats]) -> Estimate:
@@ -130,12 +151,13 @@ def judge_together(
 
 def _p_values(estimates: Sequence[Estimate], rounds: int) -> list[list[float]]:
     """Each estimate's p-value, alone and corrected."""
-    parts = np.stack([estimate.parts for estimate in estimates], axis=1)
+    parts = np.stack([estimate.parts for estimate in estimates], axis=-1)
     parts[np.abs(parts) < TIE] = 0  # or scaling would blow rounding errors up
-    parts = divide(parts, np.linalg.norm(parts, axis=0))
-    order = np.argsort(np.abs(parts.sum(axis=0)))  # the weakest first
-    parts, random = parts[:, order], np.random.default_rng(0)
-    observed, reached = np.abs(parts.sum(axis=0)) - TIE, np.ones((2, len(order)))
+    parts = divide(parts, np.linalg.norm(parts, axis=(0, 1)))
+    observed = np.abs(parts[0].sum(axis=0)) - TIE
+    order = np.argsort(observed)  # the weakest first
+    parts, observed = parts[parts.any(axis=-1)][:, order], observed[order]
+    random, reached = np.random.default_rng(0), np.ones((2, len(order)))
     for done in range(0, rounds, BLOCK):
         signs = random.choice([-1.0, 1.0], size=(min(BLOCK, rounds - done), len(parts)))
         by_chance = np.abs(signs @ parts)

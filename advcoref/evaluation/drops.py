@@ -56,8 +56,8 @@ class PerturbedTest:
 
     def change(self, clean: Result, perturbed: Result) -> Estimate:
         """The change in the task's main figure."""
-        before, after = clean.task.paired_counts(clean.counts, perturbed.counts, self.changed)
-        return estimate_change(before, after, clean.task.score, self.changed_texts)
+        sources = clean.task.sources(self.changed)
+        return estimate_change(clean.counts, perturbed.counts, clean.task.score, self.changed_texts, sources)
 
     @cached_property
     def touched_share(self) -> float:
@@ -70,8 +70,8 @@ class PerturbedTest:
     def touched_change(self, clean: Result, perturbed: Result) -> Estimate:
         """The change in CoNLL F1 on those chains alone."""
         old, new = self._touched
-        counts = count_on_chains(old, clean), count_on_chains(new, perturbed)
-        return estimate_change(*CLUSTERS.paired_counts(*counts, self.changed), conll_f1, sum(map(bool, new)))
+        before, after = count_on_chains(old, clean), count_on_chains(new, perturbed)
+        return estimate_change(before, after, conll_f1, sum(map(bool, new)), CLUSTERS.sources(self.changed))
 
     @cached_property
     def _touched(self) -> tuple[list[Clusters], list[Clusters]]:

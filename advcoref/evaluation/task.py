@@ -170,11 +170,9 @@ class Task(ABC):
             score=lambda predicted: clean.score(map_back(clean.documents, changed, predicted)),
         )
 
-    def paired_counts(
-        self, clean: Floats, perturbed: Floats, changed: Sequence[Changed]
-    ) -> tuple[Floats, Floats]:
-        """The counts before and after a change, with rows that match those of `clean`."""
-        return clean, perturbed
+    def sources(self, changed: Sequence[Changed]) -> list[list[int]] | None:
+        """For each row of `perturbed`'s counts, the clean text's rows that it covers. None if they match."""
+        return None
 
     def write_changed(
         self, request: Request, change: Callable[[Sequence[Document]], Sequence[Changed]], out: Path

@@ -178,14 +178,15 @@ class _Examiner:
         card.mean, card.families = means.pop(OVERALL, None), means
         on_chains = judge_together([outcome.touched for outcome in outcomes.values() if outcome.touched])
         for spec, outcome in outcomes.items():
-            copies = battery.perturbed[spec]
+            copies, touched = battery.perturbed[spec], outcome.touched
             card.perturbations[spec] = PerturbationCost(
                 **{clean.task.main_figure: estimates[spec].score, **dict(changes[spec])},
-                **{name: fmean(copy.extent[name] for copy in copies) for name in copies[0].extent},
+                changed_words=fmean(copy.extent["changed_words"] for copy in copies),
+                changed_documents=fmean(copy.extent["changed_documents"] for copy in copies),
                 family=battery.perturbations[spec].family,
                 errors={cause: counts["total"] for cause, counts in outcome.errors.items()},
                 by_seed=[estimate.change for estimate in outcome.by_seed],
-                touched=outcome.touched and _touched(outcome.touched, on_chains[outcome.touched], copies),
+                touched=_touched(touched, on_chains[touched], copies) if touched else None,
             )
         for spec in sorted(outcomes, key=lambda spec: estimates[spec].change):
             if (passage := outcomes[spec].example) and len(card.examples) < EXAMPLES:

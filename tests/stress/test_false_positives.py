@@ -26,14 +26,13 @@ def simulate(random, texts, resolvers):
         clean, changes = np.stack([random.binomial(sizes.astype(int), chance.clip(0, 1)), sizes], axis=1), {}
         for spec, rows in edited.items():
             lowered = (chance - loss * random.gamma(2, 0.5, texts)).clip(0, 1)
-            before, after = clean.copy(), clean.copy()
+            after = clean.copy()
             after[rows, 0] = random.binomial(sizes.astype(int), lowered)[rows]
             if spec == "joined":
-                for counts in (before, after):
-                    counts[::2], counts[1::2] = counts[::2] + counts[1::2], 0
-            changes[spec] = estimate_change(
-                before, after, accuracy, texts // 2 if spec == "joined" else rows.sum()
-            )
+                pairs = [[first, first + 1] for first in range(0, texts, 2)]
+                changes[spec] = estimate_change(clean, after[::2] + after[1::2], accuracy, len(pairs), pairs)
+            else:
+                changes[spec] = estimate_change(clean, after, accuracy, rows.sum())
         evidence[str(name)] = Evidence(estimate_score(clean, accuracy), changes, group_by_family(FAMILIES))
     return evidence
 
@@ -50,7 +49,6 @@ def test_resolvers_of_unlike_skill_and_equal_losses_seldom_differ(texts):
     corrected = np.mean([any(change.is_beyond_noise for change in trial) for trial in trials])
     uncorrected = np.mean([any(change.p < 0.05 for change in trial) for trial in trials])
     covered = np.mean([trial[0].interval[0] < 0 < trial[0].interval[1] for trial in trials])
-    print(texts, corrected, uncorrected, covered)
     assert 0.01 < corrected <= MOST < 0.3 < uncorrected
     assert covered >= 1 - MOST
 
@@ -60,7 +58,6 @@ def test_a_resolver_that_loses_nothing_seldom_gets_a_star():
     for _ in range(TRIALS):
         changes, means = judge_resolver(simulate(random, 30, [(0.6, 0)])["0"], ROUNDS)
         stars.append(any(change.is_beyond_noise for change in (*changes.values(), *means.values())))
-    print(np.mean(stars))
     assert 0.01 < np.mean(stars) <= MOST
 
 

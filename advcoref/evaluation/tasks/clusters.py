@@ -5,8 +5,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, ClassVar
 
-import numpy as np
-
 from ...core.document import Clusters, Document, sort_clusters
 from ...core.edits import with_prediction
 from ...core.errors import AdvcorefError
@@ -85,15 +83,8 @@ class ClusterTask(Task):
 
         return replace(test_set, score=lambda found: test_set.score(list(map(in_originals, changed, found))))
 
-    def paired_counts(
-        self, clean: Floats, perturbed: Floats, changed: Sequence[Changed]
-    ) -> tuple[Floats, Floats]:
-        """Joined documents take the row of the first of them. Every other row is zeros."""
-        before, after = np.zeros_like(clean), np.zeros_like(clean)
-        for text, counts in zip(changed, perturbed, strict=True):
-            first = min(text.word_maps)
-            before[first], after[first] = clean[list(text.word_maps)].sum(axis=0), counts
-        return before, after
+    def sources(self, changed: Sequence[Changed]) -> list[list[int]]:
+        return [list(text.word_maps) for text in changed]
 
     def renamed(self, request: Request, copies: Iterable[Any]) -> Iterable[RenamedSet]:
         for copy in copies:
