@@ -96,6 +96,6 @@ def load_gazetteer(dumps: Sequence[Path] = ()) -> Gazetteer:
 def _read_gazetteer(files: tuple[tuple[Path, str], ...]) -> Gazetteer:
     packaged, releases = geonames.packaged_lists()
     countries = (place for place in packaged if place.category == COUNTRY)
-    dumps = [geonames.read_dump(path) for path, _ in files]
+    dumps: list[Iterable[Place]] = [geonames.read_dump(path) for path, _ in files]
     sources = (*({"name": path.name, "sha256": digest} for path, digest in files), *releases)
     return Gazetteer(chain(countries, *(dumps or [packaged])), sources)
