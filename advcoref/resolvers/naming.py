@@ -21,7 +21,7 @@ from .named import NamedResolver
 
 RESOLVERS = Registry("advcoref.resolvers", ResolverPlugin)
 MODEL_SUFFIXES = (".json", ".safetensors", ".txt", ".model", ".codes")  # settings, weights and tokenizer
-_LABELLED = re.compile(r"(?P<label>[^=:/\\]+)=(?P<spec>.+)", re.DOTALL)
+_LABELLED = re.compile(r"(?P<label>[^=,:/\\]+)=(?P<spec>.+)", re.DOTALL)
 _IN_FILE = re.compile(r"(?P<name>.+?\.py(?::\w+|$))(?::(?P<settings>.*))?", re.DOTALL)
 _SETTING = re.compile(r"(?:^|, ?)(\w+)=")
 

@@ -31,7 +31,7 @@ Record = dict[str, Any]
 def plain_record(document: Document) -> Record:
     """Its sentences and speakers, without the empty sentences and blank words that tokenizers trip on."""
     spans = [range(first, last + 1) for first, last in document.sentence_spans if first <= last]
-    words = ["_".join(word.split()) or "_" for word in document.words]
+    words = [word if any(map(str.isprintable, word.strip())) else "_" for word in document.words]
     speakers = document.speakers
     return {
         "sentences": [[words[at] for at in span] for span in spans],

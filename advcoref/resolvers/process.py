@@ -87,7 +87,7 @@ class Process:
             self._child.wait()
 
     def _kill(self) -> None:
-        with suppress(ProcessLookupError):
+        with suppress(ProcessLookupError, PermissionError):
             os.killpg(self._child.pid, signal.SIGKILL) if hasattr(os, "killpg") else self._child.kill()
 
     def _exit_crash(self) -> Crash:

@@ -29,6 +29,10 @@ def load_fastcoref(model: str, device: str | None) -> Resolve:
     from transformers import AutoConfig
 
     is_lingmess = "LingMessModel" in (AutoConfig.from_pretrained(model).architectures or ())
+    if is_lingmess:
+        from fastcoref.modeling import LingMessModel
+
+        LingMessModel._supports_sdpa = False  # its Longformer does not, and would refuse to load
     kind = LingMessCoref if is_lingmess else FCoref
     system = kind(model, device=device, nlp=spacy.blank("en"), enable_progress_bar=False)
 
@@ -57,8 +61,7 @@ def load_maverick(model: str, device: str | None) -> Resolve:
 
     def resolve_one(record: Record) -> Answer:
         found = system.predict(record["sentences"], speakers=record["speakers"], singletons=True)
-        # A span that ends in a speaker's name has no last word.
-        return [[span for span in chain if None not in span] for chain in found["clusters_token_offsets"]]
+        return list(found["clusters_token_offsets"])
 
     return lambda records: list(map(resolve_one, records))
 

@@ -283,6 +283,8 @@ def test_a_failure_is_never_a_clean_score(server, cli):
     ("settings", "message"),
     [
         (f"key={KEY}", "Unknown llm setting 'key'"),
+        (f"mentions=gold,key={KEY}", "Unknown llm setting 'key'"),
+        (f"mentions=rules:,key={KEY}", "Unknown rules setting 'key'"),
         (f"key_variable={KEY}", "must name an environment variable"),
         (f"url=http://me:{KEY}@127.0.0.1/v1", "no password"),
         (f"url=http://127.0.0.1/v1?key={KEY}", "no password or query"),

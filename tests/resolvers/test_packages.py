@@ -13,10 +13,9 @@ from advcoref.evaluation import prepare_corpus
 from advcoref.resolvers import NamedResolver, open_resolver
 from advcoref.resolvers.packages import Worker, plain_record
 from advcoref.resolvers.trees import to_conllu
-from advcoref.testing import check_resolver
 
 SENTENCES = ("Ann Lee lost her old dog .", "She found it in the park .", "I know that park , and I like it .")
-TEXT = Document("d", tuple(tuple(line.split()) for line in SENTENCES), speakers=("Bo",) * 14 + (None,) * 10)
+TEXT = Document("d", tuple(tuple(line.split()) for line in SENTENCES), speakers=("Bo",) * 24)
 AWKWARD = Document("awkward", (("#", "", "a\tb", "New York", "\u200b", "|"), (), ("它", "x=y", "😀", ".")))
 
 
@@ -52,6 +51,8 @@ def test_our_spans_are_the_mentions_that_the_package_finds(model, spec, tmp_path
 
 
 def test_xrenner_links_parsed_text():
+    from advcoref.testing import check_resolver  # it loads torch
+
     spec = f"xrenner:python={python_of('xrenner')}"
     with open_resolver(spec) as resolver:
         chains = mention_texts(resolver([AWKWARD, TEXT])[1])

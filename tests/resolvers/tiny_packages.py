@@ -35,6 +35,7 @@ def fastcoref(folder, text, is_lingmess=False):
     from fastcoref.modeling import FCoref, FCorefModel, LingMessCoref, LingMessModel
 
     if is_lingmess:
+        LingMessModel._supports_sdpa = False
         config = save_encoder(folder / "model", transformers.LongformerConfig, attention_window=[16])
     else:
         config = save_encoder(folder / "model")
@@ -88,7 +89,7 @@ def stanza(folder, text):
         for field in dataclasses.fields(Config)
     }
     settings |= {"bert_model": str(folder / "encoder"), "bert_window_size": 512, "device": "cpu"}
-    settings |= {"n_hidden_layers": 1, "tokenizer_kwargs": {}, "full_pairwise": True}
+    settings |= {"n_hidden_layers": 1, "sp_embedding_size": 64, "tokenizer_kwargs": {}, "full_pairwise": True}
     model = CorefModel(config=Config(**settings), build_optimizers=False)
     model.save_weights(str(folder / "model" / "en" / "coref" / "tiny.pt"), save_optimizers=False)
     processors = {"tokenize": "none", "coref": "tiny"}

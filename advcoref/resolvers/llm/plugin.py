@@ -9,13 +9,12 @@ from urllib.parse import urlsplit
 
 from pydantic import Field
 
-from ...core.errors import AdvcorefError
+from ...core.errors import AdvcorefError, unknown
 from ...core.files import cache_dir
-from ...core.settings import Amount, Size
+from ...core.settings import Amount, Size, setting_names
 from ...data.textfile import read_text
 from ..contract import ResolverPlugin
-from ..named import NamedResolver
-from ..naming import open_resolver, split_label
+from ..naming import installed_plugin, open_resolver, split_label
 from .prompted import PLACEHOLDER, Prompted
 from .replies import Replies
 
@@ -54,6 +53,13 @@ class LanguageModel(ResolverPlugin):
             raise AdvcorefError(
                 "llm's key_variable must name an environment variable, such as OPENAI_API_KEY."
             )
+        finder = split_label(self.mentions or GOLD)[1]
+        if finder.startswith(("llm:", "predictions:")):
+            raise AdvcorefError(
+                "llm's mentions cannot come from llm: or predictions:. Name another resolver."
+            )
+        if not installed_plugin(finder) and ".py:" not in finder and (stray := re.search(r",(\w+)=", finder)):
+            raise unknown("llm setting", stray[1], setting_names(self))
 
     @property
     def sees_gold_mentions(self) -> bool:
@@ -81,7 +87,7 @@ class LanguageModel(ResolverPlugin):
             self._template(),
             Server(url, self.key_variable, options),
             Replies(folder, {**options, "url": url}),  # some servers ignore the model's name
-            self._mention_finder(),
+            open_resolver(self.mentions) if self.mentions and not self.sees_gold_mentions else None,
             is_marked=self.mentions is not None,
             chunk_words=self.chunk_words,
             jobs=self.jobs,
@@ -95,12 +101,3 @@ class LanguageModel(ResolverPlugin):
                 f"The prompt in {self.prompt} has no {PLACEHOLDER}, which is where the text goes."
             )
         return template
-
-    def _mention_finder(self) -> NamedResolver | None:
-        if self.mentions is None or self.sees_gold_mentions:
-            return None
-        if split_label(self.mentions)[1].startswith(("llm:", "predictions:")):
-            raise AdvcorefError(
-                "llm's mentions cannot come from llm: or predictions:. Give `gold` or another resolver."
-            )
-        return open_resolver(self.mentions)
