@@ -41,8 +41,9 @@ class Estimate:
 
     change: float
     score: float  # after the change
-    parts: Floats  # [2, texts]. The first row sums to about `change`, and a swap changes a part's sign
-    shifts: Floats  # [2, texts], whose squares sum to the variance of `change`
+    # Both are [2, texts], as `_by_original` lays them out.
+    parts: Floats  # they sum to about `change`, and swapping a text's answers changes its part's sign
+    shifts: Floats  # the jackknife's, from which `_spread` gives the standard error
     changed_texts: int
 
     @property
@@ -50,7 +51,7 @@ class Estimate:
         from scipy.special import stdtrit  # slow to import, and `score` has no use for it
 
         freedom = max(min(self.changed_texts, self.shifts.shape[1]) - 1, 1)
-        margin = float(stdtrit(freedom, 1 - LEVEL / 2) * np.linalg.norm(self.shifts))
+        margin = float(stdtrit(freedom, 1 - LEVEL / 2) * _spread(self.shifts))
         return self.change - margin, self.change + margin
 
     def __sub__(self, other: "Estimate") -> "Estimate":
@@ -97,15 +98,20 @@ def estimate_change(
 
 
 def _by_original(values: Floats, sources: Sequence[list[int]], originals: int) -> Floats:
-    """Share each joined text's value among its originals, so that it can be added to other tests' values.
+    """Each text's value at the first of its originals. A second row repeats it at its other originals."""
+    placed = np.zeros((2, originals))
+    for value, (first, *others) in zip(values, sources, strict=True):
+        placed[0, first], placed[1, others] = value, value
+    return placed
 
-    That keeps its covariance with them, but lowers its sum of squares. A second row holds the difference.
+
+def _spread(values: Floats) -> Floats:
+    """The standard deviation of a sum of values from `_by_original`, [2, texts, ...] to [...].
+
+    In a mean of several tests, a joined text varies together with each of its originals in the others.
     """
-    sizes = np.array(list(map(len, sources)))
-    shared = np.zeros((2, originals))
-    shared[0, np.concatenate(sources)] = np.repeat(values / sizes, sizes)
-    shared[1, [rows[0] for rows in sources]] = values * np.sqrt(1 - 1 / sizes)
-    return shared
+    covariance = np.maximum(np.sum(values[0] * values[1], axis=0), 0)
+    return np.asarray(np.sqrt(np.sum(values[0] ** 2, axis=0) + 2 * covariance))
 
 
 def estimate_score(counts: Floats, figure: Callable[[Floats], Floats]) -> Estimate:
@@ -153,10 +159,9 @@ def _p_values(estimates: Sequence[Estimate], rounds: int) -> list[list[float]]:
     """Each estimate's p-value, alone and corrected."""
     parts = np.stack([estimate.parts for estimate in estimates], axis=-1)
     parts[np.abs(parts) < TIE] = 0  # or scaling would blow rounding errors up
-    parts = divide(parts, np.linalg.norm(parts, axis=(0, 1)))
-    observed = np.abs(parts[0].sum(axis=0)) - TIE
+    observed = divide(np.abs(parts[0].sum(axis=0)), _spread(parts)) - TIE
     order = np.argsort(observed)  # the weakest first
-    parts, observed = parts[parts.any(axis=-1)][:, order], observed[order]
+    parts, observed = divide(parts[0], np.linalg.norm(parts[0], axis=0))[:, order], observed[order]
     random, reached = np.random.default_rng(0), np.ones((2, len(order)))
     for done in range(0, rounds, BLOCK):
         signs = random.choice([-1.0, 1.0], size=(min(BLOCK, rounds - done), len(parts)))
