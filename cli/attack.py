@@ -129,8 +129,8 @@ def _on_text(
 ) -> "Iterator[Curve]":
     """Each curve is a small stress test, of one perturbation at several rates."""
     from advcoref.resolvers import open_resolver
+    from advcoref.resolvers.data_choice import choose_data
     from advcoref.resolvers.memory import RememberingResolver
-    from advcoref.resolvers.own_data import choose_data
     from advcoref.stress.battery import prepare_battery
     from advcoref.stress.rate_curves import rate_curves
     from advcoref.stress.scorecard import make_scorecard

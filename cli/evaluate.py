@@ -80,7 +80,7 @@ def command(
     from advcoref.evaluation.store import store_result
     from advcoref.reports.results import one_result
     from advcoref.resolvers import open_resolver
-    from advcoref.resolvers.own_data import choose_data
+    from advcoref.resolvers.data_choice import choose_data
 
     if not no_leakage:
         refuse(context, RENAMING_OPTIONS, "needs --no-leakage")

@@ -88,7 +88,7 @@ def command(
       advcoref stress mine=my.py:resolve en-base --data mine.conllu --seeds 3 --no-challenges
     """
     from advcoref.perturbations.sets import parse_perturbation
-    from advcoref.resolvers.own_data import choose_data, refuse_gold_mentions
+    from advcoref.resolvers.data_choice import choose_data, refuse_gold_mentions
     from advcoref.stress.battery import at_rates, prepare_battery
     from advcoref.stress.worst_case import SearchSettings
 
