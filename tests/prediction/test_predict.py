@@ -195,6 +195,12 @@ def test_the_manual_s_examples_run(run, capsys):
     assert len(capsys.readouterr().out.splitlines()) == len(snippets) - 1 == 3
 
 
+def test_the_examples_of_the_resolved_text_run(run, capsys):
+    manual = (Path(__file__).parents[2] / "docs" / "resolved-text.md").read_text("utf-8")
+    exec("".join(re.findall(r"```python\n(.*?)```", manual, re.DOTALL)).replace("en-base", "runs/tiny"), {})
+    assert "Ann has lost Ann's keys." in capsys.readouterr().out
+
+
 def test_words_may_be_numpy_arrays(model):
     sentences = [["He", "said", "that"], ["he", "left", "."]]
     expected = model.predict(words=sentences)

@@ -68,6 +68,10 @@ def resolve(marked, language="en", **options):
         ("[Mira]1 came. We let [her]1 go.", "Mira came. We let Mira go."),
         ("[Mira]1 came. We met [her]1 last week.", "Mira came. We met Mira last week."),
         ("[Mira]1 came in [her]1 last week.", "Mira came in Mira's last week."),
+        (
+            "I saw [the dogs]1. [They]1're in [their]1 beds.",
+            "I saw the dogs. The dogs are in the dogs' beds.",
+        ),
         ("[A man]1 came. [He]1 sat.", "A man came. The man sat."),
         ("[The man who sold it]1 came. I saw [him]1.", "The man who sold it came. I saw the man."),
         (
