@@ -312,13 +312,16 @@ def test_a_wrong_setting_is_refused_without_showing_a_key(server, cli, settings,
     "ADVCOREF_TEST_LLM" not in os.environ, reason="set it to MODEL,url=http://127.0.0.1:PORT/v1"
 )
 def test_a_real_server():
-    """A small model cannot annotate, so the prompt only has it repeat a text that is already marked."""
-    marked = "[Ann](#1) lost [her](#1) dog ."
-    Path("echo.txt").write_text(f"Here is a text: {{text}}\nRepeat this line exactly: {marked}", "utf-8")
+    """SmolLM2-135M-Instruct cannot follow the built-in prompt, but it can follow examples this close."""
+    examples = (
+        "Input: Bo fed his cat .\nOutput: [Bo](#1) fed [his](#1) cat .\n"
+        "Input: Ann sold her car .\nOutput: [Ann](#1) sold [her](#1) car .\n"
+    )
+    Path("examples.txt").write_text(examples + "Input: {text}\nOutput:", "utf-8")
     spec, document = (
         f"llm:{os.environ['ADVCOREF_TEST_LLM']}",
         Document("d", (("Ann", "lost", "her", "dog", "."),)),
     )
-    assert resolve(f"{spec},prompt=echo.txt,max_tokens=40", [document]) == ([LINK], [])
+    assert resolve(f"{spec},prompt=examples.txt,max_tokens=40", [document]) == ([LINK], [])
     with pytest.raises(AdvcorefError, match="cut off"):
         resolve(f"{spec},max_tokens=2", [document])
