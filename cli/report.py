@@ -75,9 +75,10 @@ def command(
         show(blocks)
     else:
         refuse(context, ("split", "singletons", "fields", "as_json"), "needs a KEY and a RESPONSE")
+        from advcoref.model.placement import load_linker
         from advcoref.reports.page import render_report
 
-        page = render_report(found, passages=passages)
+        page = render_report(found, load_linker, passages=passages)
         if not out:  # the default page is always replaced
             out = found / "report.html"
             output = reserve("report", [out], overwrite=True)

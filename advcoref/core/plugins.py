@@ -5,7 +5,8 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass, fields
-from importlib.metadata import entry_points
+from functools import lru_cache
+from importlib.metadata import EntryPoints, entry_points
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path, PurePath
 from typing import Any, Generic, TypeVar
@@ -34,7 +35,7 @@ class Registry(Generic[Plugin]):
         return self.base.__name__.removesuffix("Plugin")
 
     def names(self) -> list[str]:
-        return sorted(entry_points(group=self.group).names)
+        return sorted(_installed(self.group).names)
 
     def find(self, name: str) -> type[Plugin]:
         """An installed plugin, or `path/to/file.py:ClassName`. Only that one is imported."""
@@ -54,9 +55,20 @@ class Registry(Generic[Plugin]):
         if ".py:" not in name and name not in self.names():
             raise unknown(noun.lower(), name, self.names())
         try:
-            return load_file(name) if ".py:" in name else entry_points(group=self.group)[name].load()
+            return load_file(name) if ".py:" in name else _installed(self.group)[name].load()
         except (Exception, SystemExit) as error:  # a plugin can fail in any way
             raise AdvcorefError(f"{noun} {name!r} failed to load: {type(error).__name__}: {error}") from error
+
+
+def _installed(group: str) -> EntryPoints:
+    folders = tuple((path, path.stat().st_mtime_ns) for path in map(Path, sys.path) if path.exists())
+    return _scan(group, folders)
+
+
+@lru_cache(maxsize=8)
+def _scan(group: str, folders: object) -> EntryPoints:
+    """Reading every package's metadata is slow, so it is done again only when the `folders` change."""
+    return entry_points(group=group)
 
 
 def load_file(name: str) -> Any:

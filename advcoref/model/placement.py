@@ -1,9 +1,11 @@
 """Loads a model the way the commands want it: on the best device, with the feature cache on."""
 
+from collections.abc import Callable, Sequence
 from os import PathLike
 
 import torch
 
+from ..core.document import Document, Span
 from ..core.errors import AdvcorefError
 from ..network.quantisation import quantise
 from .coref import CorefModel
@@ -25,3 +27,13 @@ def load_model(
         model.cache_features()
     torch.nn.Module.to(model, place)
     return model
+
+
+def load_linker(source: str | PathLike[str]) -> Callable[[Sequence[Document]], list[dict[Span, Span]]]:
+    """Load a model, as a function from documents to each one's antecedents by anaphor."""
+    model = load_model(source)
+    threshold = model.config.link_threshold
+    return lambda documents: [
+        {link.mention: link.antecedent for link in links if link.antecedent and link.score > threshold}
+        for links in model.link(documents)
+    ]

@@ -1,14 +1,14 @@
 """What became of each gold anaphor, by its kind: a right link, a wrong one, or none."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from ..core.document import Document, Span
-from ..model.coref import CorefModel
 from ..text.categories import KINDS, find_kinds
 
 Antecedents = Mapping[Span, Span]  # a document's predicted links, by anaphor
+Linker = Callable[[Sequence[Document]], Sequence[Antecedents]]
 
 
 class Outcomes(NamedTuple):
@@ -16,14 +16,6 @@ class Outcomes(NamedTuple):
     wrong: int  # linked to anything else
     missed: int  # not linked, or not found
     spurious: int  # links from a span that has no antecedent in the gold chains
-
-
-def predict_links(model: CorefModel, documents: Sequence[Document]) -> list[Antecedents]:
-    threshold = model.config.link_threshold
-    return [
-        {link.mention: link.antecedent for link in links if link.antecedent and link.score > threshold}
-        for links in model.link(documents)
-    ]
 
 
 def gold_antecedents(document: Document) -> dict[Span, tuple[Span, ...]]:

@@ -1,7 +1,7 @@
 """One self-contained HTML page for a run or an ablation."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,14 +12,13 @@ from ..data.corpus import fingerprint, open_corpus
 from ..evaluation import Result
 from ..evaluation.store import read_results
 from ..leakage import Renamer
-from ..model.placement import load_model
 from ..studies.analysis.summarise import genre_scores
 from ..studies.analysis.summary import FILE, read_summary
 from . import sections
 from .ablation import ablation_tables
 from .charts import colour
 from .html import render_page
-from .mistakes import Outcomes, count_outcomes, predict_links
+from .mistakes import Linker, Outcomes, count_outcomes
 from .passages import find_breakage
 from .results import stored_results
 from .sections import Series
@@ -28,8 +27,13 @@ from .verdicts import notes, verdicts
 log = logging.getLogger(__name__)
 
 
-def render_report(folder: Path, *, passages: int = 3) -> str:
-    """With `passages=0` the page holds no text of the corpus."""
+def render_report(folder: Path, load_linker: Callable[[Path], Linker], *, passages: int = 3) -> str:
+    """The HTML page of a run or an ablation.
+
+    Args:
+        load_linker: given a run's folder, returns the function that finds its model's links.
+        passages: how many broken links to quote for each model. With 0 the page holds no text of the corpus.
+    """
     if not (folder / FILE).is_file() and not Run(folder).exists:
         raise AdvcorefError(
             f"{folder} is neither a run nor a finished ablation: it has no run.json or {FILE}."
@@ -41,7 +45,7 @@ def render_report(folder: Path, *, passages: int = 3) -> str:
     except (LookupError, TypeError, ValueError) as error:
         raise DataError(f"holds a damaged result ({error!r}). Measure it again.", folder) from error
     try:
-        page |= _errors(page["systems"], passages)
+        page |= _errors(page["systems"], load_linker, passages)
     except AdvcorefError as error:
         log.warning("Errors by kind and passages are left out. %s", error)
         page |= {"outcomes": None, "breakages": []}
@@ -99,8 +103,10 @@ def _run_page(run: Run) -> dict[str, Any]:
     }
 
 
-def _errors(systems: Sequence[Series], passages: int) -> dict[str, Any]:
-    """Runs each system's first model on the test set, and on No Leakage's first set of names."""
+def _errors(
+    systems: Sequence[Series], load_linker: Callable[[Path], Linker], passages: int
+) -> dict[str, Any]:
+    """The errors of each system's first model, on the test set and on No Leakage's first set of names."""
     if not (systems := [system for system in systems if system.runs]):
         raise AdvcorefError("The ablation's runs are not in its folder.")
     data = systems[0].runs[0].read_record().data
@@ -112,11 +118,11 @@ def _errors(systems: Sequence[Series], passages: int) -> dict[str, Any]:
     outcomes, breakages = {}, []
     for system in systems:
         log.info("Looking for the errors of %s.", system.name)
-        model = load_model(system.runs[0].path)
-        links = predict_links(model, documents)
+        link = load_linker(system.runs[0].path)
+        links = link(documents)
         outcomes[system.name] = count_outcomes(documents, links, corpus.language)
         if renamed:
-            after = predict_links(model, renamed.documents)
+            after = link(renamed.documents)
             breakages.append((system, find_breakage(documents, renamed, links, after, passages)))
     return {"outcomes": _outcome_table(outcomes), "breakages": breakages}
 
