@@ -25,7 +25,12 @@ class CorefPipeline(Pipeline):
     _load_image_processor = _load_video_processor = False  # type: ignore[assignment]
 
     def __init__(self, model: Any, *arguments: Any, **options: Any):
-        """`model` is a loaded model, or a ready name, folder or Hub id with `from_pretrained`'s options."""
+        """Make the pipeline.
+
+        Args:
+            model: a loaded model, or a ready name, folder or Hub id.
+            options: those of transformers' `Pipeline`, and for a name those of `from_pretrained`.
+        """
         if isinstance(model, str | PathLike):
             loading = {name: options.pop(name) for name in LOADING_OPTIONS if name in options}
             model = CorefModel.from_pretrained(model, **loading)
