@@ -13,10 +13,11 @@ from ..core.document import Clusters, Document
 from ..core.errors import AdvcorefError
 from ..core.files import json_hash
 from ..data.corpus import Corpus
-from ..scoring.clusters import Tally, count_clusters
+from ..scoring.clusters import Tally
 from ..scoring.significance import ROUNDS, paired_test
 from .benchmark import PreparedBenchmark, Resolver, prepare_corpus
 from .catalogue import CLUSTERS
+from .drops import count_on_chains
 from .gap_rules import GapRule
 from .result import Result, ResultKey
 from .task import RenamedSet, Request, Task, TestSet
@@ -121,12 +122,7 @@ def prepare_no_leakage(
 
 
 def _on_chains(renamed: Sequence[Clusters], result: Result) -> Tally:
-    """The renamed gold chains against the predicted clusters that share a mention with one of them."""
-    response = []
-    for chains, document in zip(renamed, result.predictions, strict=True):
-        mentions = {mention for chain in chains for mention in chain}
-        response.append(tuple(cluster for cluster in document.clusters if not mentions.isdisjoint(cluster)))
-    counts = count_clusters(renamed, response, singletons=result.settings.get("singletons", True))
+    counts = count_on_chains(renamed, result)
     return Tally(counts, (None,) * len(counts))
 
 

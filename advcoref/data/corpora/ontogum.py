@@ -88,7 +88,7 @@ ONTOGUM_OPEN = replace(
     summary="OntoGUM's ten genres whose texts allow commercial use",
     licence="CC BY 4.0 (labels); the texts are under CC BY-SA 3.0 (biographies, travel guides), "
     "CC BY 2.5 (news, interviews), CC BY 4.0 (academic, court), "
-    "or as GUM states (conversation, speech, textbook, vlog)",
+    "and CC BY, CC BY-SA or no copyright (conversation, speech, textbook, vlog: see UD_English-GUM)",
     splits=open_splits,
     model_licence="cc-by-sa-4.0",
 )
