@@ -91,7 +91,7 @@ def to_ud(doc: Any) -> tuple[list[int], list[str]]:
             promote(complement.i, label, "case" if is_noun else "mark")
     for token in doc:
         roles = {child.dep_: child.i for child in token.children}
-        predicate = roles.get("attr", roles.get("acomp"))
+        predicate = roles.get("attr", roles.get("acomp", -1))
         if token.lemma_ == "be" and "expl" not in roles and predicate in children[token.i]:
             promote(predicate, labels[token.i], "cop")
     for word, token in enumerate(doc):

@@ -62,10 +62,8 @@ def test_xrenner_links_parsed_text():
 
 
 def test_xrenner_s_score_on_gold_trees(corpora):
-    corpus = open_corpus("ontogum")
+    python, corpus = python_of("xrenner"), open_corpus("ontogum")
     trees = {document.doc_key: {"conllu": to_conllu(document)} for document in corpus.documents("test")}
-    worker = Worker(
-        "xrenner", python_of("xrenner"), {"scheme": "OntoNotes"}, lambda text: trees[text.doc_key]
-    )
+    worker = Worker("xrenner", python, {"scheme": "OntoNotes"}, lambda text: trees[text.doc_key])
     with NamedResolver("xrenner", worker, "gold trees") as resolver:
         assert prepare_corpus(corpus)(resolver).scores["conll_f1"] == pytest.approx(53.8, abs=0.05)
