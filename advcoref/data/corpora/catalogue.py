@@ -7,6 +7,7 @@ from .gap import GAP
 from .gicoref import GICOREF
 from .knowref import KNOWREF
 from .litbank import LITBANK
+from .narc import NARC
 from .ontogum import ONTOGUM, ONTOGUM_OPEN
 from .starter import STARTER, STARTER_GAP
 from .winobias import WINOBIAS
@@ -23,6 +24,7 @@ CORPORA = {
     "winogender": WINOGENDER,
     "gicoref": GICOREF,
     "ancor": ANCOR,
+    "narc": NARC,
     "starter": STARTER,
     "starter-gap": STARTER_GAP,
 }
