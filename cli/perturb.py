@@ -4,6 +4,7 @@ from typing import Annotated
 from typer import Option
 
 from .output import JsonFlag, Overwrite, print_json, say
+from .scoring_options import DataLanguage
 
 
 def command(
@@ -14,6 +15,7 @@ def command(
     data: Annotated[
         str | None, Option(metavar="D", help="A corpus's name or a path.  [default: ontogum]")
     ] = None,
+    language: DataLanguage = None,
     split: Annotated[str, Option(metavar="S", help="A single file is used whole.")] = "test",
     seed: Annotated[int, Option(min=0, help="The same seed gives the same file.")] = 0,
     overwrite: Overwrite = False,
@@ -31,7 +33,7 @@ def command(
     from advcoref.perturbations.sets import parse_perturbation
 
     chosen = parse_perturbation("+".join(perturbation))
-    corpus = open_corpus(data)
+    corpus = open_corpus(data, language=language)
     with reserve_corpus("perturb", out, corpus, overwrite=overwrite).writing():
         report = write_perturbed(corpus, split, chosen, seed, out)
     if as_json:

@@ -34,3 +34,8 @@ Match = Annotated[
         help="Pair mentions as the CorefUD scorer does, with gaps and zeros: by all their words, or by heads."
     ),
 ]
+
+DataLanguage = Annotated[
+    str | None,
+    Option("--language", metavar="CODE", help="Of your own files, as in es.  [default: told from the text]"),
+]

@@ -2,7 +2,7 @@ import logging
 import math
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, NoReturn
+from typing import TYPE_CHECKING, Annotated, Literal, NoReturn
 
 from typer import Argument, Context, Exit, Option
 
@@ -12,11 +12,12 @@ from .checks import read_numbers, refuse
 from .dry_run import show_cost
 from .model_options import RESOLVERS, Device, Int8, Timeout
 from .output import JsonFlag, Overwrite, console, print_json, progress, say, show
-from .scoring_options import Singletons
+from .scoring_options import DataLanguage, Match, Singletons
 
 if TYPE_CHECKING:
     from advcoref.data.destination import Output
     from advcoref.resolvers import NamedResolver
+    from advcoref.resolvers.exchange import Format
     from advcoref.stress.battery import Battery
     from advcoref.stress.results import Scorecard
     from advcoref.stress.worst_case import SearchSettings
@@ -31,6 +32,7 @@ def command(
         str | None,
         Option(metavar="D", help="A corpus's name or a path.  [default: the model's own, or ontogum]"),
     ] = None,
+    language: DataLanguage = None,
     split: Annotated[str, Option(metavar="S", help="A single file is used whole.")] = "test",
     perturbation: Annotated[
         list[str] | None, Option(metavar="P", help="As in typos:rate=0.2. May be repeated.  [default: all]")
@@ -54,6 +56,7 @@ def command(
         int, Option(min=1, max=100, metavar="N", help="Average each random perturbation over N seeds.")
     ] = 1,
     singletons: Singletons = True,
+    match: Match = None,
     max_drop: Annotated[
         float | None,
         Option(
@@ -72,6 +75,7 @@ def command(
     export: Annotated[
         Path | None, Option(metavar="DIR", help="Only write each test's input, for a system elsewhere.")
     ] = None,
+    export_format: Annotated[Literal["jsonl", "conllu"], Option(help="What --export writes.")] = "jsonl",
     dry_run: Annotated[
         bool, Option("--dry-run", help="Only count the requests and tokens that llm: resolvers would send.")
     ] = False,
@@ -86,6 +90,7 @@ def command(
     Examples:
       advcoref stress en-base --out card/
       advcoref stress mine=my.py:resolve en-base --data mine.conllu --seeds 3 --no-challenges
+      advcoref stress runs/narc --data narc --match head --no-singletons
     """
     from advcoref.perturbations.sets import parse_perturbation
     from advcoref.resolvers.data_choice import choose_data, refuse_gold_mentions
@@ -112,7 +117,7 @@ def command(
         refuse_gold_mentions(opened, "Give --no-challenges")
     with console(stderr=True).status("Preparing the tests"):
         battery = prepare_battery(
-            choose_data(data, opened),
+            choose_data(data, opened, language),
             split,
             perturbations=[] if no_perturbations else perturbation or None,
             challenges=[] if no_challenges else challenge or None,
@@ -120,10 +125,11 @@ def command(
             seed=seed,
             seeds=seeds,
             singletons=singletons,
+            match=match,
             quick=quick,
         )
     if export:
-        _export(battery, export, as_json)
+        _export(battery, export, export_format, as_json)
         return
     if dry_run:
         show_cost(opened, [text for _, texts in battery.inputs() for text in texts], as_json)
@@ -152,6 +158,8 @@ def _check_options(context: Context, names: list[str]) -> None:
         refuse(context, ("search", "export", "max_drop"), "does not go with --dry-run")
     if given["fresh"]:
         refuse(context, ["resume"], "contradicts --fresh")
+    if not given["export"]:
+        refuse(context, ["export_format"], "needs --export")
     if not given["out"]:
         refuse(context, ["overwrite"], "needs --out")
     if given["export"]:
@@ -205,15 +213,16 @@ def _reserve(folder: Path, overwrite: bool, data: str | None) -> "Output":
     return reserve("stress", [folder / name for name in FILES], overwrite=overwrite, inputs=inputs)
 
 
-def _export(battery: "Battery", folder: Path, as_json: bool) -> None:
+def _export(battery: "Battery", folder: Path, format_name: "Format", as_json: bool) -> None:
     from advcoref.resolvers.exchange import export_test
 
-    files = {name: str(export_test(folder, name, texts)) for name, texts in battery.inputs()}
+    files = {name: str(export_test(folder, name, texts, format_name)) for name, texts in battery.inputs()}
     if as_json:
         print_json({"files": files})
     else:
         count = len(set(files.values()))  # tests of the same text share one
-        say(f"Wrote {count} file(s) to {folder}. Add `clusters` to each record, and keep the names.")
+        answers = "`Entity=` to MISC" if format_name == "conllu" else "`clusters` to each record"
+        say(f"Wrote {count} file(s) to {folder}. Add {answers}, and keep the names.")
         say("Then give this command again, with predictions:DIR in place of --export.")
 
 

@@ -1,10 +1,10 @@
 """Document and Span: the one typed value that every part passes around."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate, chain, pairwise
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 
 class Span(NamedTuple):
@@ -73,13 +73,27 @@ class TreeMention(NamedTuple):
     parents: frozenset[tuple[str, str]] = frozenset()  # an empty head's (parent, relation) pairs
 
 
+TreeChains = tuple[tuple[TreeMention, ...], ...]
+
+
+class TreeClusters(Clusters):
+    """A system's clusters, with the `chains` that its CoNLL-U has. Only those show zeros, gaps and heads."""
+
+    chains: TreeChains
+
+    def __new__(cls, clusters: Iterable[Cluster], chains: Iterable[tuple[TreeMention, ...]] = ()) -> Self:
+        made = super().__new__(cls, clusters)
+        made.chains = tuple(chains)
+        return made
+
+
 class ConlluSource(NamedTuple):
     """A document's own lines of CoNLL-U, so that it can be written again with only its chains changed."""
 
     text: str
     entity_fields: str | None  # its `global.Entity`, which may stand in an earlier document
     empty_nodes: tuple[Node, ...]
-    chains: tuple[tuple[TreeMention, ...], ...] | None  # None if the chains have been replaced
+    chains: TreeChains | None  # None if the chains have been replaced
     read_as: "Document | None" = None  # shows whether the document has changed since
 
 
@@ -114,11 +128,15 @@ class Document:
     conll_header: str | None = field(default=None, compare=False)
     # Further supervision from another layer of the corpus. It is never scored, hashed or written.
     markables: tuple[Markable, ...] | None = field(default=None, compare=False)
+    # The words of each multiword token of CoNLL-U, such as Spanish "del", which is "de" and "el".
+    multiword_tokens: tuple[Span, ...] = field(default=(), compare=False)
     # In a mixture, the position of its corpus, whose labelling scheme its chains follow.
     scheme: int = field(default=0, compare=False)
     # Read these two through `conllu` and `raw_text`, which check that they still match the words.
     conllu_source: ConlluSource | None = field(default=None, compare=False, repr=False)
     raw_source: RawText | None = field(default=None, compare=False, repr=False)
+    # An edited text's CoNLL-U takes time to write, and is seldom read. This gives it when `conllu` is.
+    conllu_later: Callable[[], ConlluSource] | None = field(default=None, compare=False, repr=False)
     # Only `read_documents(whole=True)` keeps these two, for a conversion. They are never scored or hashed.
     other_fields: Mapping[str, Any] | None = field(default=None, compare=False, repr=False)  # as JSON values
     unread: tuple[str, ...] = field(default=(), compare=False, repr=False)  # what else its file holds, named
@@ -139,7 +157,7 @@ class Document:
     @cached_property
     def conllu(self) -> ConlluSource | None:
         """Its source CoNLL-U: without chains if those were edited, and None if anything else was."""
-        source = self.conllu_source
+        source = self.conllu_later() if self.conllu_later else self.conllu_source
         if not (source and (read := source.read_as)) or any(
             getattr(self, name) != getattr(read, name)
             for name in ("doc_key", "sentences", "genre", "speakers", "syntax")

@@ -6,7 +6,8 @@ from dataclasses import replace
 from itertools import accumulate, chain, pairwise
 from typing import Any, NamedTuple, Self, TypeVar
 
-from .document import Clusters, Document, Entity, Markable, MentionLabel, Span, TypedLink
+from .document import Clusters, Document, Entity, Markable, MentionLabel, Span, Syntax, TypedLink
+from .trees import ROOT, moved_syntax
 
 Labelled = TypeVar("Labelled", Span, Entity, Markable, MentionLabel)
 
@@ -84,8 +85,6 @@ def apply_edits(
     Args:
         edits: by word. Inserted words join the sentence and speaker of the word before them.
         speakers: new names for some of the speakers.
-
-    Syntax is kept only if every edit replaces one word by one.
     """
     where = EditMap(edits)
     words = where.apply(document.words)
@@ -105,20 +104,33 @@ def apply_edits(
         (span.start for span in document.sentence_spans), *added, where.image(0).start * (0 in added)
     )
     links = ((where.move(link[:2]), link.type) for link in document.links)
-    return replace(
+    edited = replace(
         document,
         sentences=tuple(tuple(words[start:stop]) for start, stop in pairwise(sentence_bounds)),
         clusters=tuple(filter(None, map(where.move, document.clusters))),
         speakers=by_word,
         entities=document.entities and where.move(document.entities),
-        syntax=document.syntax
-        if all(edit.stop - edit.start == len(edit.new) == 1 for edit in where.edits)
-        else None,
+        multiword_tokens=_move_tokens(document.multiword_tokens, where),
         turns=document.turns and tuple(bounds(document.turns)[document.turns[0] > 0 : -1]),
         mention_labels=where.move(document.mention_labels),
         markables=document.markables and _move_markables(document.markables, where),
         links=tuple(TypedLink(ends[0], ends[1], kind) for ends, kind in links if len(ends) == 2),
     )
+    if all(edit.stop - edit.start == len(edit.new) == 1 for edit in where.edits):
+        return edited
+    images = list(map(where.image, range(len(document.words))))
+    return replace(edited, syntax=moved_syntax(document, edited, images))
+
+
+def _move_tokens(tokens: Iterable[Span], where: EditMap) -> tuple[Span, ...]:
+    """A multiword token lasts as long as its words do, each as one word, with none put between them."""
+    moved = []
+    for start, end in tokens:
+        images = [where.image(word) for word in range(start, end + 1)]
+        images[0] = images[0][-1:]  # "Lee's" may become "R. Lee's"
+        if all(len(image) == 1 for image in images) and images[-1][0] - images[0][0] == end - start:
+            moved.append(Span(images[0][0], images[-1][0]))
+    return tuple(moved)
 
 
 def _move_markables(markables: Iterable[Markable], where: EditMap) -> tuple[Markable, ...]:
@@ -178,9 +190,21 @@ def join_documents(documents: Sequence[Document]) -> Document:
         documents[0].genre,
         tuple(speakers) if any(speakers) else None,
         joined("entities"),
+        _joined_syntax(documents, offsets),
+        multiword_tokens=joined("multiword_tokens"),
         mention_labels=joined("mention_labels"),
         markables=joined("markables"),
         scheme=documents[0].scheme,
+    )
+
+
+def _joined_syntax(documents: Sequence[Document], offsets: Sequence[int]) -> tuple[Syntax, ...] | None:
+    if not all(document.syntax for document in documents):
+        return None
+    return tuple(
+        word if word.head is None or word.head == ROOT else word._replace(head=word.head + offset)
+        for document, offset in zip(documents, offsets, strict=False)
+        for word in document.syntax or ()
     )
 
 
@@ -188,9 +212,9 @@ def join_sentences(document: Document, starts: Container[int]) -> Document:
     """Each sentence that opens at one of `starts` runs on from the one before it."""
     kept = {span.start for span in document.sentence_spans if span.start not in starts}
     bounds = pairwise(sorted({0, *kept, len(document.words)}))
-    return replace(
-        document, sentences=tuple(document.words[start:stop] for start, stop in bounds), syntax=None
-    )
+    joined = replace(document, sentences=tuple(document.words[start:stop] for start, stop in bounds))
+    places = [range(at, at + 1) for at in range(len(document.words))]
+    return replace(joined, syntax=moved_syntax(document, joined, places))
 
 
 def unlabelled(document: Document) -> Document:
@@ -202,4 +226,12 @@ def unlabelled(document: Document) -> Document:
 def with_prediction(document: Document, clusters: Clusters) -> Document:
     """The document with a system's clusters, and nothing left of its own chains."""
     source = document.conllu_source and document.conllu_source._replace(chains=None)
-    return replace(document, clusters=clusters, mention_labels=(), links=(), conllu_source=source)
+    later = document.conllu_later
+    return replace(
+        document,
+        clusters=clusters,
+        mention_labels=(),
+        links=(),
+        conllu_source=source,
+        conllu_later=later and (lambda: later()._replace(chains=None)),
+    )

@@ -258,6 +258,13 @@ def open_corpus(
     return _on_path(str(name_or_path), split_seed, language and checked_language(language))
 
 
+def language_of(name_or_path: str, language: str | None = None) -> str:
+    """The language of the corpus that `open_corpus` would open. A named one is not downloaded for this."""
+    first = split_mixture(split_off_fold(name_or_path)[0], partial(_exists, CORPORA))[0]
+    entry = CORPORA.get(first.partition(":")[0].lower())
+    return entry.language if entry else open_corpus(first, language=language).language
+
+
 def _exists(catalogue: Mapping[str, Entry], given: str) -> bool:
     paths = filter(None, (given, re.sub(":[a-z]{2,3}$", "", given)))
     is_named = JOINER not in given and given.partition(":")[0].lower() in catalogue

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from operator import index
 from typing import Any
 
-from ..core.document import Clusters, Document, Span
+from ..core.document import Clusters, Document, Span, TreeClusters
 from ..core.edits import unlabelled
 from ..core.errors import AdvcorefError
 from ..data.corpus import Corpus
@@ -123,4 +123,4 @@ def as_clusters(answer: Any, document: Document) -> Clusters:
                 f"For {quoted(document.doc_key)} the resolver gave [{start}, {end}], which is no span of its "
                 f"{len(document.words)} words. Count from 0 across the whole document, and include the end."
             )
-    return clusters
+    return answer if isinstance(answer, TreeClusters) else clusters

@@ -179,7 +179,7 @@ class Task(ABC):
     ) -> tuple[Sequence[Document], Sequence[Changed]]:
         """Write the split as `change` leaves it, with its labels. Returns the texts before and after."""
         changed = change(originals := request.documents)
-        write_documents([text.document for text in changed], out)
+        write_documents([text.whole(originals) for text in changed], out)
         return originals, changed
 
     def scores(self, tally: Tally) -> dict[str, Any]:

@@ -53,7 +53,9 @@ def make_card(
     scorecards = (
         block
         for scorecard in read_results(run, Scorecard).values()
-        for block in scorecard_blocks(scorecard.model_copy(update={"resolvers": {name: scorecard.resolvers[NAME]}}))
+        for block in scorecard_blocks(
+            scorecard.model_copy(update={"resolvers": {name: scorecard.resolvers[NAME]}})
+        )
     )
     licence = licence or _default_licence(provenance)
     is_known = HUB_LICENCE.fullmatch(licence.lower())

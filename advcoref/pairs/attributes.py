@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from ..core.document import Document, Span, Syntax
 from ..data.name_spans import ENTITY_TYPE
 from ..text import categories
-from ..text.languages import english, french
+from ..text.languages import find_language
+from ..text.languages.lists import kind_of
 
 UNKNOWN = "unknown"
-DETERMINERS = {"en": english.DEFINITENESS, "fr": french.DEFINITENESS}
 # The entity types of ANCOR, OntoNotes, LitBank and GUM.
 _CLASS_LABELS = {
     "none": "NO",
@@ -68,4 +68,4 @@ def find_attributes(
 
 def _definiteness(first_word: str, category: str, language: str) -> str:
     by_default = UNKNOWN if category in ("noun", "other pronoun") else "definite"
-    return DETERMINERS.get(language, {}).get(categories.fold(first_word), by_default)
+    return kind_of(categories.fold(first_word), find_language(language).determiners) or by_default

@@ -1,14 +1,16 @@
 """The contract of a perturbation: a change to a text that keeps its labels true."""
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from random import Random
 from typing import ClassVar, Self
 
 from ..core.document import Document, Span
 from ..core.edits import Edit, EditMap, apply_edits
 from ..core.settings import Share
+from ..data.formats.conllu_edits import with_edited_lines
+from ..text.languages import Language, english, find_language
 
 WordMap = Sequence[range]  # the new words that each old word became
 
@@ -20,6 +22,7 @@ class Changed:
     document: Document
     word_maps: Mapping[int, WordMap]  # by the original's position in its corpus; several if they were joined
     edits: Sequence[Edit] = ()
+    respell: Callable[[str], str] = field(default=str, compare=False)  # see Perturbation.respell
 
     @classmethod
     def edited(cls, number: int, original: Document, edits: Iterable[Edit] = ()) -> Self:
@@ -32,6 +35,11 @@ class Changed:
     def move(self, number: int, span: Span) -> Span:
         """Where a span of the original `number` now lies."""
         return Span(self.word_maps[number][span.start].start, self.word_maps[number][span.end].stop - 1)
+
+    def whole(self, originals: Sequence[Document]) -> Document:
+        """The document with all that its originals' CoNLL-U held, such as empty nodes and comments."""
+        parts = [(originals[number], word_map) for number, word_map in self.word_maps.items()]
+        return with_edited_lines(self.document, parts, self.respell)
 
     def sources(self) -> dict[int, tuple[int, int]]:
         """For each word that was not inserted: its original's number, and its position there."""
@@ -59,6 +67,21 @@ class Perturbation:
         told = copy(self)
         object.__setattr__(told, "text_language", language)
         return told
+
+    @property
+    def lists(self) -> Language:
+        """The keyboard, fillers and other lists of `text_language`, or English's if that is unknown."""
+        return find_language(self.text_language) if self.text_language else english.LANGUAGE
+
+    def unsuited(self) -> str | None:
+        """Why it cannot be right in `text_language`, in a sentence, or None if it can."""
+        if self.language in (None, self.lists.code):
+            return None
+        return self.lists.left_out.get(self.family, f"Its rules and lists are for text in {self.language!r}.")
+
+    def respell(self, word: str) -> str:
+        """What it does to the spelling of any word. A multiword token, which no edit names, follows this."""
+        return word
 
     def edits(self, document: Document, random: Random) -> Iterable[Edit]:
         """Say what to change in one document.
@@ -113,7 +136,10 @@ class RatedPerturbation(Perturbation):
         return ()
 
     def edits(self, document: Document, random: Random) -> Iterable[Edit]:
-        groups = grouped(effective(document, self.candidates(document, random)))
+        return self.at_rate(document, self.candidates(document, random), random)
+
+    def at_rate(self, document: Document, candidates: Iterable[Edit], random: Random) -> list[Edit]:
+        groups = grouped(effective(document, candidates))
         return [edit for group in groups if random.random() < self.rate for edit in group]
 
 

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from ..data.corpus import Corpus
 from ..data.formats.conll import rewrite_words
 from ..data.formats.documents import format_of
 from .builtin.rename import Rename
+from .contract import Changed
 
 log = logging.getLogger(__name__)
 
@@ -46,6 +48,9 @@ def write_no_leakage(
         )
     if not corpus.fold and {format_of(path) for path in (out, *corpus.files(split))} == {"conll"}:
         rewrite_words(corpus.files(split), renamed.items, out)
+    elif format_of(out) == "conllu":
+        pairs = zip(corpus.documents(split), renamed.items, strict=True)
+        corpus.write([replace(Changed.edited(0, old), document=new).whole([old]) for old, new in pairs], out)
     else:
         corpus.write(renamed.items, out)
     report = {

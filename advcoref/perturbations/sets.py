@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial, reduce
 from typing import Any
 
 from ..core.document import Clusters, Document, Span, sort_clusters
@@ -34,12 +35,14 @@ class PerturbationSet:
     def family(self) -> str:
         return "+".join(dict.fromkeys(member.family for _, member in self.members))
 
+    def unsuited(self, language: str) -> dict[str, str]:
+        """Why, for each member that cannot be right in the language."""
+        reasons = {name: member.for_text_in(language).unsuited() for name, member in self.members}
+        return {name: reason for name, reason in reasons.items() if reason}
+
     def check_language(self, language: str) -> None:
-        for name, member in self.members:
-            if member.language not in (None, language):
-                raise AdvcorefError(
-                    f"{name} is for text in {member.language!r}, and this is in {language!r}."
-                )
+        for name, reason in self.unsuited(language).items():
+            raise AdvcorefError(f"{name} is not for text in {language!r}. {reason}")
 
     def apply(
         self, documents: Sequence[Document], seed: int = 0, language: str | None = None
@@ -63,7 +66,12 @@ class PerturbationSet:
             if fault:
                 raise AdvcorefError(f"Perturbation {name!r} {fault}.")
             changed = [_compose(changed, change) for change in step] if place else step
-        return changed
+        respell = partial(_respell, [member.for_text_in(language) for _, member in self.members])
+        return [replace(change, respell=respell) for change in changed]
+
+
+def _respell(members: Sequence[Perturbation], word: str) -> str:
+    return reduce(lambda respelt, member: member.respell(respelt), members, word)
 
 
 def is_perturbation(spec: str) -> bool:

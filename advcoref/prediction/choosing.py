@@ -10,6 +10,7 @@ from typing import NamedTuple
 from ..core.document import Document, Span
 from ..core.errors import AdvcorefError
 from ..text.languages import english
+from ..text.languages.lists import kind_of
 from ..text.tags import find_tags
 from .confidence import Confidence
 from .names import Name, Namer
@@ -101,7 +102,7 @@ class Chooser:
         """Whether it is like "the surgeon", and says nothing that the name would lose."""
         (start, end), forms = mention.mention, self.namer.forms
         is_whole = len(mention.words) + (forms[end] in ("'s", "'")) == end - start + 1
-        is_definite = english.DEFINITENESS.get(forms[start]) in ("definite", "demonstrative")
+        is_definite = kind_of(forms[start], english.LANGUAGE.determiners) in ("definite", "demonstrative")
         before, after = forms[start - 1] if start else "", forms[end + 1 : end + 2]
         # In "Ann is the surgeon" and "Ann, the surgeon, left", the phrase tells who she is.
         is_predicate = before in english.BEFORE_PREDICATES

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from ..core.document import Cluster, Document, Span
-from ..text.categories import PRONOUNS, fold
-from ..text.languages import english
+from ..text.categories import fold
+from ..text.languages import english, find_language
 from ..text.tags import first_word
 
 LONGEST_PHRASE = 6  # words. A longer one loses its prepositional phrases
@@ -53,7 +53,7 @@ class Namer:
 
     def __init__(self, document: Document, language: str):
         self.words, self.forms = document.words, list(map(fold, document.words))
-        self.pronouns = english.PRONOUNS if language == "en" else PRONOUNS.get(language, {})
+        self.pronouns = find_language(language).pronouns
         self.firsts = set()  # the words that open a sentence
         for (start, end), sentence in zip(document.sentence_spans, document.sentences, strict=True):
             self.firsts.add(start + first_word(sentence))

@@ -70,6 +70,14 @@ def _largest(changes: Mapping[str, Change], sign: int = 1) -> str:
 
 
 def caveats(scorecard: Scorecard) -> Iterator[str]:
+    if match := scorecard.settings.get("match"):
+        by = "their heads" if match == "head" else "all their words"
+        yield (
+            f"Mentions are matched by {by}, with zeros, as the CorefUD scorer does. The chains with an "
+            "edited mention, the errors and the examples go by exact spans."
+        )
+    if not scorecard.settings.get("singletons", True):
+        yield "Singletons are dropped from both sides."
     if words := scorecard.sample_words:
         yield f"These are samples of about {words:,} words each, so do not compare them with full scores."
     costs = [entry for card in scorecard.resolvers.values() for entry in card.perturbations.items()]
@@ -86,6 +94,9 @@ def caveats(scorecard: Scorecard) -> Iterator[str]:
         yield f"These changed nothing in this data, and so test nothing: {', '.join(idle)}."
     if scorecard.left_out:
         yield f"Not available, and so left out: {', '.join(scorecard.left_out)}."
+    for reason in dict.fromkeys(scorecard.unsuited.values()):
+        names = ", ".join(name for name, why in scorecard.unsuited.items() if why == reason)
+        yield f"Left out in this language: {names}. {reason}"
     yield from failures(scorecard)
 
 

@@ -38,3 +38,8 @@ class ResolverPlugin:
     def sees_gold_mentions(self) -> bool:
         """Whether each document comes with its gold mentions, as clusters of one."""
         return False
+
+    @property
+    def sees_conllu(self) -> bool:
+        """Whether each document comes with its tags, trees and empty nodes, as in a shared task."""
+        return False

@@ -1,23 +1,26 @@
-"""JSON Lines for another program: the documents sent to it, and the answers that come back."""
+"""JSON Lines for another program, and the folder in which it answers exported tests."""
 
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from ..core.document import Document
 from ..core.edits import unlabelled
 from ..core.errors import AdvcorefError, DataError
-from ..core.files import json_hash
+from ..core.files import json_hash, write_text
 from ..core.runs import LONGEST_NAME, slug
 from ..data.faults import Faults, quoted, reporting
 from ..data.formats.cluster_fields import GOLD, PREDICTED, Records, possible_predictions
 from ..data.formats.documents import SIGNS, files_under, format_of
 from ..data.formats.jsonlines import KEY_NAMES, WORDS_NAMES, has_words, record_key, records, to_record
-from ..data.textfile import read_text, write_lines
+from ..data.textfile import read_text
 from ..data.validation import as_index
+from .conllu_exchange import conllu_question, read_conllu_answers
 from .contract import ResolverPlugin
+
+Format = Literal["jsonl", "conllu"]
 
 
 def question(document: Document) -> str:
@@ -27,15 +30,24 @@ def question(document: Document) -> str:
     return json.dumps(record)
 
 
-def export_test(folder: Path, name: str, documents: Sequence[Document]) -> Path:
+def questions(documents: Sequence[Document], format_name: Format) -> str:
+    """The text of a file that holds the documents without their labels."""
+    if format_name == "conllu":
+        return conllu_question(documents)
+    return "".join(f"{question(document)}\n" for document in documents)
+
+
+def export_test(
+    folder: Path, name: str, documents: Sequence[Document], format_name: Format = "jsonl"
+) -> Path:
     """Write a test's questions, unless the folder has that text already. Returns its file.
 
     The name ends in a hash of the text, so that answers are never scored against another.
     """
-    ending = f"-{_text_hash(documents)}.jsonl"
+    ending = f"-{_text_hash(documents)}.{format_name}"
     path = min(folder.glob(f"*{ending}"), default=folder / f"{slug(name)[:LONGEST_NAME]}{ending}")
     if not path.exists():  # it may hold answers by now
-        write_lines(path, map(question, documents))
+        write_text(path, questions(documents, format_name))
     return path
 
 
@@ -64,19 +76,22 @@ class StoredAnswers:
         wanted = _text_hash(documents)
         answers: dict[Path, list[Any]] = {}
         unanswered = None
-        for path in filter(_is_json, (path for path in files_under(self.folder) if wanted in path.name)):
+        for path in filter(
+            _may_hold_answers, (path for path in files_under(self.folder) if wanted in path.name)
+        ):
             try:
-                with reporting(path) as faults:
-                    answers[path] = read_answers(read_text(path, faults), documents, faults)
+                answers[path] = _read_file(path, documents)
             except Unanswered as error:  # the questions may lie beside the answers
                 unanswered = error
         if not answers:
             raise unanswered or AdvcorefError(
-                f"No JSON file in {self.folder} has {wanted} in its name. Keep the exported files' names, "
-                "and give the same data, perturbations and seed as for --export."
+                f"No JSON or CoNLL-U file in {self.folder} has {wanted} in its name. Keep the exported "
+                "files' names, and give the same data, perturbations and seed as for --export."
             )
         first, *others = answers
-        if other := next((path for path in others if answers[path] != answers[first]), None):
+        if other := next(
+            (path for path in others if _chains(answers[path]) != _chains(answers[first])), None
+        ):
             raise AdvcorefError(
                 f"{first} and {other} give different answers to one test. Move one out of {self.folder}."
             )
@@ -111,10 +126,24 @@ def read_answers(text: str, documents: Sequence[Document], faults: Faults) -> li
     return [as_index(record[field]) for _, record in found]
 
 
-def _is_json(path: Path) -> bool:
-    """Whether a file may hold answers, unlike a log beside them."""
+def _read_file(path: Path, documents: Sequence[Document]) -> list[Any]:
+    if format_of(path) != "conllu":
+        with reporting(path) as faults:
+            return read_answers(read_text(path, faults), documents, faults)
+    answers = read_conllu_answers(read_text(path), documents, Faults(path=path))
+    if not any(answer.chains for answer in answers):
+        raise Unanswered("has no `Entity=`, and so no answers.", path)
+    return answers
+
+
+def _chains(answers: Sequence[Any]) -> list[Any]:
+    return [getattr(answer, "chains", answer) for answer in answers]
+
+
+def _may_hold_answers(path: Path) -> bool:
+    """Unlike a log beside them."""
     try:
-        return format_of(path) == "jsonl" or bool(SIGNS["jsonl"].match(read_text(path, Faults())))
+        return format_of(path) in ("jsonl", "conllu") or bool(SIGNS["jsonl"].match(read_text(path, Faults())))
     except DataError:  # it is not text
         return False
 

@@ -4,16 +4,18 @@ import json
 import logging
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import starmap
 from pathlib import Path
+from typing import Any
 
-from ..core.document import Clusters, Document, Span
+from ..core.document import Clusters, Document, Span, TreeClusters, TreeMention
 from ..core.errors import AdvcorefError
 from ..core.files import json_hash, read_versioned, write_text
 from .named import Failure, NamedResolver
 
 log = logging.getLogger(__name__)
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # version 1 has no `chains`
 
 
 class RememberingResolver:
@@ -28,10 +30,7 @@ class RememberingResolver:
         self.unused = self._files() if fresh else []  # the files of earlier answers
         for path in () if fresh else self._files():
             with suppress(AdvcorefError, LookupError, TypeError, AttributeError):  # it is only resolved again
-                self._answers |= {
-                    key: tuple(tuple(Span(*span) for span in cluster) for cluster in clusters)
-                    for key, clusters in read_versioned(path, FORMAT_VERSION)["answers"].items()
-                }
+                self._answers |= _read_answers(path)
         if self._answers:
             log.info("Using %s's answers for %s documents.", resolver.name, f"{len(self._answers):,}")
 
@@ -73,5 +72,23 @@ class RememberingResolver:
         while self.unused:  # a later call must not mix them with the new ones
             self.unused.pop().unlink(missing_ok=True)
         if self.folder:
-            stored = json.dumps({"format_version": FORMAT_VERSION, "answers": answers})
+            chains = {key: found.chains for key, found in answers.items() if isinstance(found, TreeClusters)}
+            stored = json.dumps(
+                {"format_version": FORMAT_VERSION, "answers": answers, "chains": chains}, default=sorted
+            )
             write_text(self.folder / f"{json_hash(list(answers))[:16]}.json", stored)
+
+
+def _read_answers(path: Path) -> dict[str, Clusters]:
+    stored = read_versioned(path, FORMAT_VERSION)
+    answers = {
+        key: tuple(tuple(Span(*span) for span in cluster) for cluster in clusters)
+        for key, clusters in stored["answers"].items()
+    }
+    for key, chains in stored.get("chains", {}).items():
+        answers[key] = TreeClusters(answers[key], (tuple(starmap(_mention, chain)) for chain in chains))
+    return answers
+
+
+def _mention(nodes: Any, head: Any, parents: Any) -> TreeMention:
+    return TreeMention(tuple(map(tuple, nodes)), tuple(head), frozenset(map(tuple, parents)))

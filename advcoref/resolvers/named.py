@@ -13,7 +13,9 @@ from ..core.edits import unlabelled
 from ..core.errors import AdvcorefError, printable
 from ..core.files import json_hash
 from ..core.runs import Run
-from ..data.faults import quoted
+from ..data.faults import Faults, quoted
+from ..data.formats.conllu_lines import without_labels
+from ..data.formats.conllu_writing import render
 from ..evaluation.benchmark import Resolver, resolve
 from .exchange import question
 from .isolation import Connection, Crash, Unusable, outcomes_of
@@ -56,6 +58,7 @@ class NamedResolver:
     language: str | None = None
     note: str | None = None
     sees_gold_mentions: bool = False
+    sees_conllu: bool = False
     failures: list[Failure] = field(default_factory=list, init=False)
     _causes: dict[str, str] = field(default_factory=dict, init=False)  # of failures, by `key`
     _shortest_answered: Document | None = field(default=None, init=False)
@@ -102,14 +105,16 @@ class NamedResolver:
 
     def view(self, document: Document) -> Document:
         """What the resolver is shown. Gold mentions come as clusters of one, so that no link shows."""
+        bare = without_labels(document) if self.sees_conllu else unlabelled(document)
         if not self.sees_gold_mentions:
-            return unlabelled(document)
-        return replace(unlabelled(document), clusters=tuple((span,) for span in document.mentions))
+            return bare
+        return replace(bare, clusters=tuple((span,) for span in document.mentions))
 
     def key(self, document: Document) -> str:
         """A hash of all that the resolver is shown of the document."""
         mentions = json.dumps(document.mentions) if self.sees_gold_mentions else ""
-        return json_hash(question(document) + mentions)[:24]
+        lines = "".join(render([without_labels(document)], Faults())) if self.sees_conllu else ""
+        return json_hash(question(document) + mentions + lines)[:24]
 
     def note_answered(self, document: Document) -> None:
         """Remember that it can answer this document, in case it starts to fail on others."""

@@ -95,7 +95,13 @@ def open_plugin(name: str, plugin: ResolverPlugin, timeout: float | None = None)
     sources = [_plugin_sources(plugin), getattr(function, "identity", None)]
     identity = None if isinstance(function, StoredAnswers) else _identity(sources)
     return NamedResolver(
-        name, function, identity, timeout, note=plugin.note, sees_gold_mentions=plugin.sees_gold_mentions
+        name,
+        function,
+        identity,
+        timeout,
+        note=plugin.note,
+        sees_gold_mentions=plugin.sees_gold_mentions,
+        sees_conllu=plugin.sees_conllu,
     )
 
 

@@ -64,8 +64,8 @@ def _diagnose(pairs: list[tuple[Document, Document]]) -> dict[str, int]:
         if not any(gold for gold, _ in sides):
             return {}
         log.warning(
-            "The response has no mentions, so it scores 0. In CoNLL its chains belong in the last column, "
-            "and in JSON Lines under `clusters` or `predicted_clusters`."
+            "The response has no mentions, so it scores 0. If it is a file, its chains belong in CoNLL's "
+            "last column, or in JSON Lines under `clusters` or `predicted_clusters`."
         )
         return {"documents_of_an_empty_response": len(pairs)}
 

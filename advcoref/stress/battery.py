@@ -10,10 +10,11 @@ from ..core.document import Document
 from ..core.errors import AdvcorefError
 from ..data.corpus import Corpus
 from ..evaluation.benchmark import PreparedBenchmark, prepare
-from ..evaluation.catalogue import challenge_names, check_challenges, open_test_data
+from ..evaluation.catalogue import challenge_names, check_challenges, open_test_data, task_for
 from ..evaluation.drops import PerturbedTest, perturb_test
 from ..evaluation.task import Request
 from ..perturbations.sets import PerturbationSet, parse_perturbation, perturbation_names
+from ..scoring.corefud import Match
 from .moves import Move, find_moves
 
 log = logging.getLogger(__name__)
@@ -34,6 +35,7 @@ class Battery:
     rates: Mapping[str, dict[str, float]]  # for a perturbation tested at several rates, each test's rate
     challenges: Mapping[str, PreparedBenchmark]
     left_out: Mapping[str, str]  # why, by name
+    unsuited: Mapping[str, str]  # the perturbations that cannot be right in the language, and why
 
     def inputs(self) -> Iterator[tuple[str, Sequence[Document]]]:
         """Each test's name, and the documents that a resolver is given."""
@@ -60,6 +62,7 @@ def prepare_battery(
     seed: int = 0,
     seeds: int = 1,
     singletons: bool = True,
+    match: Match | None = None,
     quick: bool = False,
 ) -> Battery:
     """Read and change all the text.
@@ -72,11 +75,15 @@ def prepare_battery(
         rates: test each perturbation that has a rate at each of these.
         seed, seeds: the first seed of the random perturbations, and how many to average over.
         singletons: False drops clusters of one mention from both sides.
+        match: `exact` or `head` pairs mentions as the CorefUD scorer does.
         quick: test on samples of about QUICK_WORDS words.
     """
     check_challenges(challenges or ())
-    request = Request(corpus, split, singletons, sample_words=QUICK_WORDS * quick)
+    request = Request(corpus, split, singletons, sample_words=QUICK_WORDS * quick, match=match)
+    if match and "match" not in task_for(corpus, split).options:
+        raise AdvcorefError(f"{corpus.name} has no clusters, so --match does not apply.")
     clean, left_out, seed_range = prepare(request), dict[str, str](), range(seed, seed + seeds)
+    unsuited: dict[str, str] = {}
     sets, swept = dict[str, PerturbationSet](), dict[str, dict[str, float]]()
 
     def gather(names: Sequence[str], make: Callable[[str], Test | None], asked: bool) -> dict[str, Test]:
@@ -93,9 +100,8 @@ def prepare_battery(
 
     def perturb(spec: str) -> dict[str, list[PerturbedTest]] | None:
         chosen = parse_perturbation(spec)
-        if perturbations is None and any(
-            member.language not in (None, corpus.language) for _, member in chosen.members
-        ):
+        if perturbations is None and (reasons := chosen.unsuited(corpus.language)):
+            unsuited.update(reasons)
             return None
         steps = at_rates(spec, rates)
         variants = {step.name: step for step in steps.values()} or {spec: chosen}
@@ -113,7 +119,7 @@ def prepare_battery(
     by_spec = gather(specs, perturb, perturbations is not None)
     perturbed = {name: copies for tests in by_spec.values() for name, copies in tests.items()}
     benchmarks = gather(usual if challenges is None else challenges, challenge, challenges is not None)
-    return Battery(request, seed_range, clean, sets, perturbed, swept, benchmarks, left_out)
+    return Battery(request, seed_range, clean, sets, perturbed, swept, benchmarks, left_out, unsuited)
 
 
 def at_rates(spec: str, rates: Sequence[float]) -> dict[float, PerturbationSet]:

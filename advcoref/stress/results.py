@@ -154,6 +154,7 @@ class Scorecard(Measurement):
     seeds: int = 1
     sample_words: int
     left_out: list[str]
+    unsuited: dict[str, str] = {}  # the perturbations that cannot be right in the language, and why
     rates: dict[str, dict[str, float]] = {}  # for a perturbation tested at several rates, each test's rate
     resolvers: dict[str, Card]
     comparisons: list[Comparison] = []
@@ -171,6 +172,11 @@ class Scorecard(Measurement):
         """The main figure's key and label."""
         task = find_task(self.task) or CLUSTERS
         return task.main_figure, task.labels[task.main_figure]
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """How mentions were scored, where that is not the standard way: `match` and `singletons`."""
+        return next((card.clean.get("settings", {}) for card in self.resolvers.values() if card.clean), {})
 
     @property
     def finished(self) -> dict[str, Card]:

@@ -80,6 +80,7 @@ def make_scorecard(
         seeds=len(battery.seeds),
         sample_words=battery.request.sample_words,
         left_out=list(battery.left_out),
+        unsuited=dict(battery.unsuited),
         rates=dict(battery.rates),
         resolvers=cards,
         comparisons=compare_resolvers(evidence),

@@ -4,11 +4,10 @@ from collections.abc import Iterable
 
 from ..core.document import Document, Span
 from .heads import find_heads_without_parser
-from .languages import english, french
+from .languages import find_language
+from .languages.lists import kind_of
 
 KINDS = ("pronoun", "name", "noun")
-# Other languages rely on their tags alone.
-PRONOUNS = {"en": english.PRONOUN_KINDS, "fr": french.PRONOUN_KINDS}
 
 
 def find_kinds(document: Document, spans: Iterable[Span], language: str) -> dict[Span, str]:
@@ -26,7 +25,7 @@ def find_kinds(document: Document, spans: Iterable[Span], language: str) -> dict
 
 def category(head: str, alone: bool, label: str | None, upos: str | None, language: str) -> str:
     """`name`, `noun`, or a kind of pronoun. `label` is ANCOR's type of mention."""
-    listed = PRONOUNS.get(language, {}).get(fold(head)) if alone else None
+    listed = kind_of(fold(head), find_language(language).pronoun_kinds) if alone else None
     if label is not None:
         pronoun = label == "PR"
     else:

@@ -7,14 +7,13 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from ..core.document import Document, Span
-from .languages import english, french
+from .languages import english, find_language
 from .pipelines import annotate, install_hint, load_pipeline, pipeline_name
 
 log = logging.getLogger(__name__)
 
 FILE_TREES = "the file's own trees"
 HEAD_RULE = "a head rule"
-_MODIFIER_OPENERS = {"en": english.MODIFIER_OPENERS, "fr": french.MODIFIER_OPENERS}
 
 
 @dataclass(frozen=True)
@@ -49,7 +48,7 @@ class Tree:
 
     def _root_by_rule(self, start: int, end: int) -> int:
         """The last word before the first preposition, comma, conjunction or relative clause."""
-        openers = _MODIFIER_OPENERS.get(self.language, frozenset(","))
+        openers = find_language(self.language).modifier_openers
         root = None
         for word in range(start, end + 1):
             if root is not None and self.words[word] in openers:

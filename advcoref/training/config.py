@@ -14,11 +14,13 @@ from ..adversarial.sets import parse_adversary
 from ..core.errors import AdvcorefError, DataError, unknown
 from ..core.runs import Run, new_run
 from ..core.settings import Amount, Count, Share, Size, build
+from ..data.corpus import language_of
 from ..data.textfile import read_text
 from ..model.coref import CorefModel
 from ..model.devices import choose_device
 from ..network.architecture import Architecture
 from ..network.batching import batching_for
+from ..text.languages import english
 
 log = logging.getLogger(__name__)
 
@@ -32,6 +34,10 @@ def _read_presets() -> dict[str, Any]:
 
 
 PRESETS = _read_presets()
+MULTILINGUAL = {
+    "FacebookAI/roberta-base": "FacebookAI/xlm-roberta-base",
+    "FacebookAI/roberta-large": "FacebookAI/xlm-roberta-large",
+}
 TUNING = {"tune_encoder", "lora_rank"}  # the model's settings that --init-from does not inherit
 
 
@@ -92,6 +98,7 @@ def make_config(*layers: Mapping[str, Any], stored: Mapping[str, Any] | None = N
         if not isinstance(name, str) or name not in PRESETS:
             raise unknown("preset", str(name), PRESETS)
         stored = {table: PRESETS[name][table] for table in ("model", "schedule")}
+        stored["model"] = stored["model"] | _encoder_for_language(stored["model"], asked)
     if asked.get("init_from") and (asked["model"].keys() - TUNING or asked.get("word_vectors")):
         raise AdvcorefError(
             "--init-from keeps that model's encoder, word vectors and sizes. Leave those out."
@@ -108,6 +115,15 @@ def make_config(*layers: Mapping[str, Any], stored: Mapping[str, Any] | None = N
         values["model"] = _inherited(config.init_from, config.model, "tune_encoder" in asked["model"])
     spec = _full_spec(config.adversary, flags, fresh=values["model"].tunes_every_layer)
     return build(TrainConfig, {**values, "adversary": spec}, "training")
+
+
+def _encoder_for_language(preset: Mapping[str, Any], asked: Mapping[str, Any]) -> dict[str, str]:
+    """The preset's encoder's multilingual twin, if the data is not English and no encoder was named."""
+    twin = MULTILINGUAL.get(preset.get("encoder", ""))
+    if not twin or not isinstance(data := asked.get("data"), str) or "encoder" in asked["model"]:
+        return {}
+    is_own = asked.get("init_from") or language_of(data, asked.get("language")) == english.LANGUAGE.code
+    return {} if is_own else {"encoder": twin}
 
 
 def _inherited(parent: str, wanted: Architecture, is_asked: bool) -> Architecture:

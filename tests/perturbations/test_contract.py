@@ -49,12 +49,13 @@ def assert_labels_survive(originals, changed):
     assert restored == [original.clusters for original in originals]
 
 
-def test_there_are_eighteen():
-    assert len(PERTURBATIONS.names()) == 18
+def test_there_are_twenty_two():
+    assert len(PERTURBATIONS.names()) == 22
 
 
 def test_each_keeps_the_contract(name):
-    check_perturbation(name)
+    accented = [Document("a", (("Un", '"', "café", '"'),))]  # the starter corpus has no accents
+    check_perturbation(name, accented if name == "no-diacritics" else None)
 
 
 def test_every_mention_and_chain_survives_alone_and_in_combination(name):

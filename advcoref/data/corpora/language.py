@@ -4,7 +4,7 @@ import logging
 import re
 from collections import Counter
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -35,7 +35,11 @@ class UnclearLanguage(DataError):
 
 def identify_language(files: Sequence[Path], place: Path) -> str:
     """The ISO code of the text in `files`, or `en` if none shows. Raises `UnclearLanguage` in doubt."""
-    words = _sample_words(files)
+    return _identify(tuple(_sample_words(files)), place)
+
+
+@lru_cache(maxsize=8)  # a command may open its data twice, and should speak of it once
+def _identify(words: tuple[str, ...], place: Path) -> str:
     count = min(max(len(words) // PASSAGE_WORDS, 1), PASSAGES)
     passages = [words[len(words) * n // count :][:PASSAGE_WORDS] for n in range(count)]
     guesses = [_guess(passage) for passage in passages]

@@ -28,6 +28,17 @@ def node_of(row_id: re.Match[str], words_before: int) -> Node | None:
     return (words_before - 1, steps) if int(row_id[1]) else (words_before, BEFORE_FIRST_WORD + steps)
 
 
+def token_of(row_id: re.Match[str], words_before: int) -> Span:
+    """The words of a multiword token."""
+    return Span(words_before, words_before + int(row_id[3]) - int(row_id[1]))
+
+
+def parents_of(graph: str, sentence: int) -> frozenset[tuple[str, str]]:
+    """An empty node's `TreeMention.parents`, from its DEPS and its sentence's number."""
+    edges = (edge.partition(":") for edge in graph.split("|") if ":" in edge)
+    return frozenset((f"{sentence} {parent}", relation) for parent, _, relation in edges)
+
+
 def parse(text: str, name: str, faults: Faults) -> Iterator[Located]:
     draft, position = _Draft(None, 1, None, faults), 0
     for number, line in enumerate(split_lines(text), 1):
@@ -65,6 +76,7 @@ class _Draft:
         self.syntax: list[Syntax] = []
         self.tags: dict[str, str | None] = {"_": None, "": None}  # one copy of each, to save memory
         self.lines: list[str] = []
+        self.multiword_tokens: list[Span] = []
         self.nodes: list[NodeBrackets] = []
         self.empty_nodes: dict[Node, frozenset[tuple[str, str]]] = {}  # with their parents
 
@@ -102,10 +114,9 @@ class _Draft:
             if not row_id[2]:
                 self._add_word(row, number)
             elif node:
-                parents = (edge.partition(":") for edge in row[8].split("|") if ":" in edge)
-                self.empty_nodes[node] = frozenset(
-                    (f"{len(self.sentences)} {at}", kind) for at, _, kind in parents
-                )
+                self.empty_nodes[node] = parents_of(row[8], len(self.sentences))
+            else:
+                self.multiword_tokens.append(token_of(row_id, len(self.syntax)))
             self.lines.append("\t".join(cell or "_" for cell in row) if "" in row else "\t".join(row))
             brackets = entity[1].strip() if "Entity=" in row[9] and (entity := ENTITY.search(row[9])) else ""
             if node:
@@ -182,7 +193,7 @@ class _Draft:
             for span, kind, status in typed
             if status
         )
-        key, text = self.key or default, "\n".join(self.lines)
+        key, text, size = self.key or default, "\n".join(self.lines), len(self.syntax)
         document = Document(
             key,
             tuple(map(tuple, self.sentences)),
@@ -193,6 +204,7 @@ class _Draft:
             mention_labels=tuple(sorted({MentionLabel(*span, ENTITY_TYPE, kind) for span, kind, _ in typed})),
             conll_header=self.conll_header,
             markables=tuple(sorted(markables)) or None,
+            multiword_tokens=tuple(span for span in self.multiword_tokens if span.start < span.end < size),
             conllu_source=ConlluSource(
                 text, self.fields, tuple(sorted(self.empty_nodes)), tuple(map(tuple, exact.values()))
             ),

@@ -14,7 +14,8 @@ from .corefud import FIELDS, write_mentions
 COREFERENCE = re.compile(r"(?:Entity|Bridge|SplitAnte|Split)=")  # in MISC
 
 
-def render(documents: Iterable[Document], faults: Faults) -> Iterator[str]:
+def render(documents: Iterable[Document], faults: Faults, *, named: bool = False) -> Iterator[str]:
+    """With `named`, a single document gets a `newdoc` line too."""
     documents, declared, chains = list(documents), None, 0
     for document in documents:
         source = document.conllu
@@ -24,14 +25,14 @@ def render(documents: Iterable[Document], faults: Faults) -> Iterator[str]:
         else:
             mentions = tree_mentions(document, without_crossing(document, faults))
             numbered = enumerate(mentions, chains + 1)
-            named = ((f"e{number}", mention) for number, chain in numbered for mention in chain)
+            labelled = (({"eid": f"e{number}"}, mention) for number, chain in numbered for mention in chain)
             nodes = [
                 *((word, 0) for word in range(len(document.words))),
                 *(source.empty_nodes if source else ()),
             ]
-            lines, fields = list(_with_brackets(lines, write_mentions(named, nodes))), FIELDS
+            lines, fields = list(_with_brackets(lines, write_mentions(labelled, nodes))), FIELDS
             chains += len(mentions)
-        key = document.doc_key if len(documents) > 1 else None
+        key = document.doc_key if named or len(documents) > 1 else None
         yield from _with_header(lines, key, fields, fields != declared)
         declared = fields
 
@@ -83,7 +84,8 @@ def _new_lines(document: Document, faults: Faults) -> Iterator[str]:
             yield f"# speaker = {speakers[0]}"
         yield f"# text = {_sentence_text(document, start, end)}"
         for word in range(start, end + 1):
-            yield _row(document, word, start, spacing_items(source, word, word == end) if source else ())
+            spacing = spacing_items(source, word, word == end) if source else ()
+            yield "\t".join(word_row(document, word, start, spacing))
         yield ""
 
 
@@ -93,8 +95,9 @@ def _sentence_text(document: Document, start: int, end: int) -> str:
     return " ".join(source.text[source.offsets[start][0] : source.offsets[end][1]].split())
 
 
-def _row(document: Document, word: int, start: int, misc: Sequence[str]) -> str:
+def word_row(document: Document, word: int, start: int, misc: Sequence[str] = ()) -> list[str]:
+    """The ten cells of a word whose sentence begins at `start`."""
     lemma, upos, xpos, morphology, head, relation = document.syntax[word] if document.syntax else Syntax()
     parent = None if head is None else str(0 if head < 0 else head - start + 1)
     row = (str(word - start + 1), document.words[word], lemma, upos, xpos, morphology, parent, relation)
-    return "\t".join(cell or "_" for cell in (*row, None, "|".join(misc)))
+    return [cell or "_" for cell in (*row, None, "|".join(misc))]

@@ -7,7 +7,7 @@ A mention with gaps is written in pieces, whose labels are `e1[1/2]` and `e1[2/2
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import NamedTuple
@@ -37,6 +37,7 @@ class ReadMention(NamedTuple):
     line: int
     type: str
     status: str  # its information status
+    values: Mapping[str, str]  # all that its bracket holds, by the names of the fields
 
 
 @dataclass
@@ -58,10 +59,14 @@ def read_mentions(rows: Sequence[NodeBrackets], fields: str | None, faults: Faul
     return sorted(mentions, key=lambda found: _outermost_first(found.chain, found.mention.nodes))
 
 
-def _drafts(rows: Sequence[NodeBrackets], fields: str | None) -> Iterator[_Draft]:
+def field_names(fields: str | None) -> list[str]:
+    """The fields of an opening bracket under this `global.Entity`, by CorefUD's names for them."""
     names = [GUM_FIELDS.get(name, name) for name in (fields or "eid").split("-")]
-    if "eid" not in names:
-        names[0] = "eid"
+    return names if "eid" in names else ["eid", *names[1:]]
+
+
+def _drafts(rows: Sequence[NodeBrackets], fields: str | None) -> Iterator[_Draft]:
+    names = field_names(fields)
     # By chain: each open bracket's label, place and mention.
     opened: defaultdict[str, list[tuple[str, int, _Draft]]] = defaultdict(list)
     # The mentions that lack pieces, by their chain, their latest piece and their number of pieces.
@@ -119,25 +124,31 @@ def _finished(draft: _Draft, rows: Sequence[NodeBrackets]) -> ReadMention:
     nodes = tuple(row.node for row in covered)
     kind, status = (draft.values.get(name, "") for name in ("etype", "infstat"))
     mention = TreeMention(nodes, nodes[max(int(head) - 1, 0)])
-    return ReadMention(draft.chain, mention, covered[-1].line, kind, status)
+    return ReadMention(draft.chain, mention, covered[-1].line, kind, status, draft.values)
 
 
-def write_mentions(mentions: Iterable[tuple[str, TreeMention]], nodes: Iterable[Node]) -> dict[Node, str]:
-    """The `Entity=` of each node that has one. Each mention comes with its chain's id; `nodes` are all."""
-    places = {node: place for place, node in enumerate(sorted(nodes))}
+def write_mentions(
+    mentions: Iterable[tuple[Mapping[str, str], TreeMention]],
+    nodes: Iterable[Node],
+    fields: str | None = FIELDS,
+) -> dict[Node, str]:
+    """The `Entity=` of each node that has one. Each mention comes with its `eid` and any other fields."""
+    places, names = {node: place for place, node in enumerate(sorted(nodes))}, field_names(fields)
     pieces = []
-    for chain, mention in mentions:
+    for values, mention in mentions:
         by_gaps = groupby(enumerate(mention.nodes), key=lambda pair: places[pair[1]] - pair[0])
         runs = [[node for _, node in run] for _, run in by_gaps]
+        head = str(mention.nodes.index(mention.head) + 1)
         for number, run in enumerate(runs, 1):
-            label = f"{chain}[{number}/{len(runs)}]" if len(runs) > 1 else chain
-            pieces.append((label, run, mention.nodes.index(mention.head) + 1))
+            label = values["eid"] + f"[{number}/{len(runs)}]" * (len(runs) > 1)
+            known = {**values, "eid": label, "head": head}
+            pieces.append((label, run, "-".join(known.get(name, "") for name in names).rstrip("-")))
     opening, single, closing = (defaultdict[Node, list[str]](list) for _ in range(3))
-    for label, run, head in sorted(pieces, key=lambda piece: _outermost_first(*piece[:2])):
+    for label, run, content in sorted(pieces, key=lambda piece: _outermost_first(*piece[:2])):
         if len(run) == 1:
-            single[run[0]].append(f"({label}--{head})")
+            single[run[0]].append(f"({content})")
         else:
-            opening[run[0]].append(f"({label}--{head}")
+            opening[run[0]].append(f"({content}")
             closing[run[-1]].append(f"{label})")
 
     def brackets(node: Node) -> list[str]:

@@ -63,7 +63,7 @@ def write_documents(documents: Iterable[Document], path: str | PathLike[str]) ->
     with reporting(path) as faults:
         if name in ("conll", "conllu", *BY_DOCUMENT):
             documents = [_without_blank_sentences(document, faults) for document in documents]
-            _check_cells(documents, path)
+            check_cells(documents, path)
         note_losses(documents, name, faults)
         if name in WRITERS:
             lines = WRITERS[name](documents, faults)
@@ -103,7 +103,8 @@ def _without_blank_sentences(document: Document, faults: Faults) -> Document:
     return apply_edits(document, map(Edit.replace, blanks))
 
 
-def _check_cells(documents: Sequence[Document], path: Path) -> None:
+def check_cells(documents: Sequence[Document], path: Path | str) -> None:
+    """Raise if a word, a name or a tag would break the columns that it is written in."""
     for document in documents:
         tags = (tag for word in set(document.syntax or ()) for tag in word if isinstance(tag, str))
         labels = (

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
+from itertools import compress
 from pathlib import Path
 from typing import Any, ClassVar
 
-from ...core.document import Clusters, Document, sort_clusters
+from ...core.document import Clusters, ConlluSource, Document, TreeClusters, sort_clusters
 from ...core.edits import with_prediction
 from ...core.errors import AdvcorefError
 from ...core.tables import Block, Table, change
@@ -50,7 +52,10 @@ class ClusterTask(Task):
                 with_prediction(document, sort_clusters(self.scored(document, clusters)))
                 for document, clusters in zip(documents, chains, strict=True)
             ]
-            return _score(documents, response, request), response
+            scored = response
+            if request.match:
+                scored = list(map(partial(_with_chains, request.corpus.singletons), response, predicted))
+            return _score(documents, scored, request), response
 
         settings: dict[str, Any] = {} if request.singletons else {"singletons": False}
         return TestSet(
@@ -70,16 +75,20 @@ class ClusterTask(Task):
 
         Inserted text has no labels, so a cluster that lies wholly in it does not count.
         """
-        documents = [text.document for text in changed]
+        documents = [text.whole(clean.documents) for text in changed]
         test_set = self.test_set(documents, request)
 
         def in_originals(text: Changed, clusters: Clusters) -> Clusters:
             sources = text.sources()
-            return tuple(
+            kept = tuple(
                 cluster
                 for cluster in clusters
                 if any(at in sources for start, end in cluster for at in range(start, end + 1))
             )
+            if not isinstance(clusters, TreeClusters):
+                return kept
+            words = ({word for mention in chain for word, _ in mention.nodes} for chain in clusters.chains)
+            return TreeClusters(kept, compress(clusters.chains, (found & sources.keys() for found in words)))
 
         return replace(test_set, score=lambda found: test_set.score(list(map(in_originals, changed, found))))
 
@@ -176,6 +185,14 @@ class ClusterTask(Task):
             rows = zip(first.arms, *(test.cells(self.main_figure) for test in changed), strict=True)
             yield Table(f"{label} on changed text (the share of words that changed)", ["Arm", *titles], rows)
         yield from super().arm_tables(others)
+
+
+def _with_chains(singletons: bool, response: Document, answer: Clusters) -> Document:
+    """For the scorer alone: the response with the zeros, gaps and heads of an answer in CoNLL-U."""
+    if not isinstance(answer, TreeClusters):
+        return response
+    chains = tuple(chain for chain in answer.chains if singletons or len(chain) > 1)
+    return replace(response, conllu_source=ConlluSource("", None, (), chains, response), conllu_later=None)
 
 
 def _score(key: Sequence[Document], response: Sequence[Document], request: Request) -> Tally:

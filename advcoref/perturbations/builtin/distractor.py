@@ -1,44 +1,94 @@
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from random import Random
 
-from ...core.document import Document
+from ...core.document import Document, Span, Syntax
 from ...core.edits import Edit
 from ...core.settings import Share
 from ...leakage.pools import PoolSplit, part_of
-from ...text.languages import english
-from ..contract import RatedPerturbation
+from ..contract import Changed, RatedPerturbation
+from ..shared.words import in_multiword_tokens, is_pronoun
+
+Sentence = tuple[str, ...]
+BORROWED_WORDS = range(5, 21)
+MOST_BORROWED = 200  # sentences, so that the time grows with the corpus and not with its square
 
 
 @dataclass(frozen=True)
 class Distractor(RatedPerturbation):
     """An unrelated sentence between two others. It never stands before one whose pronoun it could claim."""
 
-    family, language = "discourse", "en"
+    family = "discourse"
     rate: Share = 0.5
     part: PoolSplit = "evaluation"
 
-    def candidates(self, document: Document, random: Random) -> Iterable[Edit]:
+    def apply(self, documents: Sequence[Document], seed: int) -> list[Changed]:
+        """A language that lists no sentences borrows them from the other documents."""
+        listed = [words for words in self.lists.unrelated_sentences if part_of(" ".join(words)) == self.part]
+        pool = (
+            listed or list(dict.fromkeys(s for text in documents for s in _impersonal(text)))[:MOST_BORROWED]
+        )
+        changed = []
+        for number, document in enumerate(documents):
+            random, own = self.random(document, seed), set(document.sentences)
+            edits = self._insertions(document, [words for words in pool if words not in own], random)
+            changed.append(Changed.edited(number, document, self.at_rate(document, edits, random)))
+        return changed
+
+    def _insertions(self, document: Document, pool: Sequence[Sentence], random: Random) -> Iterable[Edit]:
         said = {
             document.words[at].lower() for start, end in document.mentions for at in range(start, end + 1)
         }
         unrelated = [
-            sentence
-            for sentence in english.UNRELATED_SENTENCES
-            if part_of(" ".join(sentence)) == self.part
-            and said.isdisjoint(word.lower() for word in sentence if len(word) > 4)
+            words for words in pool if said.isdisjoint(word.lower() for word in words if len(word) > 4)
         ]
         random.shuffle(unrelated)
         inside = {at for start, end in document.mentions for at in range(start + 1, end + 1)}
         places = [
             span.start
             for span, words in zip(document.sentence_spans, document.sentences, strict=True)
-            if words and span.start not in inside and (not span.start or not _could_point_back(words))
+            if words
+            and span.start not in inside
+            and (not span.start or not self._points_back(document, span))
         ]
         # No sentence comes twice, since its copies would corefer.
         for place, sentence in zip(random.sample(places, len(places)), unrelated, strict=False):
             yield Edit.insert(place, *sentence, is_sentence=True)
 
+    def _points_back(self, document: Document, sentence: Span) -> bool:
+        """Whether it has a pronoun, or lacks a subject, that could stand for a thing just named."""
+        lists, places = self.lists, slice(sentence.start, sentence.end + 1)
+        if not lists.pronouns_of_things.isdisjoint(map(str.lower, document.words[places])):
+            return True
+        if not (document.syntax and document.syntax[sentence.start].upos):
+            return lists.drops_subjects or not lists.pronouns_of_things  # there is no telling
+        tags = document.syntax[places]
+        return (lists.things_have_gender and any(map(_could_be_a_thing, tags))) or (
+            lists.drops_subjects and not _has_subject(document.syntax, sentence)
+        )
 
-def _could_point_back(sentence: Sequence[str]) -> bool:
-    return not english.OF_THINGS.isdisjoint(map(str.lower, sentence))
+
+def _could_be_a_thing(tags: Syntax) -> bool:
+    features = ("Person=1", "Person=2", "PronType=Rel", "PronType=Int", "Reflex=Yes")
+    return is_pronoun(tags) and not any(feature in (tags.morphology or "") for feature in features)
+
+
+def _has_subject(syntax: Sequence[Syntax], sentence: Span) -> bool:
+    return any(
+        "subj" in (word.relation or "") and syntax[word.head or 0].relation == "root"
+        for word in syntax[sentence.start : sentence.end + 1]
+    )
+
+
+def _impersonal(document: Document) -> Iterator[Sentence]:
+    """Its short, whole sentences with no pronoun and no name."""
+    fixed, syntax = in_multiword_tokens(document), document.syntax or ()
+    for span, words in zip(document.sentence_spans, document.sentences, strict=True):
+        tags = syntax[span.start : span.end + 1]
+        if (
+            len(tags) in BORROWED_WORDS
+            and _has_subject(syntax, span)
+            and not any(word.upos == "PROPN" or is_pronoun(word) for word in tags)
+            and fixed.isdisjoint(range(span.start, span.end + 1))
+        ):
+            yield words

@@ -1,17 +1,11 @@
-from collections.abc import Iterable
 from dataclasses import dataclass
-from random import Random
 
-from ...core.document import Document
-from ...core.edits import Edit
-from ..contract import RatedPerturbation
+from ..shared.respelling import Respelling
 
 
 @dataclass(frozen=True)
-class LowerCase(RatedPerturbation):
+class LowerCase(Respelling):
     """Text typed with no capitals."""
 
-    family = "noise"
-
-    def candidates(self, document: Document, random: Random) -> Iterable[Edit]:
-        return (Edit.replace(position, word.lower()) for position, word in enumerate(document.words))
+    def respell(self, word: str) -> str:
+        return word.lower()

@@ -1,5 +1,6 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from random import Random
 from typing import Any
 
 from ...core.document import Document
@@ -9,14 +10,21 @@ from ...leakage import GapRenamer, Renamer
 from ...leakage.orthography import key
 from ...leakage.pools import PoolSplit
 from ..contract import Changed, Perturbation, effective
+from ..shared.listed_names import rename_people
 
 
 @dataclass(frozen=True)
 class Rename(Perturbation):
-    """New names for people and places, drawn as for No Leakage."""
+    """New names for people and places, drawn as for No Leakage. Outside English, for people alone."""
 
-    family, language = "names", "en"
+    family, language = "names", "en"  # No Leakage's. Another language needs a list of names
     part: PoolSplit = "evaluation"
+
+    def unsuited(self) -> str | None:
+        return None if self.lists.names else super().unsuited()
+
+    def edits(self, document: Document, random: Random) -> Iterable[Edit]:
+        return rename_people(document, names, self.part, random) if (names := self.lists.names) else ()
 
     def copies(
         self, texts: Sequence[Any], seeds: Iterable[int], train: Sequence[Document] = (), **options: Any
@@ -27,6 +35,8 @@ class Rename(Perturbation):
         yield from map(kind(texts, train, **options).rename, seeds)
 
     def apply(self, documents: Sequence[Document], seed: int) -> list[Changed]:
+        if self.lists.names:
+            return super().apply(documents, seed)
         (renamed,), changed = self.copies(documents, [seed]), []
         for number, (old, new) in enumerate(zip(documents, renamed.documents, strict=True)):
             pairs = enumerate(zip(old.words, new.words, strict=True))

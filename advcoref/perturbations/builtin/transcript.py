@@ -7,8 +7,10 @@ from unicodedata import category
 
 from ...core.document import Document
 from ...core.edits import Edit
-from ...text.languages import english
 from ..contract import RatedPerturbation
+from ..shared.words import mention_pieces
+
+SPOKEN_MARKS = "%&#@"
 
 
 @dataclass(frozen=True)
@@ -16,6 +18,9 @@ class Transcript(RatedPerturbation):
     """As a speech recogniser writes: no capitals and no punctuation."""
 
     family = "speech"
+
+    def respell(self, word: str) -> str:
+        return word.lower()
 
     def candidates(self, document: Document, random: Random) -> Iterable[Edit]:
         marks = {position for position, word in enumerate(document.words) if _is_punctuation(word)}
@@ -28,10 +33,12 @@ class Transcript(RatedPerturbation):
             # Without its marks it would be nothing, or another mention.
             if start == stop or counts[start, stop] > 1:
                 marks -= {*mention}
+        for piece in mention_pieces(document):
+            marks -= {piece.start, piece.end} if spoken[piece.start] == spoken[piece.end + 1] else set()
         for position, word in enumerate(document.words):
             yield Edit.replace(position) if position in marks else Edit.replace(position, word.lower())
 
 
 def _is_punctuation(word: str) -> bool:
     is_escape = word.upper() in ("-LRB-", "-RRB-", "-LSB-", "-RSB-", "``")
-    return is_escape or all(category(mark)[0] == "P" and mark not in english.SPOKEN_MARKS for mark in word)
+    return is_escape or all(category(mark)[0] == "P" and mark not in SPOKEN_MARKS for mark in word)

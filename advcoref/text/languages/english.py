@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from .lists import Language
+
 Gender = Literal["male", "female"]
 
 
@@ -75,12 +77,6 @@ TIMES = word_set(
 )
 CLITICS = word_set("'s 're 've 'll 'd 'm n't ’s ’re ’ve ’ll ’d ’m n’t")
 POSSESSIVE_MARKS = word_set("'s ’s")
-PRONOUN_KINDS = by_word(
-    speaker="i me my mine myself we us our ours ourselves",
-    hearer="you your yours yourself yourselves",
-    personal="he him his himself she her hers herself it its itself they them their theirs themselves",
-    relative="who whom whose which",
-)
 PRONOUN_CLASSES = by_word(
     i="i me my mine myself",
     we="we us our ours ourselves",
@@ -89,17 +85,6 @@ PRONOUN_CLASSES = by_word(
     they="they them their theirs themselves",
 )
 NOUN_OPENERS = word_set("a an the this these")
-DEFINITENESS = by_word(
-    definite="the my your his her its our their",
-    demonstrative="this that these those",
-    indefinite="a an some any another many several",
-)
-# The words that end a noun phrase's core and open what modifies it.
-MODIFIER_OPENERS = word_set(
-    """, ( -LRB- : ; -- — – about after against among and as at before behind between by during for from
-    in into like near of on or over that through to under when where which who whom whose with
-    without"""
-)
 
 # Names, and the words that stand beside one or in its place
 
@@ -219,17 +204,6 @@ NOT_A_PLACE_ALONE = word_set(
 
 # Perturbations
 
-KEYBOARD = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
-# Letters that a scanner takes for others.
-LOOK_ALIKES = word_pairs(
-    """m>rn rn>m d>cl cl>d w>vv h>b b>h fi>fl in>m l>1 i>l o>0 e>c c>e u>n n>u t>f g>q s>5
-    I>l O>0 S>5 B>8 G>C D>O E>F"""
-)
-OF_THINGS = word_set("it its they them their this that these those there")
-SPOKEN_MARKS = "%&#@"
-FILLERS = ("uh", "um", "er", "hmm")
-REPEATED_IN_SPEECH = word_set("and at because but for from if in of on or so to when with")
-
 # A pronoun's forms: subject, object, determiner, possessive and reflexive.
 Paradigm = tuple[str, ...]
 PARADIGMS: dict[Gender, Paradigm] = {
@@ -330,50 +304,6 @@ SHORT_FORMS = word_pairs(
     theodore>ted thomas>tom timothy>tim victoria>vicky vincent>vince walter>walt william>bill
     zachary>zach"""
 )
-# Each has no pronoun and no person, and names nothing twice.
-UNRELATED_SENTENCES = tuple(
-    tuple(sentence.split())
-    for sentence in """A ferry crosses the strait twice an hour .
-    Heavy snow closed a mountain pass on Tuesday .
-    Copper prices fell by two percent .
-    An orchard needs pruning before the frost .
-    Geese fly south in late autumn .
-    A lighthouse stands at the mouth of a harbour .
-    Dough rises faster in a warm kitchen .
-    A comet passed near Jupiter in March .
-    Repairs to a railway tunnel will take six weeks .
-    Bees find clover by scent .
-    A bakery in Lisbon sells almond tarts .
-    Granite weathers more slowly than limestone .
-    Wheat exports from Canada rose last quarter .
-    A violin has four strings .
-    Fog delayed several flights from Denver .
-    Tomatoes ripen well on a sunny balcony .
-    An old windmill still grinds barley .
-    Whales gather off Iceland every summer .
-    A chess tournament ended without a winner .
-    Bamboo can grow a metre overnight .
-    A warehouse in Rotterdam stores cocoa beans .
-    Glaciers carve deep valleys .
-    A tram line opened in Melbourne .
-    Owls hunt voles after dusk .
-    Rust spreads quickly on a wet bicycle .
-    A vineyard near Porto lost half a harvest to hail .
-    Salt lowers the freezing point of water .
-    An aquarium bought three rare seahorses .
-    Tulips bloom for about a fortnight .
-    A canal links two lakes in Finland .
-    Camels store fat for long journeys .
-    A printing press was sold at auction .
-    Monsoon rains reached Kerala early .
-    Wool shrinks in a hot wash .
-    A satellite photographed a volcano in Chile .
-    Penguins moult once a year .
-    A quarry supplies slate for roofs .
-    Tea grows best on misty hillsides .
-    A freight train carried timber to Oslo .
-    Coral bleaches during marine heatwaves .""".splitlines()
-)
 
 # The resolved text
 
@@ -412,3 +342,76 @@ SINGULAR_ENDINGS = ("ss", "us", "is")  # of words that end in s and are no plura
 # The verb after a name that has taken the place of "I" or "you". Other verbs in the present take an s.
 THIRD_PERSON_VERBS = {"am": "is", "are": "is", "were": "was", "have": "has", "do": "does", "go": "goes"}
 THIRD_PERSON_CONTRACTIONS = {"'m": " is", "'re": " is", "'ve": " has", "'ll": " will"}
+
+# What code for any language asks for. Other languages have this in a TOML file.
+
+_UNRELATED_SENTENCES = """A ferry crosses the strait twice an hour .
+    Heavy snow closed a mountain pass on Tuesday .
+    Copper prices fell by two percent .
+    An orchard needs pruning before the frost .
+    Geese fly south in late autumn .
+    A lighthouse stands at the mouth of a harbour .
+    Dough rises faster in a warm kitchen .
+    A comet passed near Jupiter in March .
+    Repairs to a railway tunnel will take six weeks .
+    Bees find clover by scent .
+    A bakery in Lisbon sells almond tarts .
+    Granite weathers more slowly than limestone .
+    Wheat exports from Canada rose last quarter .
+    A violin has four strings .
+    Fog delayed several flights from Denver .
+    Tomatoes ripen well on a sunny balcony .
+    An old windmill still grinds barley .
+    Whales gather off Iceland every summer .
+    A chess tournament ended without a winner .
+    Bamboo can grow a metre overnight .
+    A warehouse in Rotterdam stores cocoa beans .
+    Glaciers carve deep valleys .
+    A tram line opened in Melbourne .
+    Owls hunt voles after dusk .
+    Rust spreads quickly on a wet bicycle .
+    A vineyard near Porto lost half a harvest to hail .
+    Salt lowers the freezing point of water .
+    An aquarium bought three rare seahorses .
+    Tulips bloom for about a fortnight .
+    A canal links two lakes in Finland .
+    Camels store fat for long journeys .
+    A printing press was sold at auction .
+    Monsoon rains reached Kerala early .
+    Wool shrinks in a hot wash .
+    A satellite photographed a volcano in Chile .
+    Penguins moult once a year .
+    A quarry supplies slate for roofs .
+    Tea grows best on misty hillsides .
+    A freight train carried timber to Oslo .
+    Coral bleaches during marine heatwaves ."""
+
+LANGUAGE = Language(
+    "en",
+    keyboard=("qwertyuiop", "asdfghjkl", "zxcvbnm"),
+    pronouns=PRONOUNS,
+    pronouns_of_things=word_set("it its they them their this that these those there"),
+    things_have_gender=False,
+    drops_subjects=False,
+    fillers=("uh", "um", "er", "hmm"),
+    repeated_in_speech=word_set("and at because but for from if in of on or so to when with"),
+    clitics=CLITICS,
+    unrelated_sentences=tuple(tuple(line.split()) for line in _UNRELATED_SENTENCES.splitlines()),
+    modifier_openers=word_set(
+        """, ( -LRB- : ; -- — – about after against among and as at before behind between by during for from
+        in into like near of on or over that through to under when where which who whom whose with without"""
+    ),
+    pronoun_kinds={
+        "speaker": word_set("i me my mine myself we us our ours ourselves"),
+        "hearer": word_set("you your yours yourself yourselves"),
+        "personal": word_set(
+            "he him his himself she her hers herself it its itself they them their theirs themselves"
+        ),
+        "relative": word_set("who whom whose which"),
+    },
+    determiners={
+        "definite": word_set("the my your his her its our their"),
+        "demonstrative": word_set("this that these those"),
+        "indefinite": word_set("a an some any another many several"),
+    },
+)

@@ -89,7 +89,11 @@ def test_udapi_reads_what_we_write(gaps):
     written = ""
     for seed in SEEDS:
         ids, mentions = random_case(seed, gaps)
-        written += (text := as_conllu(ids, write_mentions(mentions, ids)))
+        written += (
+            text := as_conllu(
+                ids, write_mentions([({"eid": eid}, mention) for eid, mention in mentions], ids)
+            )
+        )
         read = [
             (mention.entity.eid, [str(word.ord) for word in mention.words], str(mention.head.ord))
             for mention in in_udapi(text).coref_mentions
@@ -102,5 +106,5 @@ def test_udapi_reads_what_we_write(gaps):
 def test_our_brackets_stand_in_the_order_of_udapi_s():
     for seed in SEEDS:
         ids, mentions = random_case(seed, gaps=False)
-        ours = as_conllu(ids, write_mentions(mentions, ids))
+        ours = as_conllu(ids, write_mentions([({"eid": eid}, mention) for eid, mention in mentions], ids))
         assert entity_cells(ours) == entity_cells(written_by_udapi(ids, mentions)), seed

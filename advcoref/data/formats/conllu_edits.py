@@ -1,0 +1,199 @@
+"""Writes an edited document's CoNLL-U from its originals' lines, so that all else in them is kept."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cache
+from itertools import groupby
+
+from ...core.document import ConlluSource, Document, Node, Span, TreeMention
+from .conllu import BEFORE_FIRST_WORD, parents_of
+from .conllu_comments import Comments
+from .conllu_details import SPACING
+from .conllu_lines import DEPS, FORM, ID, LEMMA, MISC, UPOS, Row, misc_items
+from .conllu_moves import Moves
+from .conllu_writing import word_row
+from .corefud import FIELDS, write_mentions
+
+LINK = re.compile(r"(Bridge|SplitAnte|Split)=(.*)")  # in MISC, on the first word of a mention
+LINKED_CHAIN = re.compile(r"(?<![^,<])[^,<:]+")
+
+
+def with_edited_lines(
+    edited: Document,
+    originals: Sequence[tuple[Document, Sequence[range]]],
+    respell: Callable[[str], str] = str,
+) -> Document:
+    """`edited` with CoNLL-U of its own, if all its originals have theirs.
+
+    Args:
+        originals: each with the new words that each of its words became.
+        respell: what was done to every word's spelling, which a multiword token's own form follows.
+    """
+    sources = [source for original, _ in originals if (source := original.conllu)]
+    if edited.conllu or len(sources) < len(originals) or not edited.words:
+        return edited
+
+    @cache
+    def write() -> ConlluSource:
+        declared = {source.entity_fields for source in sources}
+        fields = (declared.pop() if len(declared) == 1 else None) or FIELDS
+        counts = Counter[Node]()
+        writer = _Writer(
+            edited, [Moves(*original, edited, counts) for original in originals], fields, respell
+        )
+        chains = writer.chains if all(source.chains is not None for source in sources) else None
+        empty = tuple(node for node in writer.order if node[1])
+        return ConlluSource("\n".join(writer.lines()), fields, empty, chains, edited)
+
+    return replace(edited, conllu_later=write)
+
+
+class _Writer:
+    def __init__(self, edited: Document, parts: Sequence[Moves], fields: str, respell: Callable[[str], str]):
+        self.document, self._parts, self._respell = edited, parts, respell
+        self._origins = {new: (part, old) for part in parts for old, new in part.nodes.items()}
+        self.order = sorted({*self._origins, *((word, 0) for word in range(len(edited.words)))})
+        self._sentence_of = [number for number, words in enumerate(edited.sentences) for _ in words]
+        self._ids = {
+            (part, part.lines.sentence_of[old], row[ID]): part.heir(old)
+            for part in parts
+            for old, row in part.lines.nodes.items()
+        }
+        self._has_graph = any(row[DEPS] != "_" for part in parts for row in part.lines.nodes.values())
+        self._links = defaultdict[Node, dict[str, str]](dict)
+        self._mentions = list(self._renamed_mentions())
+        self._brackets = write_mentions(self._mentions, self.order, fields)
+
+    def _renamed_mentions(self) -> Iterator[tuple[Mapping[str, str], TreeMention]]:
+        """Joined documents may have numbered their chains alike."""
+        taken = set[str]()
+        for number, part in enumerate(self._parts, 1):
+            own = {found.chain for found in part.found}
+            names = {chain: f"{chain}_{number}" if own & taken else chain for chain in own}
+            taken |= set(names.values())
+            self._move_links(part, names)
+            for values, mention in part.mentions(self.order):
+                yield {**values, "eid": names[values["eid"].partition("[")[0]]}, mention
+
+    def _move_links(self, part: Moves, names: Mapping[str, str]) -> None:
+        for old, row in part.lines.nodes.items():
+            for link in filter(None, map(LINK.fullmatch, misc_items(row))) if "<" in row[MISC] else ():
+                links = self._links[part.nodes[old] if old[1] else (part.images[old[0]].start, 0)]
+                value = LINKED_CHAIN.sub(lambda chain: names.get(chain[0], chain[0]), link[2])
+                links[link[1]] = ",".join(filter(None, (links.get(link[1]), value)))
+
+    @property
+    def chains(self) -> tuple[tuple[TreeMention, ...], ...]:
+        chains = defaultdict[str, list[TreeMention]](list)
+        for values, mention in self._mentions:
+            if mention.head[1]:
+                parents = parents_of(self._graph(mention.head, "_"), self._sentence_of[mention.head[0]])
+                mention = mention._replace(parents=parents)
+            chains[values["eid"]].append(mention)
+        return tuple(map(tuple, chains.values()))
+
+    def lines(self) -> Iterator[str]:
+        comments = Comments(self.document, self._parts)
+        tokens = {span.start: span for span in self.document.multiword_tokens}
+        for sentence, nodes in groupby(self.order, key=lambda node: self._sentence_of[node[0]]):
+            rows, text, covered = [], "", -1
+            for node in nodes:
+                row = self._empty_row(node) if node[1] else self._word_row(node[0])
+                token = self._token_row(tokens[node[0]]) if not node[1] and node[0] in tokens else None
+                if not node[1] and node[0] > covered:
+                    shown, covered = token or row, tokens[node[0]].end if token else node[0]
+                    text += shown[FORM] + " " * ("SpaceAfter=No" not in shown[MISC])
+                rows += [token, row] if token else [row]
+            yield from comments.before(sentence, text.rstrip())
+            yield from map("\t".join, rows)
+            yield ""
+
+    def _id(self, node: Node) -> str:
+        word, steps = node
+        number = word - self.document.sentence_spans[self._sentence_of[word]].start + 1
+        return (
+            f"0.{steps - BEFORE_FIRST_WORD}" if steps < 0 else f"{number}.{steps}" if steps else str(number)
+        )
+
+    def _old_row(self, node: Node) -> Row | None:
+        part, old = self._origins.get(node, (None, node))
+        return part.lines.nodes[old] if part else None
+
+    def _empty_row(self, node: Node) -> Row:
+        part, origin = self._origins[node]
+        old = part.lines.nodes[origin]
+        return [self._id(node), *old[FORM:DEPS], self._graph(node, "_"), self._misc(node, misc_items(old))]
+
+    def _word_row(self, word: int) -> Row:
+        start, node = self.document.sentence_spans[self._sentence_of[word]].start, (word, 0)
+        row, old = word_row(self.document, word, start), self._old_row(node)
+        if old and old[FORM].casefold() != row[FORM].casefold():
+            is_form = old[UPOS] == "PROPN" or old[LEMMA].casefold() == old[FORM].casefold()
+            row[LEMMA] = row[FORM] if is_form else row[LEMMA]  # or it would give the old word away
+        basic = f"{row[6]}:{row[7]}" if self._has_graph and row[6] != "_" else "_"
+        items = self._spaced(misc_items(old), word) if old else []
+        return [*row[:DEPS], self._graph(node, basic), self._misc(node, items)]
+
+    def _token_row(self, span: Span) -> Row | None:
+        part, (first, _) = self._origins.get((span.start, 0), (None, (0, 0)))
+        if not part or not (old := part.lines.tokens.get(first)):
+            return None
+        new_words = self.document.words[span.start : span.end + 1]
+        form = _token_form(
+            old[FORM], part.original.words[first : first + len(new_words)], new_words, self._respell
+        )
+        misc = "|".join(self._spaced(misc_items(old), span.end)) or "_"
+        return [f"{self._id((span.start, 0))}-{self._id((span.end, 0))}", form, *old[LEMMA:MISC], misc]
+
+    def _graph(self, node: Node, basic: str) -> str:
+        """Its enhanced dependencies. `basic` stands in for those that are lost."""
+        if not (old_row := self._old_row(node)):
+            return basic
+        part, old = self._origins[node]
+        edges = []
+        for parent, _, relation in (edge.partition(":") for edge in old_row[DEPS].split("|") if ":" in edge):
+            new = self._ids.get((part, part.lines.sentence_of[old], parent))
+            if parent == "0" and (node[1] or basic == "_" or basic.startswith("0:")):
+                edges.append(f"0:{relation}")
+            elif new and new != node and self._sentence_of[new[0]] == self._sentence_of[node[0]]:
+                edges.append(f"{self._id(new)}:{relation}")
+        return "|".join(edges) or ("_" if old_row[DEPS] == "_" else basic)
+
+    def _spaced(self, items: list[str], word: int) -> list[str]:
+        """The spacing after a word holds only while the same word follows, in the same way."""
+        if not (origin := self._origins.get((word, 0))):
+            return items
+        part, (old, _) = origin
+        following = part.images[old + 1 : old + 2] or [range(len(self.document.words), 0)]
+        was_last = part.lines.sentence_of.get((old + 1, 0)) != part.lines.sentence_of[old, 0]
+        is_last = self.document.sentence_spans[self._sentence_of[word]].end == word
+        if was_last == is_last and (is_last or (following[0] and following[0].start == word + 1)):
+            return items
+        return [item for item in items if item.partition("=")[0] not in SPACING]
+
+    def _misc(self, node: Node, items: list[str]) -> str:
+        kept = [item for item in items if not (item.startswith("Entity=") or LINK.match(item))]
+        entity = {"Entity": self._brackets[node]} if node in self._brackets else {}
+        for item in (f"{name}={value}" for name, value in (entity | self._links.get(node, {})).items()):
+            kept.insert(
+                sum(other.lower() < item.lower() for other in kept), item
+            )  # CorefUD has them in order
+        return "|".join(kept) or "_"
+
+
+def _token_form(form: str, old: Sequence[str], new: Sequence[str], respell: Callable[[str], str]) -> str:
+    """A multiword token's form, once its words `old` have become `new`."""
+    if form == "".join(old):
+        return "".join(new)
+    respelt = list(map(respell, old))
+    if any(
+        before != after == same for before, after, same in zip(old, new, respelt, strict=True)
+    ) or respelt == list(new):
+        form, old = respell(form), respelt
+    for before, after in zip(old, new, strict=True):
+        if before not in form and before != after:
+            return "".join(new)
+        form = form.replace(before, after, 1)
+    return form

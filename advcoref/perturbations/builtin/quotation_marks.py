@@ -1,0 +1,28 @@
+from collections.abc import Iterable
+from dataclasses import dataclass
+from random import Random
+
+from ...core.document import Document
+from ...core.edits import Edit
+from ..contract import RatedPerturbation
+
+STRAIGHT = '"'
+TYPOGRAPHIC = frozenset([*"“”„‟«»「」『』", "``", "''"])
+
+
+@dataclass(frozen=True)
+class QuotationMarks(RatedPerturbation):
+    """Typographic quotation marks become straight ones, and a pair of straight ones the language's own."""
+
+    family = "noise"
+
+    def candidates(self, document: Document, random: Random) -> Iterable[Edit]:
+        for start, end in document.sentence_spans:
+            places = range(start, end + 1)
+            yield from (
+                Edit.replace(at, STRAIGHT, group=start) for at in places if document.words[at] in TYPOGRAPHIC
+            )
+            straight = [at for at in places if document.words[at] == STRAIGHT]
+            if len(straight) % 2 == 0:  # or else it is unclear which of them open
+                for number, at in enumerate(straight):
+                    yield Edit.replace(at, self.lists.quotation_marks[number % 2], group=start)

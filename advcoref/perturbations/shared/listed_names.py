@@ -1,0 +1,85 @@
+"""New names for people from a language's own lists, where a name keeps its form."""
+
+from collections.abc import Container, Iterator
+from random import Random
+
+from ...core.document import Document
+from ...core.edits import Edit
+from ...leakage.pools import PoolSplit, part_of
+from ...text.languages.lists import Names
+
+LONGEST_NAME = 4  # words
+
+
+def rename_people(document: Document, names: Names, part: PoolSplit, random: Random) -> Iterator[Edit]:
+    """A person is a listed first name with the proper nouns after it. Each changes throughout."""
+    pools = {"female": names.female, "male": names.male, "surname": names.surnames}
+    taken, new_names = {word.title() for word in document.words}, {}
+    for old, role in _roles(document, names).items():
+        free = [
+            name
+            for name in pools[role]
+            if name not in taken and part_of(name) == part and _can_stand_for(name, old, names)
+        ]
+        if free:
+            new_names[old] = random.choice(free)
+            taken.add(new_names[old])
+    for position, word in enumerate(document.words):
+        stem = _stem(word, new_names, names)
+        if stem and _is_proper(document, position):
+            new = new_names[stem] + word[len(stem) :]
+            yield Edit.replace(position, new.upper() if word.isupper() else new, group=stem)
+
+
+def _roles(document: Document, names: Names) -> dict[str, str]:
+    """`female`, `male` or `surname` for each word of a person's name."""
+    genders = dict.fromkeys(names.female, "female") | dict.fromkeys(names.male, "male")
+    roles: dict[str, str] = {}
+    words, others = document.words, _in_other_names(document)
+    written = {word.title() for word in words}
+    for start, end in document.sentence_spans:
+        for first in range(start, end + 1):
+            stem = _stem(words[first], genders, names)
+            if not stem or not _is_proper(document, first) or first in others:
+                continue
+            roles.setdefault(stem, genders[stem])
+            for at in range(first + 1, min(first + LONGEST_NAME, end + 1)):
+                if not _goes_on(document, at) or _stem(words[at], genders, names):
+                    break
+                # An ending may be part of the name, as in Moss. The rest of the text may show the bare one.
+                bare = min(
+                    (words[at].title().removesuffix(ending) for ending in ("", *names.endings)), key=len
+                )
+                if bare in written and bare.replace("-", "").isalpha() and len(bare) > 2:
+                    roles.setdefault(bare, "surname")
+    # A word that also names a place or a firm stays, or the two would no longer match.
+    shared = {words[at].title() for at in others}
+    return {word: role for word, role in roles.items() if word not in shared}
+
+
+def _in_other_names(document: Document) -> set[int]:
+    entities = (entity for entity in document.entities or () if entity.type != "PERSON")
+    return {at for start, end, _ in entities for at in range(start, end + 1)}
+
+
+def _is_proper(document: Document, position: int) -> bool:
+    upos = document.syntax[position].upos if document.syntax else None
+    return upos == "PROPN" if upos else document.words[position][:1].isupper()
+
+
+def _goes_on(document: Document, position: int) -> bool:
+    """Whether the word continues the name before it, and is no object or place after it."""
+    relation = document.syntax[position].relation if document.syntax else None
+    return _is_proper(document, position) and (relation or "flat").startswith("flat")
+
+
+def _stem(word: str, known: Container[str], names: Names) -> str | None:
+    """The known name that `word` is, with or without an ending."""
+    forms = (word.title().removesuffix(ending) for ending in ("", *names.endings))
+    return next((form for form in forms if form in known), None)
+
+
+def _can_stand_for(new: str, old: str, names: Names) -> bool:
+    """Whether it takes the same endings, and leaves the word before it as it is."""
+    is_alike = (new.lower().startswith(group) == old.lower().startswith(group) for group in names.openings)
+    return all(is_alike) and not new.endswith(names.without_endings)
