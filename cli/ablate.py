@@ -55,6 +55,9 @@ def command(
     test_on: Annotated[
         list[str] | None, Option(metavar="DATA", help="Also test on this corpus. May be repeated.")
     ] = None,
+    only: Annotated[
+        bool, Option("--only", help="Leave out fgsm-span, No Leakage and GAP, unless you name them.")
+    ] = False,
     shard: Annotated[
         str | None, Option(metavar="I/N", help="Train and score only part I of N of the runs.")
     ] = None,

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from advcoref.studies.running.shards import Shard
 
 # The options that a [study] table can set too, with their names there.
-STUDY_OPTIONS = {name: name for name in ("seeds", "folds", "renamings", "margin")}
+STUDY_OPTIONS = {name: name for name in ("seeds", "folds", "renamings", "margin", "only")}
 STUDY_OPTIONS |= {"perturbation": "perturbations", "challenge": "challenges", "test_on": "other_corpora"}
 
 
@@ -77,7 +77,8 @@ class AblationCall:
 
         sizes, alphas = (read_numbers(self.options[name] or [], f"--{name}") for name in ("eps", "alpha"))
         specs, out = self.options["adversary"] or [], self.options["out"]
-        arms = make_arms(self.layers, specs, sizes, alphas, self.study.arms or STANDING_ARMS)
+        standing = self.study.arms or (STANDING_ARMS[:1] if self.study.only else STANDING_ARMS)
+        arms = make_arms(self.layers, specs, sizes, alphas, standing)
 
         from advcoref.studies.running.ablation import Ablation  # slow, so a mistyped name is refused first
 

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-Model = Annotated[str, Argument(metavar="MODEL", help="en-base, en-large, a model's folder or a Hub id.")]
+Model = Annotated[str, Argument(metavar="MODEL", help="A ready model such as en-base, a folder or a Hub id.")]
 Int8 = Annotated[bool, Option("--int8", help="Quantise the model, for speed on a CPU.")]
 Device = Annotated[str | None, Option(help="cpu, cuda, cuda:1, mps...  [default: the best there is]")]
 Language = Annotated[
@@ -16,6 +16,6 @@ Timeout = Annotated[
     Option(min=0.001, max=10**6, metavar="SECONDS", help="The longest that one call of a resolver may take."),
 ]
 RESOLVERS = (
-    "en-base, en-large, a model's folder or Hub id, file.py:function, or one that `advcoref resolvers` "
+    "en-base, another model's name, folder or Hub id, file.py:function, or one that `advcoref resolvers` "
     "lists, such as fastcoref:MODEL,python=PATH. NAME=... labels one."
 )

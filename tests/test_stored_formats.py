@@ -6,10 +6,12 @@ import shutil
 from pathlib import Path
 
 import pytest
+import spanish
 
 from advcoref import CorefModel
 from advcoref.core.runs import Run
 from advcoref.data.corpus import open_corpus
+from advcoref.data.formats import read_documents
 from advcoref.evaluation.store import read_file
 from advcoref.reports.scorecard_page import write_scorecard
 from advcoref.resolvers import NamedResolver
@@ -117,6 +119,17 @@ def test_kept_answers_are_used():
     (folder,) = (RELEASE.with_name("scorecard-1") / "card" / "answers").iterdir()
     resolver = RememberingResolver(NamedResolver("rules", pytest.fail, folder.name), folder.parent)
     assert all(resolver(open_corpus("starter").documents("test")))
+
+
+def test_kept_answers_keep_their_zeros(tmp_path):
+    folder = RELEASE.with_name("answers-2")
+    resolver = RememberingResolver(NamedResolver("mine", pytest.fail, "mine", sees_conllu=True), folder)
+    for answer in resolver(read_documents(spanish.save(tmp_path / "gold.conllu"))):
+        assert [len(chain) for chain in answer] == [2]
+        assert [mention.parents for mention in answer.chains[0][2:]] == [
+            {("3 2", "nsubj")},
+            {("3 5", "nsubj")},
+        ]
 
 
 @pytest.mark.parametrize("version", [1, 2])

@@ -13,12 +13,11 @@ from advcoref import CorefModel
 PAGE = (Path(__file__).parents[1] / "docs" / "tutorial.md").read_text("utf-8")
 COMMANDS = [line for block in re.findall(r"```sh\n(.*?)```", PAGE, re.DOTALL) for line in block.splitlines()]
 # Less of the same work, for speed.
-SHORTER = {"ablate": ["--folds=2", "--epochs=1", "--renamings=1", "--jobs=1"]}
+SHORTER = {"ablate": ["--folds=2", "--epochs=1", "--jobs=1"]}
 
 
 def test_from_annotations_to_the_hub(cli, corpora, hub, trained_run, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("advcoref.evaluation.tasks.gap.GapTask.suite", lambda *_: [])  # 300,000 words
     shutil.copytree(trained_run, "en-base")  # a local folder of that name wins
     for command in COMMANDS:
         program, *arguments = shlex.split(command)
@@ -29,6 +28,8 @@ def test_from_annotations_to_the_hub(cli, corpora, hub, trained_run, tmp_path, m
         "en-base",
         "runs/notes",
     ]
+    study = json.loads(Path("study/ablation.json").read_bytes())
+    assert (len(study["arms"]), len(study["test_sets"])) == (2, 2)  # no more than step 4 says
     card = Path("export/README.md").read_text("utf-8")
     assert all(part in card for part in ("adversary robust", "CoNLL F1 on notes, in 2 folds (40 documents)"))
     published = CorefModel.from_pretrained(f"{loopback_hub.USER}/my-coref")

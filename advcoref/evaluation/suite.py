@@ -62,6 +62,8 @@ def prepare_suite(
     perturbations: Sequence[str] = (),
     challenges: Sequence[str] = (),
     other_corpora: Sequence[str] = (),
+    *,
+    only: bool = False,
 ) -> Suite:
     """Prepare the test sets. A default one that is unavailable is left out, and a named one is an error.
 
@@ -71,6 +73,7 @@ def prepare_suite(
         perturbations: specs, each of which adds the corpus's test set under it.
         challenges: the names of challenge sets to add.
         other_corpora: names or paths, each of which adds its test set.
+        only: leave out No Leakage, GAP and the other default ones.
     """
     check_challenges(challenges)
 
@@ -83,7 +86,7 @@ def prepare_suite(
     main, *others = (entry for task in TASKS for entry in task.suite(corpus))
     benchmarks: dict[SuiteEntry, PreparedBenchmark | NoLeakage] = {main: prepare_corpus(corpus)}
     left_out: dict[str | None, str] = {}
-    for entry in (entry for entry in others if entry.corpus not in left_out):
+    for entry in (entry for entry in others if not only and entry.corpus not in left_out):
         try:
             if corpus.language != "en":
                 raise AdvcorefError(f"It is for English, and {corpus.name} is not.")

@@ -94,6 +94,7 @@ def test_a_new_name_keeps_its_gender_its_ending_and_the_word_before_it():
     assert first in set(names.female) - {"Angela"}
     assert surname in names.surnames
     assert genitive == f"{surname}s"
+    assert changed("rename", "José María Aznar", "es").split()[1] == "María"
     for number in range(20):
         document = Document(str(number), (("d'", "Alain", "et", "de", "Marie"),))
         words = parse_perturbation("rename").apply([document], 0, "fr")[0].document.words

@@ -8,6 +8,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import forked
 import pytest
 import tiny
 import torch
@@ -64,8 +65,7 @@ def stopped(flags, tmp_path_factory):
 
 
 def sabotage(fault, call, *arguments):
-    command = [sys.executable, Path(__file__).with_name("saboteur.py"), fault, str(call), *arguments]
-    return subprocess.run(command, capture_output=True, text=True, timeout=600)
+    return forked.start(Path(__file__).with_name("saboteur.py"), fault, call, *arguments)()
 
 
 def assert_resumes(cli, run, unbroken):
@@ -134,17 +134,13 @@ def test_a_resume_with_other_settings_or_data_is_refused(cli, stopped, tmp_path)
 
 def test_two_runs_share_an_empty_cache_but_never_a_folder(flags, unbroken, tmp_path):
     def start(out):
-        command = [sys.executable, "-m", "advcoref_cli", "train", *flags, "--out", tmp_path / out]
-        environment = {**os.environ, "ADVCOREF_CACHE": str(tmp_path / "cache")}
-        return subprocess.Popen(
-            command, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
-        )
+        cache = str(tmp_path / "cache")
+        return forked.start("advcoref_cli", "train", *flags, "--out", tmp_path / out, ADVCOREF_CACHE=cache)
 
-    processes = [start("shared"), start("shared"), start("own")]
-    errors = [process.communicate(timeout=600)[1] for process in processes]
+    processes = [wait() for wait in [start("shared"), start("shared"), start("apart")]]
     assert sorted(process.returncode for process in processes) == [0, 0, 2]
-    assert sum("Choose another --out" in error for error in errors) == 1
-    for out in ("shared", "own"):
+    assert sum("Choose another --out" in process.stderr for process in processes) == 1
+    for out in ("shared", "apart"):
         weights = (load_file(folder / "model.safetensors") for folder in (tmp_path / out, unbroken.path))
         assert_close(*weights, rtol=0, atol=1e-5)
 

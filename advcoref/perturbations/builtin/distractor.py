@@ -11,6 +11,7 @@ from ..shared.words import in_multiword_tokens, is_pronoun
 
 Sentence = tuple[str, ...]
 BORROWED_WORDS = range(5, 21)
+PERSONS = ("speaker", "hearer")
 MOST_BORROWED = 200  # sentences, so that the time grows with the corpus and not with its square
 
 
@@ -44,24 +45,31 @@ class Distractor(RatedPerturbation):
         ]
         random.shuffle(unrelated)
         inside = {at for start, end in document.mentions for at in range(start + 1, end + 1)}
+        # Without tags, only the labels tell French "le" the pronoun from "le" the article.
+        others = self.lists.pronouns.difference(*(self.lists.pronoun_kinds.get(kind, ()) for kind in PERSONS))
+        pronouns = {at for at, end in document.mentions if at == end and document.words[at].lower() in others}
         places = [
             span.start
             for span, words in zip(document.sentence_spans, document.sentences, strict=True)
             if words
             and span.start not in inside
-            and (not span.start or not self._points_back(document, span))
+            and (not span.start or not self._points_back(document, span, pronouns))
         ]
         # No sentence comes twice, since its copies would corefer.
         for place, sentence in zip(random.sample(places, len(places)), unrelated, strict=False):
             yield Edit.insert(place, *sentence, is_sentence=True)
 
-    def _points_back(self, document: Document, sentence: Span) -> bool:
+    def _points_back(self, document: Document, sentence: Span, pronouns: set[int]) -> bool:
         """Whether it has a pronoun, or lacks a subject, that could stand for a thing just named."""
         lists, places = self.lists, slice(sentence.start, sentence.end + 1)
         if not lists.pronouns_of_things.isdisjoint(map(str.lower, document.words[places])):
             return True
         if not (document.syntax and document.syntax[sentence.start].upos):
-            return lists.drops_subjects or not lists.pronouns_of_things  # there is no telling
+            if lists.drops_subjects or not lists.pronouns_of_things:
+                return True  # there is no telling
+            return lists.things_have_gender and not pronouns.isdisjoint(
+                range(sentence.start, sentence.end + 1)
+            )
         tags = document.syntax[places]
         return (lists.things_have_gender and any(map(_could_be_a_thing, tags))) or (
             lists.drops_subjects and not _has_subject(document.syntax, sentence)

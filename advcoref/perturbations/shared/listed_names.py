@@ -26,7 +26,12 @@ def rename_people(document: Document, names: Names, part: PoolSplit, random: Ran
             taken.add(new_names[old])
     for position, word in enumerate(document.words):
         stem = _stem(word, new_names, names)
-        if stem and _is_proper(document, position):
+        before = document.words[position - 1].title() if position else ""
+        # The second name of José María is no woman's.
+        is_second = (stem in names.female and before in names.male) or (
+            stem in names.male and before in names.female
+        )
+        if stem and _is_proper(document, position) and not is_second:
             new = new_names[stem] + word[len(stem) :]
             yield Edit.replace(position, new.upper() if word.isupper() else new, group=stem)
 

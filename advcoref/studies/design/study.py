@@ -41,6 +41,7 @@ class Study:
     perturbations: tuple[str, ...] = ()
     challenges: tuple[str, ...] = ()
     other_corpora: tuple[str, ...] = ()  # to test on
+    only: bool = False  # no arm but the baseline, and no test set but the corpus's, is added unasked
     margin: Margin = MARGIN  # a difference smaller than this does not matter
     contrasts: tuple[Contrast, ...] = ()
 

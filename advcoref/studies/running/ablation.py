@@ -84,7 +84,12 @@ class Ablation:
         """The test sets of the first run."""
         corpus, study = (self.jobs or self.plan.jobs)[0].replicate.corpus, self.study
         suite = prepare_suite(
-            corpus, study.renamings, study.perturbations, study.challenges, study.other_corpora
+            corpus,
+            study.renamings,
+            study.perturbations,
+            study.challenges,
+            study.other_corpora,
+            only=study.only,
         )
         return self._suites.setdefault(corpus.source, suite)
 
