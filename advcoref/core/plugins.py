@@ -9,12 +9,14 @@ from functools import lru_cache
 from importlib.metadata import EntryPoints, entry_points
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path, PurePath
+from types import ModuleType
 from typing import Any, Generic, TypeVar
 
 from .errors import AdvcorefError, unknown
 from .files import file_hash
 from .settings import build, setting_names
 
+FILE_MODULE = "advcoref_plugin_"  # and then the file's hash
 _JOINER = re.compile(r"(?<![0-9.][eE])\+|\+(?![0-9])")  # any plus but an exponent's
 WORST_OF = "worst-of:"
 _SPEC = re.compile(rf"(?P<name>.+\.py:\w+|(?:{WORST_OF})?[^:]*)(?::(?P<settings>.*))?", re.DOTALL)
@@ -71,10 +73,15 @@ def _scan(group: str, folders: object) -> EntryPoints:
     return entry_points(group=group)
 
 
+def file_modules() -> list[ModuleType]:
+    """The modules that `load_file` has made. Another process cannot import them by name."""
+    return [module for name, module in list(sys.modules.items()) if name.startswith(FILE_MODULE)]
+
+
 def load_file(name: str) -> Any:
     """Import the file in `path/to/file.py:attribute`, and return the attribute."""
     file, _, attribute = name.rpartition(":")
-    spec = spec_from_file_location(f"advcoref_plugin_{file_hash(Path(file))[:16]}", file)
+    spec = spec_from_file_location(f"{FILE_MODULE}{file_hash(Path(file))[:16]}", file)
     assert spec and spec.loader  # true of every .py file
     module = sys.modules[spec.name] = module_from_spec(spec)  # dataclasses look their module up by name
     spec.loader.exec_module(module)

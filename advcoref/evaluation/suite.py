@@ -62,7 +62,6 @@ def prepare_suite(
     perturbations: Sequence[str] = (),
     challenges: Sequence[str] = (),
     other_corpora: Sequence[str] = (),
-    *,
     only: bool = False,
 ) -> Suite:
     """Prepare the test sets. A default one that is unavailable is left out, and a named one is an error.

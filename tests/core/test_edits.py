@@ -32,6 +32,7 @@ def test_every_label_follows_its_words():
         sort_clusters([[(0, 2), (6, 6)]]),
         speakers=("A",) * 6 + ("C",) * 2,
         entities=(Entity(0, 2, "PERSON"),),
+        syntax=(Syntax(upos="X"),) * 8,
         turns=(0, 6),
         mention_labels=(MentionLabel(6, 6, "type", "PR"),),
         links=(TypedLink(Span(6, 6), Span(0, 2), "anaphor"),),

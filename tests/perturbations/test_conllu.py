@@ -1,3 +1,4 @@
+import pickle
 import re
 from collections import Counter
 
@@ -99,6 +100,12 @@ def test_the_text_follows_the_words(cli, source, spec, text, tmp_path):
     ]
     assert cli("perturb", *arguments).status == 0
     assert f"# text = {text}\n" in (tmp_path / "out.conllu").read_text("utf-8")
+
+
+def test_an_edited_document_can_go_to_another_process(source):
+    documents = read_documents(source)
+    edited = parse_perturbation("no-diacritics").apply(documents, 0, "es")[0].whole(documents)
+    assert "dandole" in pickle.loads(pickle.dumps(edited)).conllu.text
 
 
 def test_no_column_gives_an_old_name_away(source, tmp_path):

@@ -3,8 +3,8 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import replace
-from functools import cache
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import groupby
 
 from ...core.document import ConlluSource, Document, Node, Span, TreeMention
@@ -31,23 +31,33 @@ def with_edited_lines(
         originals: each with the new words that each of its words became.
         respell: what was done to every word's spelling, which a multiword token's own form follows.
     """
-    sources = [source for original, _ in originals if (source := original.conllu)]
-    if edited.conllu or len(sources) < len(originals) or not edited.words:
+    if edited.conllu or not edited.words or not all(original.conllu for original, _ in originals):
         return edited
+    return replace(edited, conllu_later=_Later(edited, originals, respell))
 
-    @cache
-    def write() -> ConlluSource:
+
+@dataclass
+class _Later:
+    """Writes the lines once, when they are asked for. Unlike a closure, it can go to another process."""
+
+    edited: Document
+    originals: Sequence[tuple[Document, Sequence[range]]]
+    respell: Callable[[str], str]
+
+    def __call__(self) -> ConlluSource:
+        return self._source
+
+    @cached_property
+    def _source(self) -> ConlluSource:
+        sources = [source for original, _ in self.originals if (source := original.conllu)]
         declared = {source.entity_fields for source in sources}
         fields = (declared.pop() if len(declared) == 1 else None) or FIELDS
         counts = Counter[Node]()
-        writer = _Writer(
-            edited, [Moves(*original, edited, counts) for original in originals], fields, respell
-        )
+        parts = [Moves(*original, self.edited, counts) for original in self.originals]
+        writer = _Writer(self.edited, parts, fields, self.respell)
         chains = writer.chains if all(source.chains is not None for source in sources) else None
         empty = tuple(node for node in writer.order if node[1])
-        return ConlluSource("\n".join(writer.lines()), fields, empty, chains, edited)
-
-    return replace(edited, conllu_later=write)
+        return ConlluSource("\n".join(writer.lines()), fields, empty, chains, self.edited)
 
 
 class _Writer:

@@ -32,11 +32,14 @@ def mention_pieces(document: Document) -> Iterator[Span]:
 
 
 def pronouns_of(document: Document, language: str | None) -> frozenset[str]:
-    """The language's listed pronouns. Without a list: its function words, and what the file shows."""
-    if language and (listed := find_language(language).pronouns):
-        return listed
+    """The language's listed pronouns, or else its function words, and those that the file shows."""
+    listed = find_language(language).pronouns if language else None
+    if listed is english.PRONOUNS:  # it is complete, so a text changes alike with tags and without
+        return english.PRONOUNS
     words_and_tags = zip(document.words, document.syntax or (), strict=False)
     tagged = [word.lower() for word, tags in words_and_tags if is_pronoun(tags)]
+    if listed:
+        return listed.union(tagged)
     if language:
         # A list may lack some pronouns. Without tags, the short mentions of one word show them.
         mentions = (document.words[start] for start, end in document.mentions if start == end)

@@ -89,7 +89,7 @@ class Ablation:
             study.perturbations,
             study.challenges,
             study.other_corpora,
-            only=study.only,
+            study.only,
         )
         return self._suites.setdefault(corpus.source, suite)
 

@@ -24,6 +24,7 @@ import torch
 
 from ...adversarial.sets import parse_adversary
 from ...core.errors import AdvcorefError
+from ...core.plugins import file_modules
 from ...evaluation import Result
 from ...evaluation.suite import Suite
 from ...model.placement import load_model
@@ -58,6 +59,8 @@ def run_all(
 ) -> dict[str, str]:
     """Train each job, and score it on its suite if it has one. Returns why jobs failed, by their labels."""
     shares, failures = dict.fromkeys(jobs, 0.0), {}
+    for module in file_modules():
+        cloudpickle.register_pickle_by_value(module)
     # The runs save and stop when `keep_going` closes, as it does however this block or this process ends.
     stop, keep_going = multiprocessing.Pipe(duplex=False)
     with stop, ThreadPoolExecutor(workers.processes) as pool, keep_going:
