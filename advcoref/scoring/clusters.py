@@ -63,6 +63,7 @@ def score_documents(
     singletons: bool = True,
     match: Match | None = None,
     language: str = "en",
+    find_heads: bool = False,
 ) -> Tally:
     """Score the documents of `response` against those of `key` that have the same `doc_key`.
 
@@ -70,12 +71,15 @@ def score_documents(
         singletons: False first drops the clusters of one mention from both sides.
         match: `exact` or `head` pairs mentions as the CorefUD scorer does.
         language: for finding heads in a key that has no trees.
+        find_heads: True sets aside the heads that either side's CoNLL-U gives, and uses the key's trees.
     """
     partners, problems = pair_documents(key, response)
     genres = tuple(document.genre for document in key)
     if match:
-        pairs = zip(key, partners, strict=True)
-        rows = [count_as_corefud(*matched(gold, found, match, singletons, language)) for gold, found in pairs]
+        rows = [
+            count_as_corefud(*matched(gold, found, match, singletons, language, find_heads))
+            for gold, found in zip(key, partners, strict=True)
+        ]
         return Tally(np.array(rows, dtype=float).reshape(len(rows), len(COLUMNS)), genres, problems, True)
     clusters = [found.clusters if found else () for found in partners]
     counts = count_clusters([gold.clusters for gold in key], clusters, singletons=singletons)

@@ -7,15 +7,24 @@ from typing import Literal
 import numpy as np
 
 from ..core.document import Clusters, Document, Span, TreeMention
-from ..text.tree_mentions import tree_mentions
+from ..text.tree_mentions import tree_mentions, with_tree_heads
 
 Match = Literal["exact", "head"]
 Chains = Sequence[Sequence[TreeMention]]
 RELATION_WEIGHT = 10  # a zero's parent with the right relation counts this many times a parent alone
 
 
+def lacks_heads(key: Sequence[Document], language: str) -> bool:
+    """Whether a CoNLL-U key has each mention's first word as its head, though its syntax shows others."""
+    given = [(document, chains) for document in key if document.conllu and (chains := document.conllu.chains)]
+    mentions = (mention for _, chains in given for chain in chains for mention in chain)
+    return all(mention.head == mention.nodes[0] for mention in mentions) and any(
+        with_tree_heads(document, chains, language) != chains for document, chains in given
+    )
+
+
 def matched(
-    key: Document, response: Document | None, match: Match, singletons: bool, language: str = "en"
+    key: Document, response: Document | None, match: Match, singletons: bool, language: str, find_heads: bool
 ) -> tuple[Clusters, Clusters]:
     """Both sides' chains, with each mention numbered as a dummy Span. Paired mentions share their number."""
 
@@ -24,6 +33,8 @@ def matched(
 
     def chains_of(document: Document | None) -> Chains:
         given = document.conllu.chains if document and document.conllu else None
+        if given and find_heads:
+            given = with_tree_heads(key, given, language)
         chains = (
             tree_mentions(key, document.clusters if document else (), language) if given is None else given
         )

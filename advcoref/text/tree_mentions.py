@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 
-from ..core.document import Clusters, Document, Node, Span, TreeMention
+from ..core.document import Clusters, Document, Node, Span, TreeChains, TreeMention
 from .heads import find_heads_without_parser
 
 
@@ -18,3 +18,17 @@ def tree_mentions(document: Document, clusters: Clusters, language: str = "en") 
         return TreeMention(tuple(sorted([*words, *inside])), (tree.root(span), 0))
 
     return [list(map(mention, cluster)) for cluster in clusters]
+
+
+def with_tree_heads(document: Document, chains: TreeChains, language: str) -> TreeChains:
+    """`chains` with heads from the document's trees, or else by rule. A zero mention keeps its own."""
+    (tree,), _ = find_heads_without_parser([document], language)
+
+    def with_head(mention: TreeMention) -> TreeMention:
+        words = [word for word, steps in mention.nodes if not steps]
+        if not words:
+            return mention
+        head = (tree.root((words[0], words[-1])), 0)
+        return TreeMention(mention.nodes, head if head in mention.nodes else (words[0], 0))  # not in a gap
+
+    return tuple(tuple(map(with_head, chain)) for chain in chains)

@@ -3,8 +3,11 @@ from itertools import groupby
 
 import pytest
 
+from advcoref.data.corpus import open_corpus
 from advcoref.data.formats import read_documents
+from advcoref.evaluation import prepare_corpus
 from advcoref.scoring.clusters import score_documents
+from advcoref.scoring.corefud import lacks_heads
 
 KEY = """# newdoc id = d
 # global.Entity = eid-etype-head-other
@@ -25,6 +28,7 @@ def test_every_case_of_the_official_scorer(corpora):
     assert len(rows) == 2400
     for (*files, match, singletons), group in groupby(rows, lambda row: list(row.values())[:4]):
         key, response = (read_documents(folder / file, repair=False) for file in files)
+        assert not lacks_heads(key, "en")
         scores = score_documents(key, response, singletons=singletons == "kept", match=match).scores()
         for row in group:
             assert scores[row["metric"]] == pytest.approx(
@@ -57,3 +61,31 @@ def test_evaluate_agrees_with_score_and_writes_no_gold(cli, tmp_path):
     assert (result["muc"]["recall"], result["settings"]) == (50, {"match": "head"})
     assert cli("score", key, out, "--match=head", "--json").json["conll_f1"] == result["conll_f1"]
     assert out.read_text("utf-8") == KEY.replace("5:nsubj\tEntity=(e1--1)", "5:nsubj\t_")
+
+
+@pytest.mark.parametrize("head", ["--1", ""])
+@pytest.mark.parametrize("first_mention", [(0, 1), (1, 1)])
+def test_a_key_that_gives_no_heads_gets_them_from_its_trees(cli, tmp_path, head, first_mention):
+    key, out = tmp_path / "key.conllu", tmp_path / "out.conllu"
+    key.write_text(KEY.replace("(e1--2", f"(e1{head}").replace("5:nsubj\tEntity=(e1--1)", "5:nsubj\t_"))
+    (tmp_path / "m.py").write_text(f"def resolve(documents): return [[[{first_mention}, (3, 3)]]]")
+    options = ("--match=head", "--json")
+    result = cli("evaluate", f"{tmp_path}/m.py:resolve", "--data", f"{key}:es", "--out", out, *options)
+    assert result.json["conll_f1"] == 100
+    assert cli("score", key, out, *options).json["conll_f1"] == 100
+    assert cli("score", key, key, *options).json["conll_f1"] == 100
+
+
+def test_a_key_s_own_heads_stand_where_its_trees_differ(cli, tmp_path):
+    key, response = tmp_path / "key.conllu", tmp_path / "response.conllu"
+    key.write_text(KEY)
+    response.write_text(KEY.replace("(e1--2", "(e1--1"))
+    assert cli("score", key, response, "--match=head", "--json").json["muc"]["recall"] == 50
+
+
+@pytest.mark.parametrize("name", ["narc", "ontogum"])
+def test_a_corpus_s_own_spans_match_it_by_heads(corpora, name):
+    corpus = open_corpus(name)
+    clusters = {document.doc_key: document.clusters for document in corpus.documents("dev")}
+    result = prepare_corpus(corpus, "dev", match="head")(lambda asked: [clusters[d.doc_key] for d in asked])
+    assert result.scores["conll_f1"] > 99.5  # a few mentions have gaps, or stand in two chains

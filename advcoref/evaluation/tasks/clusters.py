@@ -16,6 +16,7 @@ from ...data.formats import write_documents
 from ...data.offsets import on_common_words
 from ...perturbations.contract import Changed
 from ...scoring.clusters import CONLL_WIDTH, METRICS, Tally, conll_f1, drop_singletons, score_documents
+from ...scoring.corefud import lacks_heads
 from ...scoring.ratios import Floats, Score
 from ..response_files import read_response
 from ..task import ArmFigures, RenamedSet, Request, Scores, SuiteEntry, Task, TestSet
@@ -196,5 +197,9 @@ def _with_chains(singletons: bool, response: Document, answer: Clusters) -> Docu
 
 
 def _score(key: Sequence[Document], response: Sequence[Document], request: Request) -> Tally:
-    options: dict[str, Any] = {"match": request.match, "language": request.corpus.language}
-    return score_documents(key, response, singletons=request.singletons, **options)
+    match, language = request.match, request.corpus.language
+    # The clean documents decide, since an edit can move a head off a mention's first word.
+    find_heads = match == "head" and lacks_heads(request.documents, language)
+    return score_documents(
+        key, response, singletons=request.singletons, match=match, language=language, find_heads=find_heads
+    )
