@@ -2,7 +2,9 @@
 
 Run it in fastcoref's environment, on JSON Lines with `sentences` and `clusters`:
 
-    python scripts/train_fastcoref.py train.jsonl fastcoref-ontogum --minutes 54
+    python scripts/train_fastcoref.py train.jsonl fastcoref-ontogum --minutes 31 --bf16
+
+Its own recipe is meant for hours of a GPU. The departures below are what lets it learn in a short run.
 """
 
 import argparse
@@ -13,6 +15,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
@@ -23,6 +26,7 @@ import spacy
 import torch
 from fastcoref import CorefTrainer, TrainingArgs
 from fastcoref.utilities.coref_dataset import create_batches
+from torch.nn.functional import binary_cross_entropy_with_logits
 
 WARM_UP = 0.1  # the share of the run in which the learning rate rises, as in fastcoref's schedule
 STEPS_BETWEEN_SAVES = 50
@@ -45,13 +49,28 @@ class ShuffledBatches:
         return (self.batches[index] for index in random.sample(range(len(self)), len(self)))
 
 
-def train(data: Path, out: Path, encoder: str, minutes: float, ffnn_size: int) -> None:
+def add_mention_loss(model: Any) -> None:
+    """Without it, pruning soon keeps no gold mention, and the loss falls to zero with nothing learnt."""
+    forward = model.forward
+
+    def with_mention_loss(batch: Any, gold_clusters: torch.Tensor, **_: object) -> tuple[torch.Tensor]:
+        loss, kept, _ends, logits, _links = forward(batch, gold_clusters, return_all_outputs=True)
+        starts, ends = gold_clusters.view(-1, 2).T  # of one document, padded with -1
+        is_span = (starts >= 0) & (ends - starts < model.max_span_length)
+        gold = torch.zeros_like(logits)
+        gold[0, starts[is_span], ends[is_span]] = 1
+        return (loss + binary_cross_entropy_with_logits(logits, gold, reduction="sum") / kept.numel(),)
+
+    model.forward = with_mention_loss
+
+
+def train(data: Path, out: Path, encoder: str, minutes: float, ffnn_size: int, bf16: bool) -> None:
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
     settings = TrainingArgs(
         encoder,
         "fastcoref",
-        learning_rate=3e-5,  # its default, 1e-5, is meant for tens of thousands of steps
+        learning_rate=5e-5,  # its default, 1e-5, is meant for tens of thousands of steps
         epochs=1000,  # the clock ends the run
         ffnn_size=ffnn_size,
         max_tokens_in_batch=1,  # one document a step, for the most updates
@@ -66,6 +85,9 @@ def train(data: Path, out: Path, encoder: str, minutes: float, ffnn_size: int) -
         train_file = Path(folder, "train.jsonl")
         train_file.write_text("".join(f"{json.dumps(row)}\n" for row in rows), "utf-8")
         trainer = CorefTrainer(settings, train_file=str(train_file), nlp=spacy.blank("en"))
+    add_mention_loss(trainer.model)
+    encoder_model = trainer.model.base_model
+    encoder_model.forward = torch.autocast("cpu", torch.bfloat16, enabled=bf16)(encoder_model.forward)
     started = time.process_time()
 
     def save(steps: int) -> None:
@@ -91,6 +113,7 @@ def train(data: Path, out: Path, encoder: str, minutes: float, ffnn_size: int) -
     with (
         patch("fastcoref.trainer.get_linear_schedule_with_warmup", schedule),
         patch("fastcoref.trainer.coref_dataset.create_batches", ShuffledBatches),
+        patch("fastcoref.trainer.AdamW", partial(torch.optim.AdamW, fused=True)),
         suppress(TimeIsUp),
     ):
         trainer.train()
@@ -101,6 +124,7 @@ if __name__ == "__main__":
     parser.add_argument("data", type=Path)
     parser.add_argument("out", type=Path)
     parser.add_argument("--encoder", default="distilbert/distilroberta-base")
-    parser.add_argument("--minutes", type=float, default=54, help="CPU time of the whole process")
-    parser.add_argument("--ffnn-size", type=int, default=1024)
+    parser.add_argument("--minutes", type=float, default=31, help="CPU time of the whole process")
+    parser.add_argument("--ffnn-size", type=int, default=256, help="fastcoref's default is 1024")
+    parser.add_argument("--bf16", action="store_true", help="run the encoder in bf16, as advcoref's may")
     train(**vars(parser.parse_args()))
