@@ -14,7 +14,7 @@ from advcoref.core.runs import READY_FOLDER, Run, ready_names
 from advcoref.model import ready
 from advcoref.model.locating import cached_folder
 
-SHIPPED = ["en-base", "en-large"]
+LICENCES = {"en-base": "cc-by-nc-sa-4.0", "en-large": "cc-by-nc-sa-4.0", "en-open": "cc-by-sa-4.0"}
 
 
 @pytest.fixture
@@ -61,15 +61,16 @@ def test_another_encoder_under_the_same_name_is_refused(shelf):
         CorefModel.from_pretrained("en-base")
 
 
-@pytest.mark.parametrize("name", SHIPPED)
+@pytest.mark.parametrize("name", LICENCES)
 def test_each_is_small_and_has_a_card_with_its_own_figures(name):
     folder = READY_FOLDER / name
-    assert ready_names() == SHIPPED
+    assert ready_names() == list(LICENCES)
     assert sum(path.stat().st_size for path in folder.rglob("*")) <= 15e6
     card, results = (folder / "README.md").read_text("utf-8"), Run(folder).read_results()
     assert f"{results['ontogum-test']['scores']['conll_f1']:.2f}" in card
     assert all(
-        part in card for part in ("advcoref train", "| upper-case |", "counter-gap", "cc-by-nc-sa-4.0")
+        part in card
+        for part in ("advcoref train", "| upper-case |", "counter-gap", f"license: {LICENCES[name]}")
     )
 
 
