@@ -19,6 +19,7 @@ from ..scoring.significance import ROUNDS, bootstrap
 from .battery import CLEAN, Battery
 from .comparisons import OVERALL, Evidence, compare_resolvers, group_by_family, judge_resolver
 from .examples import clearest_example
+from .notices import scoring_notices
 from .passages import Passage
 from .results import Card, Challenge, CleanScore, Example, Figure, PerturbationCost, Scorecard, Touched
 from .worst_case import SearchSettings, find_worst_case
@@ -119,6 +120,7 @@ class _Examiner:
             failed_documents={},
         )
         self._shown = set[tuple[int, Span]]()  # anaphors that have served as examples
+        self._noticed = set[str]()
 
     def run(self, search: SearchSettings | None) -> Evidence | None:
         """Returns what comparing it with other resolvers takes, or None if it failed on the clean text."""
@@ -227,7 +229,8 @@ class _Examiner:
         """Notes the documents that fail in the block, or the error that ends it."""
         earlier = len(self._failed)
         try:
-            yield
+            with scoring_notices(f"{self.name}, under {test}", self._noticed):
+                yield
         except AdvcorefError as error:
             self.card.failures[test] = str(error)
             log.warning("%s failed the test %s. %s", self.name, test, error)

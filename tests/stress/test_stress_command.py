@@ -203,6 +203,16 @@ def test_a_resolver_with_nothing_to_lose_fails_the_gate(stress, data, answer):
     assert "cannot tell" in outcome.stdout and "loses nothing" not in outcome.stdout
 
 
+def test_a_fault_in_the_answers_is_told_once_for_each_resolver_by_its_name(stress):
+    code = "def resolve(texts): return [[[(0, 0), (n, n)] for n in (1, len(t.words) - 1)] for t in texts]"
+    Path("twice.py").write_text(code, "utf-8")
+    outcome = stress(
+        "one=twice.py:resolve", "rules", "two=twice.py:resolve", *TWO, "--perturbation=transcript"
+    )
+    first, second = (line for line in outcome.stderr.splitlines() if "[0, 0]" in line)
+    assert ("one," in first, "two," in second) == (True, True)
+
+
 def test_a_run_that_lacks_a_test_fails_the_gate(stress, cli, monkeypatch):
     idle = "--perturbation=typos:rate=0"
     assert [stress("rules", *tests, "--max-drop=99").status for tests in ([idle], [idle, *TWO])] == [1, 1]
