@@ -82,7 +82,12 @@ def standardise_features(encoder: Any, texts: list[list[int]]) -> None:
     norm.weight.div_(states.std(0))
 
 
-def make_trainer(settings: TrainingArgs, data: Path) -> CorefTrainer:
+def make_trainer(model: str, data: Path, **options: float) -> CorefTrainer:
+    """fastcoref's trainer for an encoder or a saved model, on the CPU. `options` are its `TrainingArgs`."""
+    # One document a step, for the most updates.
+    settings = TrainingArgs(
+        model, "fastcoref", max_tokens_in_batch=1, device="cpu", cache_dir=None, **options
+    )
     with tempfile.TemporaryDirectory() as folder:
         # Speakers are left out, since FCoref.predict takes none.
         records = map(json.loads, data.read_text("utf-8").splitlines())
@@ -95,10 +100,7 @@ def make_trainer(settings: TrainingArgs, data: Path) -> CorefTrainer:
 @torch.no_grad()
 def tune_threshold(folder: Path, dev: Path, ffnn_size: int) -> None:
     """Raises the saved model's link scores for as long as dev's F1 rises. advcoref tunes its own too."""
-    settings = TrainingArgs(
-        str(folder), "fastcoref", ffnn_size=ffnn_size, max_tokens_in_batch=1, device="cpu", cache_dir=None
-    )
-    trainer = make_trainer(settings, dev)
+    trainer = make_trainer(str(folder), dev, ffnn_size=ffnn_size)
     trainer.dev_sampler = trainer.train_sampler
     bias, best = trainer.model.mention_start_classifier.bias, -1.0
     while (f1 := trainer.evaluate()["f1"]) > best:
@@ -110,20 +112,16 @@ def tune_threshold(folder: Path, dev: Path, ffnn_size: int) -> None:
 def train(data: Path, out: Path, encoder: str, minutes: float, ffnn_size: int, bf16: bool) -> None:
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
-    settings = TrainingArgs(
+    trainer = make_trainer(
         encoder,
-        "fastcoref",
+        data,
         learning_rate=5e-5,  # its default, 1e-5, is meant for tens of thousands of steps
         head_learning_rate=1e-3,
         dropout_prob=0.1,
         epochs=1000,  # the clock ends the run
         ffnn_size=ffnn_size,
-        max_tokens_in_batch=1,  # one document a step, for the most updates
         logging_steps=10,
-        device="cpu",
-        cache_dir=None,
     )
-    trainer = make_trainer(settings, data)
     add_mention_loss(trainer.model)
     start_with_small_scores(trainer.model)
     encoder_model = trainer.model.base_model

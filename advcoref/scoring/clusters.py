@@ -63,7 +63,7 @@ def score_documents(
     singletons: bool = True,
     match: Match | None = None,
     language: str = "en",
-    find_heads: bool = False,
+    heads_from_trees: bool = False,
 ) -> Tally:
     """Score the documents of `response` against those of `key` that have the same `doc_key`.
 
@@ -71,13 +71,13 @@ def score_documents(
         singletons: False first drops the clusters of one mention from both sides.
         match: `exact` or `head` pairs mentions as the CorefUD scorer does.
         language: for finding heads in a key that has no trees.
-        find_heads: True sets aside the heads that either side's CoNLL-U gives, and uses the key's trees.
+        heads_from_trees: True takes heads from the key's trees, and not from either side's CoNLL-U.
     """
     partners, problems = pair_documents(key, response)
     genres = tuple(document.genre for document in key)
     if match:
         rows = [
-            count_as_corefud(*matched(gold, found, match, singletons, language, find_heads))
+            count_as_corefud(*matched(gold, found, match, singletons, language, heads_from_trees))
             for gold, found in zip(key, partners, strict=True)
         ]
         return Tally(np.array(rows, dtype=float).reshape(len(rows), len(COLUMNS)), genres, problems, True)

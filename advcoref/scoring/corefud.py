@@ -24,7 +24,12 @@ def lacks_heads(key: Sequence[Document], language: str) -> bool:
 
 
 def matched(
-    key: Document, response: Document | None, match: Match, singletons: bool, language: str, find_heads: bool
+    key: Document,
+    response: Document | None,
+    match: Match,
+    singletons: bool,
+    language: str,
+    heads_from_trees: bool,
 ) -> tuple[Clusters, Clusters]:
     """Both sides' chains, with each mention numbered as a dummy Span. Paired mentions share their number."""
 
@@ -33,7 +38,7 @@ def matched(
 
     def chains_of(document: Document | None) -> Chains:
         given = document.conllu.chains if document and document.conllu else None
-        if given and find_heads:
+        if given and heads_from_trees:
             given = with_tree_heads(key, given, language)
         chains = (
             tree_mentions(key, document.clusters if document else (), language) if given is None else given

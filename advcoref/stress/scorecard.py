@@ -120,7 +120,7 @@ class _Examiner:
             failed_documents={},
         )
         self._shown = set[tuple[int, Span]]()  # anaphors that have served as examples
-        self._noticed = set[str]()
+        self._notice_kinds = set[str]()  # those already given
 
     def run(self, search: SearchSettings | None) -> Evidence | None:
         """Returns what comparing it with other resolvers takes, or None if it failed on the clean text."""
@@ -229,7 +229,7 @@ class _Examiner:
         """Notes the documents that fail in the block, or the error that ends it."""
         earlier = len(self._failed)
         try:
-            with scoring_notices(f"{self.name}, under {test}", self._noticed):
+            with scoring_notices(f"{self.name}, under {test}", self._notice_kinds):
                 yield
         except AdvcorefError as error:
             self.card.failures[test] = str(error)

@@ -199,7 +199,12 @@ def _with_chains(singletons: bool, response: Document, answer: Clusters) -> Docu
 def _score(key: Sequence[Document], response: Sequence[Document], request: Request) -> Tally:
     match, language = request.match, request.corpus.language
     # The clean documents decide, since an edit can move a head off a mention's first word.
-    find_heads = match == "head" and lacks_heads(request.documents, language)
+    heads_from_trees = match == "head" and lacks_heads(request.documents, language)
     return score_documents(
-        key, response, singletons=request.singletons, match=match, language=language, find_heads=find_heads
+        key,
+        response,
+        singletons=request.singletons,
+        match=match,
+        language=language,
+        heads_from_trees=heads_from_trees,
     )
