@@ -1,14 +1,17 @@
-"""The manual's links lead somewhere, and its figures are those of the stored studies."""
+"""The manual's links lead somewhere, its commands parse, and its figures are those of the stored studies."""
 
 import re
 import runpy
+import shlex
 from pathlib import Path
 
 import pytest
+import typer
 
 from advcoref.reports.ablation import ablation_tables
 from advcoref.reports.markup import to_markdown
 from advcoref.studies.analysis.summary import read_summary
+from advcoref_cli.main import app
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -21,6 +24,23 @@ def prose(page):
 def anchors(page):
     headings = re.findall(r"^#+ (.*)", prose(page), re.MULTILINE)
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def commands(page):
+    """The arguments of each call of advcoref in the page's shell blocks."""
+    blocks = re.findall(r"```(?:ba)?sh\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
+    calls = re.findall(r"(?:^|[|&] )advcoref ([^|&>\n]*)", "".join(blocks).replace("\\\n", ""), re.MULTILINE)
+    return [shlex.split(call, comments=True) for call in calls]
+
+
+def test_every_command_has_the_options_that_the_manual_gives_it():
+    calls, program = [call for page in PAGES for call in commands(page)], typer.main.get_command(app)
+    assert len(calls) > len(PAGES)
+    for arguments in calls:
+        command = program
+        while hasattr(command, "commands"):
+            command = command.commands[arguments.pop(0)]
+        command.make_context(command.name, arguments)  # raises on an unknown option or a missing argument
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
