@@ -106,7 +106,8 @@ def _on_vectors(
 ) -> "Iterator[Curve]":
     from advcoref.core.runs import Run
     from advcoref.data.corpus import open_corpus
-    from advcoref.evaluation.training_data import training_corpus, warn_of_training_documents
+    from advcoref.evaluation.seen_documents import refuse_seen
+    from advcoref.evaluation.training_data import training_corpus
     from advcoref.model.placement import load_model
     from advcoref.stress.gradient_attack import make_attack, run_attack
     from advcoref.training.probes.sites import check_site
@@ -115,7 +116,7 @@ def _on_vectors(
     corpus = None if data is None else open_corpus(data)
     loaded, run = load_model(model), Run(Path(model))
     corpus = corpus or training_corpus(run, loaded.config.corpus, flag="--data").first
-    warn_of_training_documents(run, corpus)
+    refuse_seen(model, run, loaded.config.corpus, corpus, split)
     for attack in attacks:
         check_site(loaded.words, attack.adversaries[0].site)
     for attack in attacks:
@@ -136,7 +137,7 @@ def _on_text(
     from advcoref.stress.scorecard import make_scorecard
 
     with open_resolver(name) as opened:
-        corpus, resolver = choose_data(data, [opened]), RememberingResolver(opened)
+        corpus, resolver = choose_data(data, split, [opened]), RememberingResolver(opened)
         for spec in specs:
             battery = prepare_battery(
                 corpus, split, perturbations=[spec], challenges=[], rates=rates, seed=seed

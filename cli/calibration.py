@@ -17,7 +17,8 @@ def report_calibration(
 ) -> None:
     from advcoref.core.runs import Run
     from advcoref.evaluation.catalogue import open_test_data
-    from advcoref.evaluation.training_data import training_corpus, warn_of_training_documents
+    from advcoref.evaluation.seen_documents import refuse_seen
+    from advcoref.evaluation.training_data import training_corpus
     from advcoref.model.calibrating import link_split
     from advcoref.model.placement import load_model
     from advcoref.prediction.confidence import read_calibration
@@ -30,7 +31,7 @@ def report_calibration(
         corpus = training_corpus(run, config.corpus, flag="--data").first
     else:
         corpus = open_test_data(data, language, usual=config.language)
-    warn_of_training_documents(run, corpus)
+    refuse_seen(source, run, config.corpus, corpus, split)
     config.link_threshold = config.link_threshold if threshold is None else threshold
     reliability = measure_reliability(link_split(model, corpus, split), read_calibration(config.calibration))
     if as_json:

@@ -102,7 +102,7 @@ def command(
     resolver = open_resolver(model, timeout=timeout, threshold=threshold, int8=int8, device=device)
     if not (run := resolver.run):
         refuse(context, ("threshold", "int8", "device"), "is for advcoref's own models")
-    corpus = choose_data(data, [resolver], language)
+    corpus = choose_data(data, split, [resolver], language)
     unused = [flag for option, flag in TASK_OPTIONS.items() if option not in task_for(corpus, split).options]
     refuse(context, unused, f"does not apply to {corpus.name}")
     if out:

@@ -117,7 +117,7 @@ def command(
         refuse_gold_mentions(opened, "Give --no-challenges")
     with console(stderr=True).status("Preparing the tests"):
         battery = prepare_battery(
-            choose_data(data, opened, language),
+            choose_data(data, split, opened, language),
             split,
             perturbations=[] if no_perturbations else perturbation or None,
             challenges=[] if no_challenges else challenge or None,

@@ -260,9 +260,16 @@ def open_corpus(
 
 def language_of(name_or_path: str, language: str | None = None) -> str:
     """The language of the corpus that `open_corpus` would open. A named one is not downloaded for this."""
-    first = split_mixture(split_off_fold(name_or_path)[0], partial(_exists, CORPORA))[0]
+    first = member_sources(split_off_fold(name_or_path)[0])[0]
     entry = CORPORA.get(first.partition(":")[0].lower())
     return entry.language if entry else open_corpus(first, language=language).language
+
+
+def member_sources(source: str) -> list[str]:
+    """The names or paths in a mixture, or the one of any other corpus. A fold belongs to the first."""
+    whole, fold = split_off_fold(source)
+    first, *others = split_mixture(whole, partial(_exists, CORPORA))
+    return [f"{first}:{fold}" if fold else first, *others]
 
 
 def _exists(catalogue: Mapping[str, Entry], given: str) -> bool:

@@ -10,6 +10,7 @@ from ..core.runs import Run
 from ..core.tables import Table, figure
 from ..data.corpus import fingerprint, open_corpus
 from ..evaluation import Result
+from ..evaluation.seen_documents import count_seen
 from ..evaluation.store import read_results
 from ..leakage import Renamer
 from ..studies.analysis.summarise import genre_scores
@@ -114,6 +115,8 @@ def _errors(
     documents = corpus.documents("test")
     if fingerprint(documents) != data["splits"].get("test", {}).get("hash"):
         raise AdvcorefError(f"The test documents of {corpus.name} have changed since training.")
+    if count_seen(systems[0].runs[0], None, corpus.first, "test"):
+        raise AdvcorefError(f"The model has trained on test documents of {corpus.name}.")
     renamed = Renamer(documents, corpus.documents("train")).rename() if corpus.language == "en" else None
     outcomes, breakages = {}, []
     for system in systems:

@@ -12,8 +12,10 @@ from torch import Tensor
 from ..core.document import Document
 from ..core.edits import excerpt
 from ..core.errors import AdvcorefError
+from ..core.runs import Run, find_folder
 from ..data.corpora.entry import Entry
 from ..data.corpus import Corpus
+from ..evaluation.seen_documents import count_seen
 from ..model.coref import CorefModel
 from ..model.creation import create_model
 from .config import PRESETS, TrainConfig
@@ -56,6 +58,14 @@ def prepare_model(config: TrainConfig, corpus: Corpus, train: Sequence[Document]
         model.words.transformer.start_tuning()
     model.cache_features()
     return model
+
+
+def seen_by_parent(config: TrainConfig, corpus: Corpus) -> int:
+    """How many of the corpus's test documents the model that `config` starts from has trained on."""
+    if not (config.init_from and corpus.is_split and "test" in corpus.splits):
+        return 0
+    recorded = CorefModel.read_config(config.init_from).corpus
+    return count_seen(Run(find_folder(config.init_from)), recorded, corpus.first, "test")
 
 
 def caveats(config: TrainConfig, corpus: Corpus) -> list[str]:

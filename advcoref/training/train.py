@@ -27,7 +27,14 @@ from .acceleration import guarded_arithmetic, make_accelerator, tracking
 from .config import TrainConfig
 from .loop import Trainer
 from .observer import Observer
-from .preparation import Splits, cache_features, prepare_model, read_splits, standardise_features
+from .preparation import (
+    Splits,
+    cache_features,
+    prepare_model,
+    read_splits,
+    seen_by_parent,
+    standardise_features,
+)
 from .probes.sites import check_site
 from .records import check_same_run, describe_setup, make_record
 from .validation import link_everywhere
@@ -64,6 +71,12 @@ def train(
         if stored.finished:
             return stored
 
+    if seen := seen_by_parent(config, corpus):
+        del splits["test"]
+        record.caveats.append(
+            f"The model that this run starts from has trained on {seen:,} of its test documents. "
+            "So it has no test score, and its dev score may be too high."
+        )
     model = prepare_model(config, corpus, splits["train"])
     check_site(model.words, adversaries.perturber.site if adversaries.perturber else None)
     record.setup = describe_setup(model, config, accelerator)

@@ -10,7 +10,6 @@ from pytest import approx
 from advcoref.core.runs import Run
 from advcoref.data.corpus import open_corpus
 from advcoref.data.formats import read_documents, write_documents
-from advcoref.evaluation.training_data import warn_of_training_documents
 
 STARTER = open_corpus("starter")
 
@@ -79,26 +78,6 @@ def test_no_leakage_is_printed_stored_and_compared(cli, run, data, figure):
     stored = run.read_results()[f"{data}-test-no-leakage"]
     compared = cli("compare", "run", "run", "--json").json["results"][f"{data}-test-no-leakage"]["figures"]
     assert compared[figure]["a"] == approx((stored | stored["figures"])[figure]["mean"])
-
-
-def test_the_training_file_is_flagged_and_its_held_out_part_is_the_default(cli, run):
-    trained_on(run, open_corpus("own.jsonl").source, split_seed=0)
-    whole, held_out = (
-        cli("evaluate", "run", "--data", "own.jsonl", "--json"),
-        cli("evaluate", "run", "--json"),
-    )
-    assert (whole.json["documents"], held_out.json["documents"]) == (10, 1)
-    assert "include its training documents" in whole.stderr and "training" not in held_out.stderr
-    assert list(run.read_results()) == ["own-all", "own-test"]
-
-
-@pytest.mark.parametrize(
-    ("source", "warned"), [("litbank:3", True), ("litbank:0", False), ("ontogum", False)]
-)
-def test_another_fold_of_litbank_is_flagged(run, caplog, source, warned):
-    trained_on(run, "litbank")
-    warn_of_training_documents(run, replace(STARTER, source=source))
-    assert ("other folds" in caplog.text) == warned
 
 
 def test_training_data_that_has_gone_can_be_named(cli, run):

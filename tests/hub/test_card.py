@@ -149,9 +149,8 @@ def test_nothing_private_goes_up(cli, export, in_house, tmp_path, fold):
     wards = folder / "SECRET-wards.jsonl"
     assert cli("train", *options, "--data", f"{wards}{fold}", "--out", run).status == 0
     assert cli("evaluate", run, "--data", folder / "SECRET-clinics.jsonl").status == 0
-    assert (
-        cli("evaluate", run, "--data", wards, "--no-leakage", "--seeds=1", "--train-data", wards).status == 0
-    )
+    renaming = ("--no-leakage", "--seeds=1", "--train-data", wards)
+    assert cli("evaluate", run, "--data", wards, "--split=train", *renaming).status == 0
     assert cli("attack", run, "--eps", 1).status == 0
     for stray in ("checkpoint.safetensors", "predictions.jsonl", "vocab.txt", "results/notes.txt"):
         (run / stray).write_text("SECRET", encoding="utf-8")

@@ -103,7 +103,7 @@ def test_the_figures_are_those_of_all_the_folds_predictions_together(cli, merged
         Run(path.parent).read_record().config["seed"] for path in sorted(home.glob("?/none-*/run.json"))
     ] == [0, 1, 2, 3]
     elsewhere = cli("evaluate", run.path, "--data=starter", "--json")
-    assert "whose training documents recur" in elsewhere.stderr
+    assert elsewhere.status == 2 and "has trained on" in elsewhere.stderr
 
 
 def test_without_dev_is_the_difference_on_the_other_documents(merged, home):

@@ -13,7 +13,7 @@ from ...data.corpus import Corpus, fingerprint
 from ...data.folds import Fold
 from ...model.coref import CorefModel
 from ...training.config import TrainConfig
-from ...training.preparation import Splits, caveats, read_splits
+from ...training.preparation import Splits, caveats, read_splits, seen_by_parent
 from ...training.probes.sites import check_site
 from ...training.windows import Window, plan_epoch
 from .arms import Arm, ArmSetting
@@ -120,6 +120,8 @@ def make_plan(
     base, candidates, fold = arms[0][0].config, _distinct(arms), replicates[0].corpus.fold
     if fold:
         _check_unseen(arms, corpus)
+    if any(seen_by_parent(base, replicate.corpus) for replicate in replicates):
+        raise AdvcorefError(f"{base.init_from} has trained on test documents of {corpus.name}.")
     for candidate in candidates:
         perturber = candidate.adversaries.perturber
         check_site(model.words, perturber.site if perturber else None)
