@@ -53,11 +53,18 @@ def test_every_link_leads_to_a_file_and_a_heading(page):
 
 
 def test_the_results_page_holds_every_table_of_the_study():
-    tables = ablation_tables(read_summary(ROOT / "results" / "study"))
+    tables = ablation_tables(read_summary(ROOT / "results" / "base-study"))
     page = (ROOT / "docs" / "results.md").read_text("utf-8")
     assert tables
     for table in tables:
         assert to_markdown([table]).strip() in page
+
+
+def test_the_contrasts_on_the_smaller_model_are_those_of_its_study():
+    stored = to_markdown(ablation_tables(read_summary(ROOT / "results" / "study"))).splitlines()
+    page = (ROOT / "docs" / "results.md").read_text("utf-8")
+    rows = re.search(r"on a smaller model\n.*?\n(\|.*?)\n\n", page, re.DOTALL)[1].splitlines()
+    assert len(rows) > 2 and set(rows) <= set(stored)
 
 
 def test_the_adversaries_page_holds_the_tables_of_its_studies():
