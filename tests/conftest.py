@@ -80,6 +80,19 @@ def trained_run(tmp_path_factory, tiny_encoder):
     return folder
 
 
+@pytest.fixture
+def copied_run(trained_run, tmp_path, monkeypatch):
+    """A new working folder, with `trained_run` as `run` and ten of its training documents as `own.jsonl`."""
+    from advcoref.core.runs import Run
+    from advcoref.data.corpus import open_corpus
+    from advcoref.data.formats import write_documents
+
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(trained_run, "run", ignore=shutil.ignore_patterns("results"))
+    write_documents(open_corpus("starter").documents("train")[:10], "own.jsonl")
+    return Run(Path("run"))
+
+
 @pytest.fixture(params=["lee2017", "lee2018", "base", "tuned", "lora"])
 def any_model(request, tiny_encoder):
     """An untrained float64 model without dropout, of each architecture in turn."""

@@ -1,13 +1,11 @@
 """`advcoref evaluate`, on a small trained model."""
 
-import shutil
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from pytest import approx
 
-from advcoref.core.runs import Run
 from advcoref.data.corpus import open_corpus
 from advcoref.data.formats import read_documents, write_documents
 
@@ -15,11 +13,8 @@ STARTER = open_corpus("starter")
 
 
 @pytest.fixture(autouse=True)
-def run(trained_run, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    shutil.copytree(trained_run, "run", ignore=shutil.ignore_patterns("results"))
-    write_documents(STARTER.documents("train")[:10], "own.jsonl")
-    return Run(Path("run"))
+def run(copied_run):
+    return copied_run
 
 
 def trained_on(run, source, split_seed=None):

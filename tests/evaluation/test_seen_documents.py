@@ -1,6 +1,5 @@
 """No command reports a score on documents that the model has trained on."""
 
-import shutil
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,7 +7,6 @@ import pytest
 
 from advcoref.core.runs import Run
 from advcoref.data.corpus import open_corpus
-from advcoref.data.formats import write_documents
 from advcoref.evaluation.seen_documents import count_seen
 
 STARTER, FOLD = open_corpus("starter"), "starter:fold1of2"
@@ -16,12 +14,8 @@ NO_RUN = Run(Path("no-run"))
 
 
 @pytest.fixture(autouse=True)
-def run(trained_run, tmp_path, monkeypatch):
-    """It has trained on the starter corpus."""
-    monkeypatch.chdir(tmp_path)
-    shutil.copytree(trained_run, "run", ignore=shutil.ignore_patterns("results"))
-    write_documents(STARTER.documents("train")[:10], "own.jsonl")
-    return Run(Path("run"))
+def run(copied_run):
+    return copied_run
 
 
 def trained_on(run, source, split_seed=None, parent=None):
