@@ -266,6 +266,31 @@ def test_the_estimate_counts_the_passes_over_other_copies(ablate, steady_clock):
     assert worst - usual == pytest.approx(3 * (tied - usual))
 
 
+@pytest.mark.skipif(torch.accelerator.is_available(), reason="runs share the GPU")
+def test_the_estimate_times_one_run_on_its_share_of_the_cores(ablate, monkeypatch):
+    cores, threads = torch.get_num_threads(), []
+
+    def clock():
+        threads.append(torch.get_num_threads())
+        return len(threads)
+
+    def seconds(jobs):
+        threads.clear()
+        flags = ["--seeds=4", f"--jobs={jobs}", "--dry-run", "--json"]
+        return ablate(*flags).json["seconds"]["training"]
+
+    monkeypatch.setattr(estimate, "time", SimpleNamespace(perf_counter=clock))
+    torch.set_num_threads(2)
+    try:
+        alone = seconds(1)
+        assert threads[-1] == 2
+        assert seconds(2) == pytest.approx(alone / 2)
+        assert (threads[-1], torch.get_num_threads()) == (1, 2)
+        assert seconds(4) == pytest.approx(alone / 2)
+    finally:
+        torch.set_num_threads(cores)
+
+
 def test_the_estimate_counts_a_warm_start_as_a_frozen_run(
     cli, tiny_encoder, steady_clock, tmp_path, monkeypatch
 ):

@@ -133,7 +133,7 @@ class Ablation:
     def estimate(self) -> Estimate:
         tested = {arm[0].name for arm in self.plan.arms}  # one setting of each arm
         unscored = [text for job, texts in self._unscored if job.name in tested for text in texts]
-        return estimate_time(self.plan, self.pending, self._model, self._unread, unscored)
+        return estimate_time(self.plan, self.pending, self._model, self._unread, unscored, self.workers)
 
     @contextmanager
     def locked(self) -> Iterator[None]:

@@ -1,8 +1,8 @@
 """Roughly how long an ablation will take, from a few passes timed on this machine."""
 
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -20,6 +20,7 @@ from ...training.warm_start import FOLDER as WARM_START
 from ...training.warm_start import has_warm_start
 from ...training.windows import window_batch
 from ..design.jobs import AblationPlan, Job
+from .workers import WorkerLayout
 
 SAMPLE_WORDS = 500
 
@@ -38,15 +39,16 @@ def estimate_time(
     model: CorefModel,
     unread: Sequence[Document],
     unscored: Sequence[Document],
+    workers: WorkerLayout,
 ) -> Estimate:
-    """The sample uses every core, as the runs together will.
+    """Encoding is timed on every core, and the rest on the threads that one run will have.
 
     Args:
         model: the one that the baseline starts from.
         unread: what the feature cache lacks.
         unscored: each text once for every run that is still to be tested on it.
     """
-    config, sample = plan.jobs[0].config, _Sample(model, plan)
+    config, sample = plan.jobs[0].config, _Sample(model, plan, workers.threads)
     encoding = sample.encoding(unread)
     training = sample.training(config.schedule, {job: job.run for job in pending})
     if pending and has_warm_start(config):
@@ -55,24 +57,27 @@ def estimate_time(
         twin = prepare_model(frozen, plan.jobs[0].replicate.corpus, plan.splits["train"])
         texts = [*plan.splits["train"], *plan.splits["dev"]]
         unread = twin.feature_cache.missing(texts) if twin.feature_cache else []
-        warm = _Sample(twin, plan)
+        warm = _Sample(twin, plan, workers.threads)
         encoding += warm.encoding(unread)
         runs = {job: Run(job.run.path / WARM_START) for job in pending}
         training += warm.training(schedule, runs, changes_text=False)
-    return Estimate(encoding, training, sample.reading * _words(unscored))
+    # Runs that share a GPU or a core only take turns.
+    at_once = 1 if torch.accelerator.is_available() else min(workers.processes, torch.get_num_threads())
+    return Estimate(encoding, training / at_once, sample.reading * _words(unscored) / at_once)
 
 
 class _Sample:
     """Times a model on the start of one window, and scales that up."""
 
-    def __init__(self, model: CorefModel, plan: AblationPlan):
+    def __init__(self, model: CorefModel, plan: AblationPlan, threads: int):
         torch.nn.Module.to(model, choose_device())
-        self.model, self.plan, self.epoch = model, plan, plan.first_epoch
+        self.model, self.plan, self.epoch, self.threads = model, plan, plan.first_epoch, threads
         window = self.epoch[0][0]
         self.batch = window_batch(
             model, [window._replace(stop=min(window.stop, window.start + SAMPLE_WORDS))]
         )
-        self.reading = self._per_word(lambda: model.link(self.batch.documents))
+        with _on_threads(threads):
+            self.reading = self._per_word(lambda: model.link(self.batch.documents))
 
     def encoding(self, documents: Sequence[Document]) -> float:
         if not (documents and (cache := self.model.feature_cache)):
@@ -95,7 +100,8 @@ class _Sample:
 
     def _learning(self, adversaries: AdversarySet, schedule: Schedule) -> float:
         objective = Objective(self.model.train(), adversaries.perturber, 0.5, schedule.mention_weight)
-        return self._per_word(lambda: objective(self.batch).total.backward())
+        with _on_threads(self.threads):
+            return self._per_word(lambda: objective(self.batch).total.backward())
 
     def _per_word(self, work: Callable[[], object]) -> float:
         with suppress(Exception, SystemExit):  # a faulty plugin is reported by its run
@@ -106,6 +112,16 @@ class _Sample:
                 torch.accelerator.synchronize()
             return (time.perf_counter() - started) / len(self.batch.words)
         return 0.0
+
+
+@contextmanager
+def _on_threads(count: int) -> Iterator[None]:
+    usual = torch.get_num_threads()
+    torch.set_num_threads(count)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(usual)
 
 
 def _extra_passes(adversaries: AdversarySet) -> float:
