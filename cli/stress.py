@@ -287,9 +287,9 @@ def _judge(
     for reason in reasons:
         console(stderr=True).print(reason, soft_wrap=True)
     for name, card in scorecard.resolvers.items():
-        for test, why in card.failures.items():
+        for test in card.failures:
             raise AdvcorefError(
-                f"{name} failed the test {test}. {why}\n"
+                f"{name} failed the test {test}, for the reason above. "
                 "If you mend that without changing its other answers, --resume goes on from them."
             )
     for resolver in opened:
