@@ -148,13 +148,22 @@ def test_the_files_agree_and_hold_no_local_path(finished):
         latest_run(finished.folder.parent)
 
 
-def test_a_second_time_nothing_is_trained_or_scored(ablate, finished, monkeypatch):
+def test_a_second_time_nothing_is_trained_or_scored(ablate, finished, monkeypatch, tmp_path):
+    (summary := tmp_path / "out" / "ablation.json").unlink()
     for name in ("load_model", "_watch"):
         monkeypatch.delattr(workers, name)
     again = ablate("--adversary", f"{finished.plugin}:Idle", "--seeds=2")
     assert again.status == 0
     assert "Runs to train: 0 of 6" in again.stderr
-    assert "Idle is equivalent to the baseline, within ±1, on every test set" in again.stdout
+    assert json.loads(summary.read_bytes()) == finished.summary
+    idle = finished.summary["arms"][2]["figures"]
+    assert {
+        figure["versus_baseline"]["difference"] for test in idle.values() for figure in test.values()
+    } == {0}
+    # So small a model may score 0 on GAP, which gives no verdict.
+    for test in ("original", "no_leakage"):
+        assert idle[test]["conll_f1"]["versus_baseline"]["finding"] == "equivalent"
+    assert "Idle is equivalent to the baseline, within ±1" in again.stdout
 
 
 def test_a_run_is_reused_only_if_everything_matches(ablate, finished, monkeypatch):
