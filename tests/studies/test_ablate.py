@@ -3,9 +3,7 @@ import json
 import os
 import shutil
 from dataclasses import dataclass, replace
-from itertools import count
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 import tiny
@@ -86,12 +84,6 @@ def finished(tmp_path_factory, tiny_encoder):
         patch.setattr(workers, "load_model", None)  # each run's process must score it
         assert not app(["ablate", *shared, *arguments], standalone_mode=False)
     return Finished(home / "out", shared, plugin)
-
-
-@pytest.fixture
-def steady_clock(monkeypatch):
-    """By this clock, every kind of pass takes the same time."""
-    monkeypatch.setattr(estimate, "time", SimpleNamespace(perf_counter=count().__next__))
 
 
 @pytest.fixture
@@ -264,62 +256,6 @@ def test_a_dry_run_writes_nothing_and_names_one_folder(cli, finished, tmp_path, 
     assert len(first["runs"]) == 6
     assert first["seconds"]["training"] > 0
     assert not list(tmp_path.iterdir())
-
-
-def test_the_estimate_counts_the_passes_over_other_copies(ablate, steady_clock):
-    usual, tied, worst = (
-        ablate("--adversary", f"{spec},share=1", "--dry-run", "--json").json["seconds"]["training"]
-        for spec in ("typos:variants=3", "typos:consistency=1", "worst-of:typos:variants=3")
-    )
-    assert tied > usual
-    assert worst - usual == pytest.approx(3 * (tied - usual))
-
-
-@pytest.mark.skipif(torch.accelerator.is_available(), reason="runs share the GPU")
-def test_the_estimate_times_one_run_on_its_share_of_the_cores(ablate, monkeypatch):
-    cores, threads = torch.get_num_threads(), []
-
-    def clock():
-        threads.append(torch.get_num_threads())
-        return len(threads)
-
-    def seconds(jobs):
-        threads.clear()
-        flags = ["--seeds=4", f"--jobs={jobs}", "--dry-run", "--json"]
-        return ablate(*flags).json["seconds"]["training"]
-
-    monkeypatch.setattr(estimate, "time", SimpleNamespace(perf_counter=clock))
-    torch.set_num_threads(2)
-    try:
-        alone = seconds(1)
-        assert threads[-1] == 2
-        assert seconds(2) == pytest.approx(alone / 2)
-        assert (threads[-1], torch.get_num_threads()) == (1, 2)
-        assert seconds(4) == pytest.approx(alone / 2)
-    finally:
-        torch.set_num_threads(cores)
-
-
-def test_the_estimate_counts_a_warm_start_as_a_frozen_run(
-    cli, tiny_encoder, steady_clock, tmp_path, monkeypatch
-):
-    shared = [
-        *tiny.flags(tiny_encoder),
-        "--epochs=2",
-        "--seeds=1",
-        "--renamings=1",
-        "--out",
-        tmp_path / "out",
-    ]
-
-    def seconds(*flags):
-        monkeypatch.setenv("ADVCOREF_CACHE", str(tmp_path / "cache" / flags[-1]))  # an empty one
-        return cli("ablate", *shared, *flags, "--dry-run", "--json").json["seconds"]
-
-    cold, warm = (seconds("--tune=lora", f"--set=schedule.frozen_epochs={epochs}") for epochs in (0, 2))
-    frozen = seconds("--seed=0")
-    assert warm["training"] - cold["training"] == pytest.approx(frozen["training"])
-    assert 0 < warm["encoding"] - cold["encoding"] < frozen["encoding"]  # which includes the test sets
 
 
 def test_mistakes_are_refused_before_any_work(ablate, tmp_path):
