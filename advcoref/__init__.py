@@ -20,6 +20,11 @@ if TYPE_CHECKING:
 
 _NAMES = {
     ".adversarial.contract": ("Adversary", "BoundedAdversary", "Probe"),
+    ".api.ablation": ("ablate",),
+    ".api.evaluation": ("evaluate",),
+    ".api.perturbation": ("perturb",),
+    ".api.stress_test": ("stress",),
+    ".api.training": ("train",),
     ".core.document": ("Document", "Span"),
     ".core.edits": ("Edit",),
     ".core.errors": ("AdvcorefError",),

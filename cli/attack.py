@@ -12,7 +12,7 @@ from .output import JsonFlag, Overwrite, print_json, progress, say, show
 from .training_options import Norm
 
 if TYPE_CHECKING:
-    from advcoref.stress.results import Curve
+    from advcoref.robustness.results import Curve
 
 
 def command(
@@ -57,8 +57,8 @@ def command(
     from advcoref.perturbations.sets import is_perturbation
     from advcoref.reports.attacks import attack_table
     from advcoref.reports.html import check_page_name
-    from advcoref.stress.battery import at_rates
-    from advcoref.stress.rate_curves import RATES
+    from advcoref.robustness.battery import at_rates
+    from advcoref.robustness.rate_curves import RATES
 
     of_text = [*(perturbation or ()), *filter(is_perturbation, adversary or ())]
     of_vectors = [spec for spec in adversary or ["fgsm-span"] * (not of_text) if spec not in of_text]
@@ -109,7 +109,7 @@ def _on_vectors(
     from advcoref.evaluation.seen_documents import refuse_seen
     from advcoref.evaluation.training_data import training_corpus
     from advcoref.model.placement import load_model
-    from advcoref.stress.gradient_attack import make_attack, run_attack
+    from advcoref.robustness.gradient_attack import make_attack, run_attack
     from advcoref.training.probes.sites import check_site
 
     attacks = [make_attack(spec, sizes, norm) for spec in specs]
@@ -132,9 +132,9 @@ def _on_text(
     from advcoref.resolvers import open_resolver
     from advcoref.resolvers.data_choice import choose_data
     from advcoref.resolvers.memory import RememberingResolver
-    from advcoref.stress.battery import prepare_battery
-    from advcoref.stress.rate_curves import rate_curves
-    from advcoref.stress.scorecard import make_scorecard
+    from advcoref.robustness.battery import prepare_battery
+    from advcoref.robustness.rate_curves import rate_curves
+    from advcoref.robustness.scorecard import make_scorecard
 
     with open_resolver(name) as opened:
         corpus, resolver = choose_data(data, split, [opened]), RememberingResolver(opened)

@@ -18,9 +18,9 @@ if TYPE_CHECKING:
     from advcoref.data.destination import Output
     from advcoref.resolvers import NamedResolver
     from advcoref.resolvers.exchange import Format
-    from advcoref.stress.battery import Battery
-    from advcoref.stress.results import Scorecard
-    from advcoref.stress.worst_case import SearchSettings
+    from advcoref.robustness.battery import Battery
+    from advcoref.robustness.results import Scorecard
+    from advcoref.robustness.worst_case import SearchSettings
 
 log = logging.getLogger("advcoref")
 
@@ -94,8 +94,8 @@ def command(
     """
     from advcoref.perturbations.sets import parse_perturbation
     from advcoref.resolvers.data_choice import choose_data, refuse_gold_mentions
-    from advcoref.stress.battery import at_rates, prepare_battery
-    from advcoref.stress.worst_case import SearchSettings
+    from advcoref.robustness.battery import at_rates, prepare_battery
+    from advcoref.robustness.worst_case import SearchSettings
 
     names = list(dict.fromkeys(resolvers or ()))
     _check_options(context, names)
@@ -238,8 +238,8 @@ def _test(
     from advcoref.core.files import cache_dir
     from advcoref.evaluation.store import store_result
     from advcoref.resolvers.memory import RememberingResolver
-    from advcoref.stress.for_run import store_scorecard
-    from advcoref.stress.scorecard import make_scorecard
+    from advcoref.robustness.for_run import store_scorecard
+    from advcoref.robustness.scorecard import make_scorecard
 
     folder = out / "answers" if out else cache_dir("answers")
     resolvers = {
@@ -281,7 +281,7 @@ def _judge(
     scorecard: "Scorecard", opened: "list[NamedResolver]", max_drop: float | None, perturbations: list[str]
 ) -> None:
     """Sets the exit status."""
-    from advcoref.stress.gate import objections
+    from advcoref.robustness.gate import objections
 
     reasons = [] if max_drop is None else list(objections(scorecard, max_drop, perturbations))
     for reason in reasons:

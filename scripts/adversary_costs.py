@@ -18,8 +18,8 @@ from advcoref.core.settings import build
 from advcoref.data.corpus import open_corpus
 from advcoref.evaluation.store import read_file, write_file
 from advcoref.model.placement import load_model
-from advcoref.stress.gradient_attack import make_attack, run_attack
-from advcoref.stress.results import Curve
+from advcoref.robustness.gradient_attack import make_attack, run_attack
+from advcoref.robustness.results import Curve
 from advcoref.studies.analysis.summary import FILE, read_summary
 from advcoref.training.config import Schedule
 from advcoref.training.objective import Objective

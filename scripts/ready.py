@@ -19,7 +19,7 @@ from advcoref.model.coref import CorefModel
 from advcoref.model.ready import ADAPTERS, save_ready
 from advcoref.reports.charts import standalone
 from advcoref.reports.scorecard_page import scorecard_chart
-from advcoref.stress.results import Scorecard
+from advcoref.robustness.results import Scorecard
 
 ROOT = Path(__file__).parents[1]
 FOLDER = ROOT / "advcoref" / "ready"

@@ -16,7 +16,7 @@ from advcoref.evaluation.store import read_file
 from advcoref.reports.scorecard_page import write_scorecard
 from advcoref.resolvers import NamedResolver
 from advcoref.resolvers.memory import RememberingResolver
-from advcoref.stress.results import Scorecard
+from advcoref.robustness.results import Scorecard
 from advcoref.training import records
 
 RELEASE = Path(__file__).with_name("fixtures") / "release-0.1.0"

@@ -21,8 +21,8 @@ from ..reports.attacks import attack_table
 from ..reports.markup import to_markdown
 from ..reports.results import stored_results
 from ..reports.scorecard import scorecard_blocks
-from ..stress.for_run import NAME
-from ..stress.results import Curve, Scorecard
+from ..robustness.for_run import NAME
+from ..robustness.results import Curve, Scorecard
 from .figures import eval_results
 from .provenance import Provenance
 

@@ -13,7 +13,7 @@ from ..core.errors import AdvcorefError
 from ..core.runs import Run, slug
 from ..evaluation import Result
 from ..evaluation.store import read_results
-from ..stress.results import Curve, Scorecard
+from ..robustness.results import Curve, Scorecard
 from ..studies.analysis.summary import FILE, Summary, read_summary
 from .names import CorpusNames
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from ..core.tables import Table, change, figure, interval
-from ..stress.results import Curve
+from ..robustness.results import Curve
 from .charts import Chart, Line, line_chart
 
 

@@ -33,6 +33,11 @@ def render_blocks(kind: str, title: str, content: Iterable[Block], plots: Sequen
     return render_page("blocks", values)
 
 
+def render_fragment(content: Iterable[Block]) -> str:
+    """Tables and paragraphs with no page around them, for a notebook."""
+    return render_page("fragment", {"content": content})
+
+
 def check_page_name(out: Path) -> None:
     if out.is_dir() or out.suffix.lower() not in (".html", ".htm"):
         raise DataError("is no name for a page. Give --out a file that ends in .html.", out)

@@ -7,8 +7,8 @@ from itertools import groupby
 from ..core.document import Clusters, Document, Span, sort_clusters
 from ..leakage import Renamed
 from ..perturbations.contract import Changed
-from ..stress.links import Break, find_breaks, right_links
-from ..stress.passages import Passage, make_passage
+from ..robustness.links import Break, find_breaks, right_links
+from ..robustness.passages import Passage, make_passage
 from .mistakes import Antecedents
 
 

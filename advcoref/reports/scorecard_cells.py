@@ -7,7 +7,7 @@ from operator import itemgetter
 
 from ..core.tables import Cell, Table
 from ..evaluation.changes import Change
-from ..stress.results import Card, Scorecard
+from ..robustness.results import Card, Scorecard
 
 COLUMNS = 4  # resolvers in one table. More would not fit 80 characters, or a paper's page
 LONGEST_HEADINGS = {1: 40, 2: 13, 3: 13, 4: 12}  # characters, by the number of resolvers

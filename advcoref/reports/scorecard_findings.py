@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping
 
 from ..evaluation.changes import Change
+from ..robustness.results import Comparison, MeanCost, Scorecard
 from ..scoring.significance import FEWEST_DOCUMENTS
-from ..stress.results import Comparison, MeanCost, Scorecard
 from .scorecard_cells import short_names
 
 NAMED = 3  # perturbations in a finding

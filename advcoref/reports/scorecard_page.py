@@ -6,8 +6,8 @@ from pathlib import Path
 
 from ..core.files import replacing, write_text
 from ..evaluation.store import write_file
-from ..stress.rate_curves import rate_curves
-from ..stress.results import Card, Example, Scorecard
+from ..robustness.rate_curves import rate_curves
+from ..robustness.results import Card, Example, Scorecard
 from . import scorecard as tables
 from .attacks import attack_charts
 from .charts import Plot, Range, colour, grouped_interval_chart, standalone

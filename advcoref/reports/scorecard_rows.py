@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..evaluation.changes import Change
-from ..stress.results import Card, Comparison, Scorecard
+from ..robustness.results import Card, Comparison, Scorecard
 
 COLUMNS = (
     *("resolver", "versus", "kind", "test", "score", "change", "low", "high", "relative", "p", "p_corrected"),

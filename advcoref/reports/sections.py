@@ -7,7 +7,7 @@ from ..core.runs import Run
 from ..core.tables import Table
 from ..evaluation import Result
 from ..evaluation.store import read_results
-from ..stress.results import Curve
+from ..robustness.results import Curve
 from ..studies.analysis.summary import GenreScore, Summary
 from .ablation import as_range, verdict_chart
 from .attacks import attack_charts, attack_table

@@ -9,17 +9,17 @@ import torch
 from accelerate import Accelerator
 from torch import Tensor
 
+from ..adversarial.sets import AdversarySet
 from ..core.document import Document
 from ..core.edits import excerpt
 from ..core.errors import AdvcorefError
-from ..core.runs import Run, find_folder
 from ..data.corpora.entry import Entry
 from ..data.corpus import Corpus
-from ..evaluation.seen_documents import count_seen
 from ..model.coref import CorefModel
 from ..model.creation import create_model
-from .config import PRESETS, TrainConfig
+from .config import TrainConfig
 from .observer import Observer
+from .probes.sites import check_site
 
 Splits = dict[str, list[Document]]
 
@@ -39,7 +39,9 @@ def read_splits(corpus: Corpus) -> Splits:
     return splits
 
 
-def prepare_model(config: TrainConfig, corpus: Corpus, train: Sequence[Document]) -> CorefModel:
+def prepare_model(
+    config: TrainConfig, corpus: Corpus, train: Sequence[Document], adversaries: AdversarySet | None = None
+) -> CorefModel:
     torch.manual_seed(config.seed)
     model: CorefModel
     if config.init_from:
@@ -57,27 +59,9 @@ def prepare_model(config: TrainConfig, corpus: Corpus, train: Sequence[Document]
     if model.words.transformer:
         model.words.transformer.start_tuning()
     model.cache_features()
+    if adversaries and adversaries.perturber:
+        check_site(model.words, adversaries.perturber.site)
     return model
-
-
-def seen_by_parent(config: TrainConfig, corpus: Corpus) -> int:
-    """How many of the corpus's test documents the model that `config` starts from has trained on."""
-    if not (config.init_from and corpus.is_split and "test" in corpus.splits):
-        return 0
-    recorded = CorefModel.read_config(config.init_from).corpus
-    return count_seen(Run(find_folder(config.init_from)), recorded, corpus.first, "test")
-
-
-def caveats(config: TrainConfig, corpus: Corpus) -> list[str]:
-    """Warnings about how to read this run's scores. They are shown, and stored with the run."""
-    preset, found = PRESETS[config.preset], []
-    if corpus.is_starter:
-        found.append("The starter corpus is small and model-labelled: its scores only show that things work.")
-    if preset.get("wants_word_vectors") and not (config.word_vectors or config.init_from):
-        found.append(f"This is {config.preset} without word vectors. The published model has GloVe's.")
-    if corpus.singletons and not config.schedule.mention_weight:
-        found.append(f"{corpus.name} has singletons, and a model with no mention loss predicts none.")
-    return [*found, *filter(None, [preset.get("note")])]
 
 
 def cache_features(

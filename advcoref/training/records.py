@@ -12,12 +12,13 @@ from accelerate import Accelerator
 from ..adversarial.sets import AdversarySet
 from ..core.errors import AdvcorefError
 from ..core.files import file_hash
-from ..core.runs import Record, Run, now
+from ..core.runs import Record, Run, find_folder, now
 from ..data.corpus import Corpus, fingerprint
+from ..evaluation.seen_documents import count_seen
 from ..model.coref import CorefModel
-from .config import TrainConfig, stored_form
+from .config import PRESETS, TrainConfig, stored_form
 from .optimiser import trainable
-from .preparation import Splits, caveats
+from .preparation import Splits
 
 _PACKAGES = ("advcoref", "torch", "transformers", "accelerate", "datasets")
 
@@ -49,6 +50,26 @@ def make_record(config: TrainConfig, corpus: Corpus, splits: Splits, adversaries
         started=now(),
         caveats=caveats(config, corpus),
     )
+
+
+def seen_by_parent(config: TrainConfig, corpus: Corpus) -> int:
+    """How many of the corpus's test documents the model that `config` starts from has trained on."""
+    if not (config.init_from and corpus.is_split and "test" in corpus.splits):
+        return 0
+    recorded = CorefModel.read_config(config.init_from).corpus
+    return count_seen(Run(find_folder(config.init_from)), recorded, corpus.first, "test")
+
+
+def caveats(config: TrainConfig, corpus: Corpus) -> list[str]:
+    """Warnings about how to read this run's scores. They are shown, and stored with the run."""
+    preset, found = PRESETS[config.preset], []
+    if corpus.is_starter:
+        found.append("The starter corpus is small and model-labelled: its scores only show that things work.")
+    if preset.get("wants_word_vectors") and not (config.word_vectors or config.init_from):
+        found.append(f"This is {config.preset} without word vectors. The published model has GloVe's.")
+    if corpus.singletons and not config.schedule.mention_weight:
+        found.append(f"{corpus.name} has singletons, and a model with no mention loss predicts none.")
+    return [*found, *filter(None, [preset.get("note")])]
 
 
 def describe_setup(model: CorefModel, config: TrainConfig, accelerator: Accelerator) -> dict[str, Any]:

@@ -32,11 +32,9 @@ from .preparation import (
     cache_features,
     prepare_model,
     read_splits,
-    seen_by_parent,
     standardise_features,
 )
-from .probes.sites import check_site
-from .records import check_same_run, describe_setup, make_record
+from .records import check_same_run, describe_setup, make_record, seen_by_parent
 from .validation import link_everywhere
 from .warm_start import FOLDER as WARM_START
 from .warm_start import has_warm_start, warm_start
@@ -77,8 +75,7 @@ def train(
             f"The model that this run starts from has trained on {seen:,} of its test documents. "
             "So it has no test score, and its dev score may be too high."
         )
-    model = prepare_model(config, corpus, splits["train"])
-    check_site(model.words, adversaries.perturber.site if adversaries.perturber else None)
+    model = prepare_model(config, corpus, splits["train"], adversaries)
     record.setup = describe_setup(model, config, accelerator)
     with ExitStack() as stack:
         if accelerator.is_main_process:
@@ -149,7 +146,7 @@ def _finish(
             model.config.calibration = fit_calibration(with_links(model, corpus, splits[split], links))
         return list(map(model.decode, links))
 
-    adapters = model.words.transformer.merge_adapters() if model.words.transformer else {}
+    adapters = model.merge_adapters()
     for name in ("dev", "test"):
         if splits.get(name):
             result = evaluate_documents(partial(resolve, name), splits[name])

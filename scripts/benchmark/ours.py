@@ -21,8 +21,8 @@ from advcoref.network.quantisation import quantise
 from advcoref.reports.scorecard_page import write_scorecard
 from advcoref.resolvers import NamedResolver
 from advcoref.resolvers.memory import RememberingResolver
-from advcoref.stress.battery import prepare_battery
-from advcoref.stress.scorecard import make_scorecard
+from advcoref.robustness.battery import prepare_battery
+from advcoref.robustness.scorecard import make_scorecard
 from advcoref.training.acceleration import make_accelerator
 from advcoref.training.config import make_config
 from advcoref.training.loop import Trainer

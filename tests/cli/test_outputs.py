@@ -24,7 +24,7 @@ CALLS = [
     ("evaluate runs/tiny --data data --out o.webanno", "advcoref.evaluation.prepare_corpus", ["o.webanno/x"]),
     (
         "attack runs/tiny --data data --eps 1 --out o.html",
-        "advcoref.stress.gradient_attack.run_attack",
+        "advcoref.robustness.gradient_attack.run_attack",
         ["o.html"],
     ),
     (
@@ -51,7 +51,7 @@ CALLS = [
     ("data convert data/test.jsonl o.conll", None, ["o.conll"]),
     (
         "stress runs/tiny --data data --perturbation upper-case --no-challenges --out o",
-        "advcoref.stress.battery.prepare_battery",
+        "advcoref.robustness.battery.prepare_battery",
         ["o/scorecard.md", "o/scorecard.html", "o/scorecard.json", "o/scorecard.tex", "o/scorecard.svg"],
     ),
     ("push-to-hub runs/tiny --dry-run --out o", "advcoref.hub.export.prepare_release", ["o/README.md"]),

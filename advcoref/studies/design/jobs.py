@@ -13,8 +13,9 @@ from ...data.corpus import Corpus, fingerprint
 from ...data.folds import Fold
 from ...model.coref import CorefModel
 from ...training.config import TrainConfig
-from ...training.preparation import Splits, caveats, read_splits, seen_by_parent
+from ...training.preparation import Splits, read_splits
 from ...training.probes.sites import check_site
+from ...training.records import caveats, seen_by_parent
 from ...training.windows import Window, plan_epoch
 from .arms import Arm, ArmSetting
 from .folders import Folders

@@ -15,11 +15,11 @@ from advcoref.reports.scorecard import scorecard_blocks
 from advcoref.reports.scorecard_page import write_scorecard
 from advcoref.resolvers import NamedResolver
 from advcoref.resolvers.rules import resolve_by_rule
-from advcoref.stress.battery import prepare_battery
-from advcoref.stress.for_run import store_scorecard
-from advcoref.stress.gate import objections
-from advcoref.stress.results import Curve, Scorecard
-from advcoref.stress.scorecard import make_scorecard
+from advcoref.robustness.battery import prepare_battery
+from advcoref.robustness.for_run import store_scorecard
+from advcoref.robustness.gate import objections
+from advcoref.robustness.results import Curve, Scorecard
+from advcoref.robustness.scorecard import make_scorecard
 from advcoref_cli.output import console, show
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"

@@ -11,7 +11,7 @@ from advcoref.adversarial.sets import parse_adversary
 from advcoref.data.corpus import open_corpus
 from advcoref.data.formats import read_documents, write_documents
 from advcoref.resolvers.rules import resolve_by_rule
-from advcoref.stress import battery
+from advcoref.robustness import battery
 
 MINE = """
 from pathlib import Path

@@ -7,8 +7,8 @@ from advcoref import Document
 from advcoref.core.runs import Run
 from advcoref.evaluation.store import read_results
 from advcoref.model.placement import load_model
-from advcoref.stress.gradient_attack import make_attack, resolve_under
-from advcoref.stress.results import Curve
+from advcoref.robustness.gradient_attack import make_attack, resolve_under
+from advcoref.robustness.results import Curve
 
 
 def test_the_curve_starts_at_evaluate_and_falls_faster_than_noise(cli, trained_run, tmp_path):

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from advcoref.evaluation.changes import estimate_change, estimate_score, judge_together
+from advcoref.robustness.comparisons import Evidence, compare_resolvers, group_by_family, judge_resolver
 from advcoref.scoring.ratios import percent
-from advcoref.stress.comparisons import Evidence, compare_resolvers, group_by_family, judge_resolver
 
 FAMILIES = {"a": "noise", "b": "noise", "c": "noise", "d": "names", "rare": "names", "joined": "discourse"}
 TRIALS, ROUNDS = 400, 300

@@ -3,12 +3,12 @@ import pytest
 from advcoref import Document, Edit, Span
 from advcoref.data.corpus import open_corpus
 from advcoref.resolvers.rules import resolve_by_rule
-from advcoref.stress.battery import prepare_battery
-from advcoref.stress.links import find_breaks
-from advcoref.stress.moves import Move, fitting, make_moves
-from advcoref.stress.scorecard import make_scorecard
-from advcoref.stress.shrinking import Shrinker
-from advcoref.stress.worst_case import SearchSettings
+from advcoref.robustness.battery import prepare_battery
+from advcoref.robustness.links import find_breaks
+from advcoref.robustness.moves import Move, fitting, make_moves
+from advcoref.robustness.scorecard import make_scorecard
+from advcoref.robustness.shrinking import Shrinker
+from advcoref.robustness.worst_case import SearchSettings
 
 SPECS = ["typos", "upper-case", "lower-case", "disfluencies", "transcript", "distractor"]
 
