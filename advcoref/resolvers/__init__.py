@@ -1,6 +1,6 @@
-"""Any coreference system behind one interface. `open_resolver` takes the spec that a user types."""
+"""Any coreference system behind one interface. `open_resolver` takes a model, a function or a spec."""
 
 from .named import Failure, NamedResolver
-from .naming import open_resolver
+from .naming import AnyResolver, open_resolver
 
-__all__ = ["Failure", "NamedResolver", "open_resolver"]
+__all__ = ["AnyResolver", "Failure", "NamedResolver", "open_resolver"]

@@ -43,3 +43,8 @@ class ResolverPlugin:
     def sees_conllu(self) -> bool:
         """Whether each document comes with its tags, trees and empty nodes, as in a shared task."""
         return False
+
+    @property
+    def follows_corpus_on_singletons(self) -> bool:
+        """Whether its clusters of one mention count only on a corpus that marks singletons."""
+        return False

@@ -56,7 +56,7 @@ class RememberingResolver:
                 new.append(document)
         if new:
             self.resolver(new, self._keep)
-        return [self._answers.get(key, ()) for key in keys]  # a failure is never kept
+        return [self.resolver.as_corpus_marks(self._answers.get(key, ())) for key in keys]
 
     def forget(self) -> None:
         for path in self._files():

@@ -6,19 +6,24 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, redirect_stdout
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 from ..core.document import Clusters, Document
 from ..core.edits import unlabelled
 from ..core.errors import AdvcorefError, printable
 from ..core.files import json_hash
 from ..core.runs import Run
+from ..data.corpus import Corpus
 from ..data.faults import Faults, quoted
 from ..data.formats.conllu_lines import without_labels
 from ..data.formats.conllu_writing import render
 from ..evaluation.benchmark import Resolver, resolve
+from ..scoring.clusters import drop_singletons
 from .exchange import question
 from .isolation import Connection, Crash, Unusable, outcomes_of
+
+if TYPE_CHECKING:
+    from ..model.coref import CorefModel
 
 FAILURES_BEFORE_CHECK = 5  # in a row. Then one easy document shows whether the resolver works at all
 SECONDS_BETWEEN_SAVES = 10
@@ -44,8 +49,11 @@ class NamedResolver:
         name: the label in `NAME=spec`, or else the spec as typed.
         identity: a hash of its settings and files. None for stored predictions.
         timeout: the seconds that one call may take.
-        run, corpus, language: an advcoref model's folder, training corpus and language.
-        note: what a table must say beside its scores, such as "gold mentions".
+        model, run, corpus, language: an advcoref model, with its folder, training corpus and language.
+        is_fully_identified: whether the same `identity` proves the same answers. That holds only for a model
+            that was loaded from its folder here, and only then may the folder store its results.
+        is_borrowed: whether `function` is the caller's, who closes it.
+        note, sees_gold_mentions, sees_conllu, follows_corpus_on_singletons: as in `ResolverPlugin`.
         failures: grows by one whenever a call gives an empty answer for a document that failed.
     """
 
@@ -53,21 +61,30 @@ class NamedResolver:
     function: Resolver | Connection
     identity: str | None
     timeout: float | None = None
+    model: "CorefModel | None" = None
     run: Run | None = None
     corpus: str | None = None
     language: str | None = None
+    is_fully_identified: bool = False
+    is_borrowed: bool = False
     note: str | None = None
     sees_gold_mentions: bool = False
     sees_conllu: bool = False
+    follows_corpus_on_singletons: bool = False
     failures: list[Failure] = field(default_factory=list, init=False)
+    _tested_on: Corpus | None = field(default=None, init=False)
     _causes: dict[str, str] = field(default_factory=dict, init=False)  # of failures, by `key`
     _shortest_answered: Document | None = field(default=None, init=False)
     _stopped: Unusable | None = field(default=None, init=False)
 
-    @property
-    def is_fully_identified(self) -> bool:
-        """Whether the same `identity` proves the same answers. Other code may read any file."""
-        return self.run is not None
+    def expect(self, corpus: Corpus) -> None:
+        """Say which corpus the next documents come from, for a resolver that follows it on singletons."""
+        self._tested_on = corpus
+
+    def as_corpus_marks(self, clusters: Clusters) -> Clusters:
+        """An answer, less its singletons if the resolver gives them only for a corpus that marks them."""
+        is_kept = not self.follows_corpus_on_singletons or (self._tested_on and self._tested_on.singletons)
+        return clusters if is_kept else drop_singletons(clusters)
 
     def __call__(self, documents: Sequence[Document], keep: Keep | None = None) -> Sequence[Clusters]:
         """Resolve the documents. A text that has failed once fails again without being asked.
@@ -101,7 +118,7 @@ class NamedResolver:
         for key, document in zip(keys, documents, strict=True):
             if key not in answers:
                 self.failures.append(Failure(document.doc_key, self._causes[key]))
-        return [answers.get(key, ()) for key in keys]
+        return [self.as_corpus_marks(answers.get(key, ())) for key in keys]
 
     def view(self, document: Document) -> Document:
         """What the resolver is shown. Gold mentions come as clusters of one, so that no link shows."""
@@ -134,7 +151,7 @@ class NamedResolver:
 
     def close(self) -> None:
         """End its process or its connection, if it has one."""
-        if close := getattr(self.function, "close", None):
+        if not self.is_borrowed and (close := getattr(self.function, "close", None)):
             close()
 
     def __enter__(self) -> Self:

@@ -1,23 +1,31 @@
-"""From a spec such as `mine=fastcoref:MODEL,python=PATH` to the loaded resolver."""
+"""From a model, a function or a spec such as `mine=fastcoref:MODEL,python=PATH` to the loaded resolver."""
 
 import inspect
 import os
 import re
 import sys
-from contextlib import redirect_stdout
-from dataclasses import asdict
+from contextlib import redirect_stdout, suppress
+from dataclasses import asdict, replace
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias, TypeGuard
 
 from ..core.errors import AdvcorefError
 from ..core.files import file_hash, json_hash
 from ..core.plugins import Registry
 from ..core.runs import Run, find_folder
 from ..core.settings import build, setting_names
+from ..data.faults import quoted
+from ..evaluation.benchmark import Resolver
 from .contract import ResolverPlugin
 from .exchange import StoredAnswers
 from .named import NamedResolver
+
+if TYPE_CHECKING:
+    from ..model.coref import CorefModel
+
+AnyResolver: TypeAlias = "str | os.PathLike[str] | CorefModel | ResolverPlugin | Resolver"
 
 RESOLVERS = Registry("advcoref.resolvers", ResolverPlugin)
 MODEL_SUFFIXES = (".json", ".safetensors", ".txt", ".model", ".codes")  # settings, weights and tokenizer
@@ -27,30 +35,46 @@ _SETTING = re.compile(r"(?:^|, ?)(\w+)=")
 
 
 def open_resolver(
-    spec: str,
+    spec: AnyResolver,
     *,
+    name: str | None = None,
     timeout: float | None = None,
     threshold: float | None = None,
     int8: bool = False,
     device: str | None = None,
 ) -> NamedResolver:
-    """Load a resolver.
+    """Load a resolver, or wrap one that is loaded already.
 
     Args:
         spec: a model's folder, Hub id or ready name; `file.py:function`; or a plugin with its settings, as in
-            `fastcoref:MODEL,python=PATH`. A label may come first, as in `mine=file.py:function`.
+            `fastcoref:MODEL,python=PATH`. A label may come first, as in `mine=file.py:function`. It may also
+            be a `CorefModel`, a `ResolverPlugin`, or a function from documents to their clusters.
+        name: its label in tables, in place of the spec or the object's name.
         timeout: the seconds that one call may take.
-        threshold, int8, device: for advcoref's models. Other resolvers ignore them.
+        threshold: for advcoref's models. Other resolvers ignore it.
+        int8, device: for advcoref's models that are loaded here. Other resolvers ignore them.
 
     Returns:
         A function from documents to their clusters, with a `name`, its `failures` and a `close` method.
     """
-    name, spec = split_label(spec)
+    if isinstance(spec, ResolverPlugin):
+        return open_plugin(name or type(spec).__name__, spec, timeout)
+    if isinstance(spec, NamedResolver):
+        return replace(spec, name=name or spec.name, timeout=timeout or spec.timeout, is_borrowed=True)
+    if isinstance(spec, os.PathLike) and not os.fspath(spec).endswith(".py"):
+        return _load_model(name or os.fspath(spec), os.fspath(spec), timeout, threshold, int8, device)
+    if not isinstance(spec, str | os.PathLike):
+        if not _is_model(spec):
+            return _wrap_function(name, spec, timeout)
+        if int8 or device:
+            raise AdvcorefError("--int8 and --device do not apply to a model that is loaded already.")
+        return _wrap_model(name, spec, timeout, threshold)
+    label, spec = split_label(os.fspath(spec))
     if plugin := installed_plugin(spec):
-        return open_plugin(name, plugin, timeout)
+        return open_plugin(name or label, plugin, timeout)
     if in_file := _IN_FILE.fullmatch(spec):
-        return _open_file(name, in_file["name"], in_file["settings"] or "", timeout)
-    return _open_model(name, spec, timeout, threshold, int8, device)
+        return _open_file(name or label, in_file["name"], in_file["settings"] or "", timeout)
+    return _load_model(name or label, spec, timeout, threshold, int8, device)
 
 
 def split_label(spec: str) -> tuple[str, str]:
@@ -102,6 +126,7 @@ def open_plugin(name: str, plugin: ResolverPlugin, timeout: float | None = None)
         note=plugin.note,
         sees_gold_mentions=plugin.sees_gold_mentions,
         sees_conllu=plugin.sees_conllu,
+        follows_corpus_on_singletons=plugin.follows_corpus_on_singletons,
     )
 
 
@@ -133,7 +158,42 @@ def _open_file(name: str, source: str, settings: str, timeout: float | None) -> 
     return NamedResolver(name, function, _identity(sources), timeout)
 
 
-def _open_model(
+def _wrap_function(name: str | None, function: object, timeout: float | None) -> NamedResolver:
+    if not callable(function) or isinstance(function, type):
+        raise AdvcorefError(
+            f"{quoted(function)} is no resolver. Give a model, a function from documents to their clusters, "
+            'an instance of a ResolverPlugin, or a spec such as "en-base".'
+        )
+    name, source = name or getattr(function, "__name__", type(function).__name__), None
+    with suppress(OSError, TypeError):  # it has no source file
+        source = inspect.getsource(function)
+    return NamedResolver(name, function, _identity([name, source]), timeout, is_borrowed=True)
+
+
+def _is_model(candidate: object) -> "TypeGuard[CorefModel]":
+    module = sys.modules.get("advcoref.model.coref")  # importing it would load torch for a plain function
+    return module is not None and isinstance(candidate, module.CorefModel)
+
+
+def _wrap_model(
+    name: str | None, model: "CorefModel", timeout: float | None, threshold: float | None
+) -> NamedResolver:
+    """Its folder still says what it was trained on, but its weights may have changed since it was loaded."""
+    source = model.name_or_path
+    name = name or Path(source).name or "model"
+    return NamedResolver(
+        name,
+        partial(model.resolve, threshold=threshold),
+        _identity([name, source, threshold]),
+        timeout,
+        model=model,
+        run=Run(Path(source)) if source else None,
+        corpus=model.config.corpus,
+        language=model.config.language,
+    )
+
+
+def _load_model(
     name: str, source: str, timeout: float | None, threshold: float | None, int8: bool, device: str | None
 ) -> NamedResolver:
     from ..model.locating import cached_folder  # these are slow to import, and no other resolver needs them
@@ -146,10 +206,8 @@ def _open_model(
     code = sorted(Path(__file__).parents[1].rglob("*.py"))  # a checkout changes under one version number
     libraries = list(map(version, ("torch", "transformers", "tokenizers")))
     identity = _identity([threshold, int8, device, libraries, *map(file_hash, files + code)])
-    function = partial(model.resolve, threshold=threshold)
-    return NamedResolver(
-        name, function, identity, timeout, Run(Path(source)), model.config.corpus, model.config.language
-    )
+    wrapped = _wrap_model(name, model, timeout, threshold)
+    return replace(wrapped, identity=identity, run=Run(Path(source)), is_fully_identified=True)
 
 
 def _identity(sources: object) -> str:

@@ -128,6 +128,7 @@ class Maverick(ResolverPlugin):
     model: str = "sapienzanlp/maverick-mes-ontonotes"
     python: str | None = None
     device: str | None = None
+    follows_corpus_on_singletons = True
 
     def load(self) -> Worker:
         return Worker("maverick-coref", self.python, {"model": _expanded(self.model), "device": self.device})
@@ -142,6 +143,7 @@ class Stanza(ResolverPlugin):
     folder: str | None = None  # of models that are already downloaded
     python: str | None = None
     device: str | None = None
+    follows_corpus_on_singletons = True
 
     def load(self) -> Worker:
         settings = {"language": self.language, "package": self.package, "folder": _expanded(self.folder)}

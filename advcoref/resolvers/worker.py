@@ -38,6 +38,10 @@ def load_fastcoref(model: str, device: str | None) -> Resolve:
 
     def resolve(records: list[Record]) -> list[Answer]:
         texts = [[word for sentence in record["sentences"] for word in sentence] for record in records]
+        if limit := system.max_doc_len:  # LingMess skips a longer text, and says so only in its log
+            length = max(map(len, system.tokenizer(texts, is_split_into_words=True)["input_ids"]))
+            if length > limit:
+                raise ValueError(f"The text has {length} subwords, and this model reads at most {limit}.")
         # Each text is a batch of its own. Padding would make its answer depend on the other texts.
         results = system.predict(texts, is_split_into_words=True, max_tokens_in_batch=1)
         return [
@@ -60,8 +64,9 @@ def load_maverick(model: str, device: str | None) -> Resolve:
     system = Maverick(model, device=device or ("cuda" if torch.cuda.is_available() else "cpu"))
 
     def resolve_one(record: Record) -> Answer:
-        found = system.predict(record["sentences"], speakers=record["speakers"], singletons=True)
-        return list(found["clusters_token_offsets"])
+        # Singletons leave its other clusters as they are. advcoref drops them where the corpus marks none.
+        prediction = system.predict(record["sentences"], speakers=record["speakers"], singletons=True)
+        return list(prediction["clusters_token_offsets"])
 
     return lambda records: list(map(resolve_one, records))
 

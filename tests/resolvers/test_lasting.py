@@ -39,10 +39,21 @@ STAND_INS = {
     "fastcoref.py": BEHAVIOUR
     + """
 class FCoref:
+    max_doc_len = 20
+    def tokenizer(self, texts, is_split_into_words): return {"input_ids": [[0, *words, 2] for words in texts]}
     def __init__(self, *_, **__): print("Loading")
     def predict(self, texts, **_): return [act(words) or self for words in texts]
     def get_clusters(self, as_strings): return [[(0, 1), None, (2, 3)], [None]]
 LingMessCoref = None
+""",
+    "maverick_coref-9.dist-info/METADATA": "Name: maverick-coref\nVersion: 9",
+    "torch.py": "from unittest.mock import Mock\nserialization = cuda = Mock()",
+    "omegaconf.py": "from unittest.mock import Mock\nDictConfig = ListConfig = AnyNode = base = Mock()",
+    "maverick.py": """
+class Maverick:
+    def __init__(self, *_, **__): pass
+    def predict(self, sentences, speakers, singletons):
+        return {"clusters_token_offsets": [[(0, 0), (2, 2)]] + [[(1, 1)]] * singletons}
 """,
     "peer.py": BEHAVIOUR
     + """
@@ -122,6 +133,13 @@ def test_a_package_is_not_sent_an_empty_document():
     with open_resolver(WORKER) as resolver:
         assert resolver([*texts("saw"), Document("empty", ((),)), *texts("hid")]) == [LINK, (), LINK]
     assert not resolver.failures
+
+
+def test_a_text_that_lingmess_would_skip_is_a_failed_document():
+    with open_resolver(WORKER) as resolver:
+        assert resolver([*texts("saw"), Document("long", (("word",) * 19,))]) == [LINK, ()]
+    ((doc_key, cause),) = resolver.failures
+    assert doc_key == "long" and "21" in cause and "20" in cause
 
 
 def test_another_environment_does_not_get_our_python_path(tmp_path):

@@ -13,6 +13,7 @@ from advcoref.data.corpus import open_corpus
 from advcoref.resolvers import open_resolver
 from advcoref.resolvers.command import Command
 from advcoref.resolvers.exchange import export_test
+from advcoref.resolvers.rules import Rules
 
 DOCUMENTS = [Document(key, (("Ann", "left", "."), ("She", key, "."))) for key in ("ran", "sat", "hid", "ate")]
 LINK = ((Span(0, 0), Span(3, 3)),)
@@ -112,6 +113,24 @@ def test_a_changed_script_is_another_resolver(command, function):
     for name in (command, function):
         first, same, other = (open_resolver(name(body)).identity for body in ("pass", "pass", "pass  # new"))
         assert first == same != other
+
+
+def test_objects_are_resolvers_too(model, trained_run):
+    def linker(documents):
+        return [LINK] * len(documents)
+
+    linker.close = pytest.fail  # it is the caller's
+    with open_resolver(linker) as resolver:
+        assert (resolver.name, resolver(DOCUMENTS)) == ("linker", [LINK] * 4)
+    documents = open_corpus("starter").documents("dev")[:2]
+    loaded, named = open_resolver(model, name="mine"), open_resolver(trained_run)
+    assert loaded(documents) == named(documents) != [(), ()]
+    assert (loaded.name, loaded.run) == ("mine", named.run)
+    assert named.is_fully_identified and not loaded.is_fully_identified
+    assert open_resolver(Rules()).identity == open_resolver("rules").identity
+    for wrong in (Rules, 3, None):
+        with pytest.raises(AdvcorefError, match="no resolver"):
+            open_resolver(wrong)
 
 
 def test_a_spacy_pipeline_answers_as_its_model_does(trained_run, tmp_path):
