@@ -1,13 +1,13 @@
-"""The options that `train` and `ablate` share, and the settings that they stand for."""
+"""The options that `train` and `ablate` share, and the keyword arguments that they stand for."""
 
-import tomllib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, cast
 
 from typer import Option
 
-from advcoref.core.errors import AdvcorefError
+if TYPE_CHECKING:
+    from advcoref.api.settings import TrainingOptions
 
 Data = Annotated[str | None, Option(help="A corpus name, a folder or a file.  [default: ontogum]")]
 Language = Annotated[
@@ -17,6 +17,10 @@ Language = Annotated[
 Preset = Annotated[
     str | None,
     Option(help="base, tuned, small, accurate, large, lee2018 or lee2017.  [default: base]"),
+]
+Network = Annotated[
+    str | None,
+    Option(metavar="NAME", help="See `advcoref networks`, or give my.py:Mine.  [default: the preset's]"),
 ]
 Encoder = Annotated[str | None, Option(help="A Hugging Face id or a folder, in place of the preset's.")]
 Tune = Annotated[
@@ -29,7 +33,10 @@ Tune = Annotated[
 Norm = Annotated[str | None, Option(help="What has size eps: row, global or sign.  [default: row]")]
 Epochs = Annotated[int | None, Option(help="How many passes over the training set.")]
 MaxSteps = Annotated[int | None, Option(help="How many updates, instead of --epochs.")]
-ConfigFile = Annotated[Path | None, Option("--config", help="A TOML file of settings. Flags override it.")]
+ConfigFile = Annotated[
+    Path | None,
+    Option("--config", help="A TOML file of settings, or a run.json to repeat. Flags override it."),
+]
 Assignments = Annotated[
     list[str] | None, Option("--set", metavar="NAME=VALUE", help="Any setting, as in model.max_width=10.")
 ]
@@ -40,42 +47,23 @@ InitFrom = Annotated[str | None, Option(metavar="MODEL", help="Adapt this traine
 Trackers = Annotated[list[str] | None, Option("--track", help="Also log to a tracker, such as tensorboard.")]
 
 
+def keywords(parameters: Mapping[str, Any]) -> "TrainingOptions":
+    """The shared options among a command's `context.params`, under the names that its function takes."""
+    from advcoref.api.settings import TrainingOptions
+
+    spelt = {"config": "config_file", "set": "assignments", "track": "trackers"}
+    names = TrainingOptions.__annotations__
+    return cast(TrainingOptions, {name: parameters.get(spelt.get(name, name)) for name in names})
+
+
 def setting_layers(options: Mapping[str, Any], *command_options: str) -> list[dict[str, Any]]:
-    """The layers for `make_config`: the file, each --set, then the shared flags and a command's `own`."""
-    from advcoref.training.config import read_config
+    from advcoref.api import settings
 
-    if options["epochs"] is not None and options["max_steps"] is not None:
-        raise AdvcorefError("Give --epochs or --max-steps, not both.")
-    if options["max_steps"] is not None and options["max_steps"] < 1:
-        raise AdvcorefError(f"--max-steps must be at least 1, not {options['max_steps']}.")
-
-    def given(*names: str) -> dict[str, Any]:
-        return {name: options[name] for name in names if options[name] not in (None, ())}
-
-    flags = given(
-        "data",
-        "language",
-        "preset",
-        "norm",
-        "seed",
-        "word_vectors",
-        "init_from",
-        "trackers",
-        *command_options,
-    )
-    tuning = {"tune_encoder": options["tune"]} if options["tune"] else {}
-    flags |= {"model": given("encoder") | tuning, "schedule": given("epochs", "max_steps")}
-    from_file = read_config(Path(options["config_file"])) if options["config_file"] else {}
-    return [from_file, *map(read_assignment, options["assignments"] or []), flags]
+    top_level = {name: options[name] for name in ("data", "seed", *command_options)}
+    return settings.setting_layers(keywords(options), **top_level)
 
 
-def read_assignment(text: str, flag: str = "--set", example: str = "model.max_width=10") -> dict[str, Any]:
-    name, equals, written = (part.strip() for part in text.partition("="))
-    if not equals:
-        raise AdvcorefError(f"Write {flag} {text} as NAME=VALUE, as in {example}.")
-    try:
-        value = tomllib.loads(f"value = {written}")["value"]
-    except tomllib.TOMLDecodeError:
-        value = written  # text needs no quotes here
-    table, dot, key = name.partition(".")
-    return {table: {key: value}} if dot else {name: value}
+def read_assignment(text: str, flag: str, example: str) -> dict[str, Any]:
+    from advcoref.api import settings
+
+    return settings.read_assignment(text, flag, example)

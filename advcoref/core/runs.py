@@ -53,10 +53,7 @@ class Run:
     def read_record(self) -> Record:
         if not self.exists:
             raise AdvcorefError(f"{self.path} is not a run folder: it has no run.json.")
-        try:
-            return Record(**_read(self.path / "run.json"))
-        except TypeError as error:
-            raise DataError(f"is damaged ({error}).", self.path / "run.json") from error
+        return read_record(self.path / "run.json")
 
     def write_record(self, record: Record) -> None:
         _write(self.path / "run.json", asdict(record))
@@ -108,6 +105,14 @@ class Run:
             raise AdvcorefError(f"Could not write to {self.path}: {error.strerror}.") from error
         with lock:
             yield
+
+
+def read_record(path: Path) -> Record:
+    """Read a `run.json`, or the `training.json` of a published model."""
+    try:
+        return Record(**_read(path))
+    except TypeError as error:
+        raise DataError(f"is damaged, or is no record of a run ({error}).", path) from error
 
 
 def ready_names() -> list[str]:
