@@ -46,18 +46,22 @@ def command(
     from advcoref.reports.html import check_page_name, render_blocks
 
     if tables:
-        others = ("response", "out", "overwrite", "passages", "split", "singletons", "fields", "as_json")
+        others = ("response", "out", "passages", "split", "singletons", "fields", "as_json")
         refuse(context, others, "does not go with --tables")
         from advcoref.reports.ablation import redraw
 
-        say(f"Wrote {', '.join(redraw(folder))} in {folder}.")
+        names = ("tables.md", "tables.csv", "tables.tex", "differences.svg", "differences.pdf")
+        output = reserve("ablate", [folder / name for name in names], overwrite=overwrite)
+        output.leave_receipts()  # or an edited file that --overwrite gives up would be kept as a copy
+        with output.writing():
+            say(f"Wrote {', '.join(redraw(folder))} in {folder}.")
         return
     found = find_folder(folder)
-    if not (out or response) and found != folder.expanduser():  # a ready model's folder is in the package
-        out = Path(f"{folder}-report.html")
+    if not (out or response):  # a ready model's folder is in the package
+        out = found / "report.html" if found == folder.expanduser() else Path(f"{folder}-report.html")
     if out:
         check_page_name(out)
-        output = reserve("report", [out], overwrite=overwrite)
+        output = reserve("report", [out], overwrite=overwrite, inputs=[str(folder), response])
     if response:
         refuse(context, ["passages"], "is for a run or an ablation")
         from advcoref.evaluation.responses import sort_errors
@@ -79,9 +83,7 @@ def command(
         from advcoref.reports.page import render_report
 
         page = render_report(found, load_linker, passages=passages)
-        if not out:  # the default page is always replaced
-            out = found / "report.html"
-            output = reserve("report", [out], overwrite=True)
+        assert out
         with output.writing():
             write_text(out, page)
     if out:

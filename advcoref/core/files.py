@@ -3,10 +3,11 @@
 import hashlib
 import json
 import os
+import stat
 import sys
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +31,8 @@ def replacing(path: Path) -> Iterator[Path]:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
+            if path.is_file():  # a private file's new content is private from its first byte
+                scratch.touch(0o600)
             yield scratch
             with scratch.open("rb+") as written:
                 os.fsync(written.fileno())
@@ -41,7 +44,11 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 def move_into_place(source: Path, target: Path) -> None:
-    """Rename `source` over a file or an empty folder. On Windows, wait while either is open."""
+    """Rename `source` over a file or an empty folder, whose permissions it takes.
+
+    On Windows, wait while either is open.
+    """
+    copy_permissions(target, source)
     if sys.platform != "win32":
         source.replace(target)
         return
@@ -56,9 +63,28 @@ def move_into_place(source: Path, target: Path) -> None:
         raise PermissionError(error.errno, "it is read-only, or open in another program") from error
 
 
-def write_text(path: Path, text: str) -> None:
+def copy_permissions(old: Path, new: Path) -> None:
+    """Give `new` the mode and group of `old`, if that exists and the file system has them."""
+    if os.name != "posix" or not old.exists():
+        return
+    status = old.stat()
+    mode = stat.S_IMODE(status.st_mode)
+    try:
+        if new.stat().st_gid != status.st_gid:
+            os.chown(new, -1, status.st_gid)
+    except OSError:  # what the old group could do is not granted to another
+        mode &= ~stat.S_IRWXG
+    with suppress(OSError):
+        new.chmod(mode)
+
+
+def write_bytes(path: Path, content: bytes) -> None:
     with replacing(path) as scratch:
-        scratch.write_bytes(text.encode())
+        scratch.write_bytes(content)
+
+
+def write_text(path: Path, text: str) -> None:
+    write_bytes(path, text.encode())
 
 
 def write_json(path: Path, value: Any) -> None:

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from ..core.errors import DataError
-from ..core.files import replacing
+from ..core.files import write_bytes
 from . import limits
 from .faults import Faults
 
@@ -65,8 +65,7 @@ def split_lines(text: str) -> list[str]:
 def write_lines(path: Path, lines: Iterable[str]) -> None:
     """Write UTF-8, whole or not at all, and compress it if the name ends in .gz."""
     raw = "".join(f"{line}\n" for line in lines).encode()
-    with replacing(path) as scratch:
-        scratch.write_bytes(gzip.compress(raw, 6, mtime=0) if path.suffix.lower() == ".gz" else raw)
+    write_bytes(path, gzip.compress(raw, 6, mtime=0) if path.suffix.lower() == ".gz" else raw)
 
 
 def extension(path: Path) -> str:

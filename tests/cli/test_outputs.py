@@ -1,6 +1,8 @@
 """One rule for every command's output: only its own unchanged output is replaced without --overwrite."""
 
 import shlex
+import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -9,7 +11,7 @@ import typer
 
 from advcoref import AdvcorefError
 from advcoref.core.files import write_text
-from advcoref.data.destination import reserve, reserve_corpus
+from advcoref.data.destination import reserve, reserve_corpus, sparing_edits
 from advcoref.data.formats import write_documents
 from advcoref_cli.main import app
 
@@ -159,3 +161,76 @@ def test_a_cache_that_cannot_be_written_fails_no_write(tmp_path, monkeypatch):
         write_text(path, "page")
     with pytest.raises(AdvcorefError, match="--overwrite"):
         reserve("attack", [path], overwrite=False)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="its files have no modes")
+def test_a_rewritten_folder_keeps_its_modes(cli, home):
+    convert = ("data", "convert", "data/test.jsonl", "o.brat")
+    assert cli(*convert).status == 0
+    private = {Path("o.brat"): 0o700, next(Path("o.brat").glob("*.txt")): 0o600}
+    for path, mode in private.items():
+        path.chmod(mode)
+    assert cli(*convert).status == 0
+    assert {path: path.stat().st_mode & 0o777 for path in private} == private
+
+
+@pytest.mark.parametrize(
+    ("inputs", "out"),
+    [
+        ([Path("my data/a.jsonl")], "my data/../my data/a.jsonl"),
+        ([Path("my data/a.jsonl")], "absent/../my data/a.jsonl"),
+        ([Path("my data/a.jsonl")], "link.jsonl"),
+        ([Path("my data/a.jsonl")], "hard.jsonl"),
+        ([Path("my data/a.jsonl")], "linked folder/a.jsonl"),
+        ([Path("link.jsonl")], "my data/a.jsonl"),
+        ([Path("links")], "my data/a.jsonl"),
+        ([Path("~/my data")], "my data/a.jsonl"),
+        (["mine=predictions:my data/a.jsonl"], "link.jsonl"),
+        ([["typos", "predictions:my data,field=x"]], "my data/a.jsonl"),
+        (["cmd:python resolve.py --rules 'my data/a.jsonl'"], "my data/a.jsonl"),
+        (["my data/a.jsonl:es:fold1of5+litbank"], "my data/a.jsonl"),
+    ],
+)
+def test_an_input_is_known_by_any_of_its_names(tmp_path, monkeypatch, inputs, out):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("HOME", str(tmp_path))
+    write_text(real := tmp_path / "my data" / "a.jsonl", MINE)
+    Path("links").mkdir()
+    for link in ("link.jsonl", "links/b.jsonl"):
+        Path(link).symlink_to(real)
+    Path("hard.jsonl").hardlink_to(real)
+    Path("linked folder").symlink_to(real.parent)
+    with pytest.raises(AdvcorefError, match="inputs"):
+        reserve_corpus("evaluate", Path(out), overwrite=True, inputs=inputs)
+    with pytest.raises(AdvcorefError, match="--overwrite"):
+        reserve_corpus("evaluate", Path(out), overwrite=False, inputs=["cmd:python resolve.py .", None, len])
+
+
+def test_a_file_on_standard_input_is_an_input(tmp_path, monkeypatch):
+    write_text(path := tmp_path / "a.jsonl", MINE)
+    with path.open() as stream, pytest.raises(AdvcorefError, match="inputs"):
+        monkeypatch.setattr(sys, "stdin", stream)
+        reserve_corpus("predict", path, overwrite=True)
+
+
+def test_report_keeps_an_edited_page_and_edited_tables(cli, tmp_path):
+    shutil.copy(Path(__file__).parents[1] / "fixtures" / "ablation-2" / "ablation.json", tmp_path)
+    for options, name in (((), "report.html"), (("--tables",), "tables.tex")):
+        assert cli("report", tmp_path, *options).status == 0
+        write_text(tmp_path / name, MINE)
+        outcome = cli("report", tmp_path, *options)
+        assert (outcome.status, (tmp_path / name).read_text()) == (2, MINE) and name in outcome.stderr
+        assert cli("report", tmp_path, *options, "--overwrite").status == 0
+        assert (tmp_path / name).read_text("utf-8") != MINE and not list(tmp_path.glob("*edited*"))
+
+
+def test_a_command_that_must_not_stop_keeps_a_copy_of_an_edited_file(tmp_path):
+    def write(text):
+        with sparing_edits("ablate", [tmp_path / "tables.tex"]):
+            write_text(tmp_path / "tables.tex", text)
+
+    write("one seed")
+    write("two seeds")
+    write_text(tmp_path / "tables.tex", MINE)
+    write("three seeds")
+    assert {file.read_text() for file in tmp_path.iterdir()} == {"three seeds", MINE}

@@ -62,3 +62,14 @@ def test_the_cache_is_where_the_environment_says(monkeypatch, tmp_path):
     assert files.cache_dir() == tmp_path / "xdg" / "advcoref"
     monkeypatch.setenv("ADVCOREF_CACHE", str(tmp_path / "chosen"))
     assert files.cache_dir("features") == tmp_path / "chosen" / "features"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="its files have no modes")
+@pytest.mark.parametrize("mode", [0o600, 0o640, 0o664, 0o444])
+def test_a_rewritten_file_keeps_its_mode_and_is_never_more_open(tmp_path, mode):
+    files.write_text(path := tmp_path / "patients.jsonl", "old")
+    path.chmod(mode)
+    with files.replacing(path) as scratch:
+        scratch.write_text("new")
+        assert not scratch.stat().st_mode & 0o077
+    assert (path.read_text(), path.stat().st_mode & 0o777) == ("new", mode)
