@@ -1,6 +1,6 @@
 """The tables and plots of attacks."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from ..core.tables import Table, change, figure, interval
 from ..robustness.results import Curve
@@ -29,8 +29,10 @@ def attack_table(attack: Curve, model: str | None = None) -> Table:
     return Table(f"{model}, under {title}" if model else title, columns, rows, labels=0)
 
 
-def attack_charts(attacks: Iterable[tuple[str, Curve]]) -> list[Chart]:
-    """A chart for each adversary and test set. Each curve comes with its colour."""
+def attack_charts(
+    attacks: Iterable[tuple[str, Curve]], legend: Mapping[str, str] | None = None
+) -> list[Chart]:
+    """A chart for each adversary and test set. Each curve comes with its colour, which `legend` names."""
     charts: dict[tuple[str, str, str], list[Line]] = {}
     for colour, attack in attacks:
         x, y, label = "eps", *attack.figure
@@ -39,8 +41,8 @@ def attack_charts(attacks: Iterable[tuple[str, Curve]]) -> list[Chart]:
         lines = charts.setdefault((f"{attack.adversary} on {attack.corpus}, {attack.split}", x, label), [])
         for points in filter(None, (attack.curve, attack.noise)):
             xs, ys = ([getattr(point, name) for point in points] for name in (x, y))
-            lines.append(Line(xs, ys, colour, dashed=points is attack.noise))
+            lines.append(Line(xs, ys, colour, is_noise=points is attack.noise))
     return [
-        Chart(caption, line_chart(lines, x, label, from_zero_by_ratios=x == "eps"))
+        Chart(caption, line_chart(lines, x, label, legend, from_zero_by_ratios=x == "eps"))
         for (caption, x, label), lines in charts.items()
     ]

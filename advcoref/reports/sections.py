@@ -33,7 +33,15 @@ def learning_curves(systems: Sequence[Series]) -> list[Chart]:
         ]
 
     plots = (("dev_f1", "Score on dev", "CoNLL F1"), ("clean_loss", "Clean training loss", "Loss per word"))
-    return [Chart(title, line_chart(lines(key), "Step", unit)) for key, title, unit in plots if lines(key)]
+    return [
+        Chart(title, line_chart(lines(key), "Step", unit, _legend(systems)))
+        for key, title, unit in plots
+        if lines(key)
+    ]
+
+
+def _legend(systems: Sequence[Series]) -> dict[str, str]:
+    return {system.name: system.colour for system in systems}
 
 
 def attack_curves(systems: Sequence[Series]) -> tuple[list[Chart], list[Table]]:
@@ -48,11 +56,11 @@ def attack_curves(systems: Sequence[Series]) -> tuple[list[Chart], list[Table]]:
         attack_table(attack, model=f"{system.name}, seed {run.read_record().config['seed']}")
         for system, run, attack in found
     ]
-    return attack_charts((system.colour, attack) for system, _, attack in found), tables
+    return attack_charts([(system.colour, attack) for system, _, attack in found], _legend(systems)), tables
 
 
 def arm_differences(summary: Summary, systems: Sequence[Series]) -> list[Chart]:
-    colours = {system.name: system.colour for system in systems}
+    colours = _legend(systems)
     ranges: dict[str, list[Range]] = {}
     for title, arm, versus in summary.comparisons():
         ranges.setdefault(title, []).append(as_range(arm, versus)._replace(colour=colours[arm]))

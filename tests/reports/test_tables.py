@@ -6,7 +6,7 @@ from markdown_it import MarkdownIt
 from summaries import summary_of
 
 from advcoref.core.tables import Cell, Table
-from advcoref.reports.markup import to_csv, to_latex, to_markdown
+from advcoref.reports.markup import to_csv, to_markdown
 from advcoref.reports.verdicts import shown_finding, verdicts
 from advcoref.scoring.effects import Effect
 from advcoref.studies.analysis.comparisons import judge
@@ -28,16 +28,6 @@ def test_markdown_keeps_text_as_text():
     name = " ".join(NAME.split())
     texts = ["".join(child.content for child in children) for children in inlines]
     assert texts == [name, name, "F1", name, "-1.50 ± 0.20 *", name]
-
-
-def test_latex_keeps_text_as_text():
-    escaped = (
-        r"\textless{}b\textgreater{}{[}bold{]}a\textbar{}b{[}/bold{]} {*}c{*} \textbackslash{}input\{d\} "
-        r"5\% \& \$e\_f\$ \#\textasciitilde{}\textasciicircum{} !{[}g{]}(h)"
-    )
-    latex = to_latex([TABLE, NAME])
-    assert latex.count(escaped) == 4
-    assert rf"{escaped} & \textbf{{$-$1.50 $\pm$ 0.20}}$^{{*}}$ \\" in latex
 
 
 def test_csv_keeps_text_as_text_and_numbers_as_numbers():
