@@ -42,7 +42,7 @@ def command(
     """
     from advcoref.core.files import write_text
     from advcoref.core.runs import find_folder
-    from advcoref.data.destination import reserve
+    from advcoref.data.destination import has_receipt, reserve
     from advcoref.reports.html import check_page_name, render_blocks
 
     if tables:
@@ -51,10 +51,11 @@ def command(
         from advcoref.reports.ablation import redraw
 
         names = ("tables.md", "tables.csv", "tables.tex", "differences.svg", "differences.pdf")
-        output = reserve("ablate", [folder / name for name in names], overwrite=overwrite)
-        output.leave_receipts()  # or an edited file that --overwrite gives up would be kept as a copy
-        with output.writing():
-            say(f"Wrote {', '.join(redraw(folder))} in {folder}.")
+        paths = [folder / name for name in names]
+        # Tables from another machine or release have no receipt. `redraw` keeps a copy of those.
+        output = reserve("ablate", paths if overwrite else filter(has_receipt, paths), overwrite=overwrite)
+        output.leave_receipts()
+        say(f"Wrote {', '.join(redraw(folder))} in {folder}.")
         return
     found = find_folder(folder)
     if not (out or response):  # a ready model's folder is in the package

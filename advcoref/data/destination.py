@@ -226,6 +226,11 @@ def _without_detours(path: Path) -> Path:
     return path.resolve() if ".." in path.parts and not path.exists() else path
 
 
+def has_receipt(path: Path) -> bool:
+    """Whether a command on this machine has written `path`."""
+    return _receipt(path).exists()
+
+
 def _receipt(path: Path) -> Path:
     return cache_dir(RECEIPTS, json_hash(str(path.resolve())))
 

@@ -1,6 +1,7 @@
 """Tables as LaTeX, to `\\input` in a paper of one column or two. Every text is escaped."""
 
 import re
+import string
 import textwrap
 import unicodedata
 from collections import Counter
@@ -152,9 +153,9 @@ def _escaped(text: str) -> str:
 def _character(character: str) -> str:
     if character in COMMANDS or character.isascii():
         return COMMANDS.get(character, character)
-    letter, *accents = unicodedata.normalize("NFD", character)
-    if letter.isascii() and letter.isalpha() and len(accents) == 1 and accents[0] in ACCENTS:
-        return f"\\{ACCENTS[accents[0]]}{{{letter}}}"
+    parts = unicodedata.normalize("NFD", character)
+    if parts[0] in string.ascii_letters and parts[1:] in ACCENTS:
+        return f"\\{ACCENTS[parts[1:]]}{{{parts[0]}}}"
     return (
         rf"\ifdefined\Umathchar {character}\else?\fi{{}}"  # XeLaTeX and LuaLaTeX have it; pdfLaTeX would stop
     )
