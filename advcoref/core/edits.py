@@ -60,13 +60,9 @@ class EditMap:
             return range(start, start + len(edit.new))
         return range(position + self._shifts[before], position + self._shifts[before] + 1)
 
-    def added_sentences(self) -> list[int]:
-        """Where each inserted sentence starts."""
-        return [
-            edit.start + shift
-            for edit, shift in zip(self.edits, self._shifts, strict=False)
-            if edit.is_sentence
-        ]
+    def starts(self) -> list[int]:
+        """Where the new items of each of `edits` start."""
+        return [edit.start + shift for edit, shift in zip(self.edits, self._shifts, strict=False)]
 
     def move(self, spans: Iterable[Labelled]) -> tuple[Labelled, ...]:
         """The spans at their new places, less those that are left with nothing."""
@@ -99,7 +95,7 @@ def apply_edits(
         by_word = tuple(
             name for name, image in zip(names, pairwise(starts), strict=False) for _ in range(*image)
         )
-    added = where.added_sentences()
+    added = [start for edit, start in zip(where.edits, where.starts(), strict=True) if edit.is_sentence]
     sentence_bounds = bounds(
         (span.start for span in document.sentence_spans), *added, where.image(0).start * (0 in added)
     )

@@ -110,7 +110,11 @@ def find_fault(originals: Sequence[Document], changed: Sequence[Changed]) -> str
         )
         moved = tuple(tuple(change.move(n, mention) for mention in chain) for n, chain in chains)
         before = sum(len(originals[n].mentions) for n in change.word_maps)
-        if moved != document.clusters or len(document.mentions) != before:
+        kept = document.clusters
+        if len(document.mentions) > before:  # inserted words may have mentions of their own
+            sources = change.sources()
+            kept = tuple(tuple(m for m in chain if m.start in sources) for chain in document.clusters)
+        if sort_clusters(moved) != sort_clusters(kept) or len({m for chain in kept for m in chain}) != before:
             return f"removes a mention of {document.doc_key}, or makes two of them one"
         if any(
             edit.start < 0 or edit.stop > len(originals[n].words)

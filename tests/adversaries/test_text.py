@@ -1,3 +1,5 @@
+import re
+
 import pytest
 import tiny
 import torch
@@ -50,16 +52,15 @@ def test_with_one_each_a_document_s_copies_take_the_perturbations_in_turn(train)
         assert texts == {min(texts).upper(), min(texts).lower()}
 
 
-def test_robust_s_three_copies_hold_each_case_and_no_word_of_the_tests(train, corpora):
+def test_robust_s_three_copies_hold_its_changes_and_no_word_of_the_tests(train, corpora):
     copies = parse_adversary("robust").augmentation.variants(train)
-    for original, *changed in zip(train, *copies, strict=True):
-        texts = sorted(" ".join(copy.document.words) for copy in changed)
-        assert sorted((text.isupper(), text.islower()) for text in texts) == [
-            (False, False),
-            (False, True),
-            (True, False),
-        ]
-        assert {len(copy.document.words) for copy in changed} == {len(original.words)}  # nothing of speech
+    texts = [[" ".join(copy.document.words) for copy in changed] for changed in zip(*copies, strict=True)]
+    for own in texts:
+        assert any(map(str.islower, own))
+        assert any(not text.islower() and not text.isupper() for text in own)
+    assert 0 < sum(text.isupper() for own in texts for text in own) < len(train) / 2
+    assert all("." in text and " uh " not in text for own in texts for text in own)  # nothing of speech
+    assert any(re.search(r"Mr\. (\w+) .* Mrs\. \1 ", text) for own in texts for text in own)
     words = {word.lower() for copy in copies for changed in copy for word in changed.document.words}
     assert words & {"ey", "fae", "ve"} and not words & {"xe", "ze"}
     alone = parse_adversary("robust").augmentation.variants(train[5:6])

@@ -55,6 +55,7 @@ class People:
         self._map = PersonMap(people, reader.lists, lone_first_names=True)
         self.roles: Mapping[str, Role] = self._map.roles
         self.count = len({person.longest.keys[-1] for person in people})
+        self.names, self.chains = list(read), chains
         self.starts = {entity.start for entity in read}
 
         in_names = {at for entity in read for at in range(entity.start, entity.end + 1)}

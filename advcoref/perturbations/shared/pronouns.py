@@ -9,7 +9,7 @@ from ...text.languages import english
 from .tagging import penn_tags
 
 OPPOSITE: dict[Any, Any] = {"female": "male", "male": "female"}
-SUBJECT, OBJECT, DETERMINER, POSSESSIVE = range(4)  # places in an `english.Paradigm`
+SUBJECT, OBJECT, DETERMINER, POSSESSIVE, REFLEXIVE = range(5)  # positions in an `english.Paradigm`
 _GENDERS = {word: gender for gender, words in english.GENDERED_PRONOUNS.items() for word in words}
 
 
