@@ -179,7 +179,7 @@ def _wrap_model(
     name: str | None, model: "CorefModel", timeout: float | None, threshold: float | None
 ) -> NamedResolver:
     """Its folder still says what it was trained on, but its weights may have changed since it was loaded."""
-    source = model.name_or_path
+    source = model.name_or_path or ""
     name = name or Path(source).name or "model"
     return NamedResolver(
         name,

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import socket
 import threading
 import time
@@ -17,6 +18,7 @@ from advcoref.resolvers import open_resolver
 from advcoref.resolvers.llm.replies import Replies
 from advcoref.testing import check_resolver
 
+FIXTURES = Path(__file__).parents[1] / "fixtures"
 KEY = "sk-a-secret-of-some-length"
 LINK = ((Span(0, 0), Span(2, 2)),)
 TESTS = ["--data=starter", "--no-challenges", "--perturbation=typos", "--perturbation=no-speakers"]
@@ -31,12 +33,12 @@ def annotate(prompt):
     return re.sub(r"\b[A-Z]\w+", r"[\g<0>](#\g<0>)", text)
 
 
-def completion(text, finish_reason="stop"):
-    return 200, {"choices": [{"message": {"content": text}, "finish_reason": finish_reason}]}, {}
+def completion(text, finish_reason="stop", **message):
+    return 200, {"choices": [{"message": {"content": text, **message}, "finish_reason": finish_reason}]}, {}
 
 
-def error(status, message="no", code=None, **headers):
-    return status, {"error": {"message": message, "code": code}}, headers
+def error(status, message="no", code=None, kind=None, **headers):
+    return status, {"error": {"message": message, "code": code, "type": kind}}, headers
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -117,6 +119,44 @@ def test_the_client_s_variables_name_no_server_and_no_key(server, monkeypatch):
     assert server.last[1]["Authorization"] == f"Bearer {KEY}"
 
 
+def test_the_client_s_headers_go_only_where_the_user_sends_them(server, monkeypatch):
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "X-Gateway: a-gateway-secret\nauthorization: Bearer another")
+    resolve(server.spec, texts("saw"))
+    headers = server.last[1]
+    assert ("X-Gateway" in headers, headers.get_all("Authorization")) == (False, [f"Bearer {KEY}"])
+    server.fault = lambda prompt: "fell" in prompt and error(400, "No a-gateway-secret here")
+    _, (failure,) = resolve(f"{server.spec},headers_variable=OPENAI_CUSTOM_HEADERS", texts("hid", "fell"))
+    assert server.last[1]["X-Gateway"] == "a-gateway-secret" and "secret" not in failure.cause
+
+
+def test_a_reasoning_model_gets_the_options_that_it_takes(server):
+    def refuse(_):
+        if "max_tokens" in server.last[2]:
+            return error(400, "'max_tokens' is not supported. Use 'max_completion_tokens' instead.")
+        return "temperature" in server.last[2] and error(400, "'temperature' does not support 0.")
+
+    server.fault = refuse
+    assert resolve(f"{server.spec},max_tokens=99,jobs=1", texts("saw", "hid")) == ([LINK] * 2, [])
+    assert (server.last[2]["max_completion_tokens"], len(server.prompts)) == (99, 4)
+    with pytest.raises(AdvcorefError, match="temperature"):  # the user's own choice is never dropped
+        resolve(f"{server.spec},temperature=0.5", texts("saw"))
+
+
+@pytest.mark.parametrize(("setting", "temperature"), [("", 0.6), (",temperature=0", 0)])
+def test_qwen3_is_not_run_greedily_by_default(server, setting, temperature):
+    resolve(server.spec.replace("tiny", "Qwen/Qwen3-8B") + setting, texts("saw"))
+    assert server.last[2]["temperature"] == temperature
+
+
+def test_the_default_chunk_fits_a_small_context_and_an_overflow_fails(server):
+    room = 4096 * 4 // 2  # four characters a token, and half for the reply
+    server.fault = lambda prompt: completion(annotate(prompt[-room:]))
+    long = Document("long", tuple(("Ann", "telephoned", "somebody", f"w{n}") for n in range(400)))
+    assert resolve(server.spec, [long])[1] == []
+    _, (failure,) = resolve(f"{server.spec},chunk_words=1500", [*texts("saw"), long])
+    assert "chunk_words" in failure.cause
+
+
 def test_chains_are_joined_across_chunks(server):
     document = Document("d", tuple(("Ann", "met", "Bob", f"w{number}") for number in range(12)))
     (clusters,), _ = resolve(f"{server.spec},chunk_words=16", [document])
@@ -144,14 +184,34 @@ def test_replies_are_kept_by_model_settings_prompt_and_text(server):
     assert requests(server.spec, "saw") == 1
 
 
-def test_replies_of_format_1_still_open_and_a_newer_format_is_refused(tmp_path):
+@pytest.mark.parametrize("version", [1, 2])
+def test_stored_replies_still_open_and_a_newer_format_is_refused(tmp_path, version):
     request = {"model": "tiny", "temperature": 0.0, "url": "http://127.0.0.1:8000/v1"}
-    stored = Replies(Path(__file__).parents[1] / "fixtures" / "replies-1", request)
-    assert stored.find("Ann saw herself") == ("[Ann](#1) saw [herself](#1)", False)
-    (file,) = stored.folder.iterdir()
-    (tmp_path / file.name).write_text('{"format_version": 2}', "utf-8")
+    folder = shutil.copytree(FIXTURES / f"replies-{version}", tmp_path / "replies")
+    (file,) = folder.iterdir()
+    os.utime(file, (0, 0))  # only version 1 goes by the file's time
+    text, received = Replies(folder, request).find("Ann saw herself")
+    assert (text, received.year) == ("[Ann](#1) saw [herself](#1)", {1: 1970, 2: 2026}[version])
+    file.write_text('{"format_version": 3}', "utf-8")
     with pytest.raises(AdvcorefError, match="Upgrade advcoref"):
-        Replies(tmp_path, request).find("Ann saw herself")
+        Replies(folder, request).find("Ann saw herself")
+
+
+@pytest.mark.parametrize(("reply", "is_cut_off"), [("Sorry.", False), ("[Ann](#1) saw Ann", True)])
+def test_a_failed_reply_of_format_1_is_asked_for_again(server, reply, is_cut_off):
+    resolve(server.spec, texts("saw"))
+    (file,) = Path("cache/replies").iterdir()
+    file.write_text(json.dumps({"format_version": 1, "reply": reply, "is_cut_off": is_cut_off}), "utf-8")
+    assert resolve(server.spec, texts("saw")) == ([LINK], [])
+
+
+def test_fresh_asks_once_more_and_a_failure_costs_no_stored_reply(server):
+    resolve(server.spec, texts("saw", "fell"))
+    server.fault = lambda prompt: "fell" in prompt and completion("Sorry.")
+    with open_resolver(f"{server.spec},fresh=true") as resolver:
+        assert resolver(texts("saw", "fell")) + resolver(texts("saw")) == [LINK, (), LINK]
+    assert resolve(server.spec, texts("saw", "fell")) == ([LINK] * 2, [])
+    assert len(server.prompts) == 4
 
 
 def test_requests_run_side_by_side_up_to_the_limit(server):
@@ -183,6 +243,9 @@ def test_a_rate_limit_is_waited_out(server):
         (lambda: (200, "<html>", {}), 1, "no chat completion"),
         (lambda: (200, {"choices": []}, {}), 1, "no chat completion"),
         (lambda: completion("[Ann](#1) fell", "length"), 1, "cut off"),
+        (lambda: completion("[Ann](#1) fell [Ann](#1)", "content_filter"), 1, "filter"),
+        (lambda: completion("[Ann](#1) fell [Ann](#1)", refusal="Not this one."), 1, "Not this one."),
+        (lambda: completion("[Ann](#1)"), 1, "did not repeat"),
         (lambda: completion(None), 1, "did not repeat"),
         (lambda: time.sleep(2), 1, "timed out after 1 s"),
     ],
@@ -192,6 +255,9 @@ def test_a_bad_request_costs_one_document(server, fault, requests, cause):
     answers, (failure,) = resolve(server.spec, texts("saw", "fell", "hid"), timeout=1)
     assert (answers, len(server.prompts)) == ([LINK, (), LINK], 2 + requests)
     assert failure.doc_key == "fell" and cause in failure.cause
+    server.fault = lambda _: None
+    assert resolve(server.spec, texts("saw", "fell", "hid")) == ([LINK] * 3, [])
+    assert len(server.prompts) == 3 + requests  # only the usable replies were stored
 
 
 @pytest.mark.parametrize(
@@ -201,9 +267,10 @@ def test_a_bad_request_costs_one_document(server, fault, requests, cause):
         (error(404, f"No model for {KEY}"), 4, "Check the model's name"),
         (error(307, Location="/elsewhere"), 4, "HTTP 307"),
         (error(429, code="insufficient_quota"), 4, "insufficient_quota"),
+        (error(429, kind="insufficient_quota"), 4, "no quota"),
         (error(429), 40, "keeps limiting"),
         (error(503), 45, "in a row"),
-        (error(400, "Unsupported temperature"), 15, "Unsupported temperature"),
+        (error(400, "Unsupported role"), 15, "Unsupported role"),
         (completion(f"Sorry, {KEY}"), 15, "did not repeat"),
     ],
 )

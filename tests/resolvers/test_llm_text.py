@@ -8,6 +8,7 @@ import pytest
 from advcoref import Document, Span
 from advcoref.core.document import sort_clusters
 from advcoref.data.corpus import open_corpus
+from advcoref.perturbations.sets import parse_perturbation
 from advcoref.resolvers.isolation import Crash
 from advcoref.resolvers.llm.chunks import cut_chunks, join_chains
 from advcoref.resolvers.llm.marks import read_reply, write_passage
@@ -28,7 +29,7 @@ def chains(reply, mentions=None):
         "Sure! Here it is:\n```\n[Ann's teacher](#a) lost [[her](#a) dog](#b) [1]. "
         "[she](#a) didn't find [it](#b).\n```",
         "<think>[Ann](#1) 's techer lost her dog ( 1 ) . She did n't find it .</think>"
-        "[Ann 's techer](1) lost [[her](1) dog](2) .\n[She](1) never found [it](2)] [[",
+        "[Ann 's techer](1) lost [[her](1) dog](2) .\n[She](1) did never find [it](2)] [[",
     ],
     ids=["exact", "tidied", "reasoned"],
 )
@@ -37,7 +38,9 @@ def test_a_reply_is_aligned_to_the_words(reply):
 
 
 def test_a_rewritten_or_invented_mention_is_the_only_one_lost():
-    reply = "[Ann 's techer](#1) lost [[her](#1) puppy](#2) ( 1 ) . [She](#1) lost [it](#2) , [Bob](#1)"
+    reply = (
+        "[Ann 's techer](#1) lost [[her](#1) puppy](#2) ( 1 ) . [She](#1) did n't see [it](#2) , [Bob](#1)"
+    )
     assert chains(reply) == [["Ann 's techer", "her", "She"], ["it"]]
 
 
@@ -61,18 +64,54 @@ def test_a_speaker_s_name_is_shown_but_is_no_mention():
 )
 def test_a_reply_without_the_text_is_a_failure_and_not_an_empty_answer(reply):
     assert chains(" ".join(TEXT.words)) == []
-    with pytest.raises(Crash, match="did not repeat the text"):
+    with pytest.raises(Crash, match="did not repeat"):
         chains(reply)
+
+
+@pytest.mark.parametrize("ending", ["", "... (and so on for the rest of the text)", "filler " * 200], ids=len)
+@pytest.mark.parametrize(("start", "stop"), [(0, 0.5), (0, 0.85), (0.15, 1)])
+def test_a_reply_that_covers_a_part_of_the_text_is_a_failure(start, stop, ending):
+    document = open_corpus("starter").documents("dev")[0]
+    words = marked_reply(document).split()
+    reply = words[int(start * len(words)) : int(stop * len(words))]
+    with pytest.raises(Crash, match="did not repeat"):
+        read_reply(" ".join([*reply, ending]), write_passage(document, range(len(document.words)), None))
+
+
+def test_a_copy_that_numbers_no_given_mention_is_a_failure():
+    with pytest.raises(Crash, match="numbered none"):
+        chains(write_passage(TEXT, WHOLE, [Span(0, 2)]).text, [Span(0, 2)])
+
+
+def marked_reply(document):
+    reply = write_passage(document, range(len(document.words)), document.mentions).text
+    number = {span: n for n, cluster in enumerate(document.clusters) for span in cluster}
+    for span in sorted(number, key=lambda span: (span.end, -span.start)):
+        reply = reply.replace("(#)", f"(#{number[span]})", 1)
+    return reply
+
+
+@pytest.mark.parametrize(
+    "spec", ["split-words:rate=1", "joined-words:rate=1", "split-words+joined-words", "typos"]
+)
+def test_a_model_that_mends_the_text_loses_no_mention(spec):
+    documents = open_corpus("starter").documents("dev")
+    for original, changed in zip(documents, parse_perturbation(spec).apply(documents, 0, "en"), strict=True):
+        damaged = changed.document
+        passage = write_passage(damaged, range(len(damaged.words)), None)
+        assert sort_clusters(read_reply(marked_reply(original), passage)) == sort_clusters(damaged.clusters)
+
+
+def test_text_without_spaces_is_aligned():
+    document = Document("d", (("小明", "丢", "了", "他", "的", "小", "狗", "。"),))
+    reply = "[小明](#1)丢了[[他](#1)的小狗](#2)。"
+    assert read_reply(reply, write_passage(document, range(8), None)) == [[(0, 0), (3, 3)], [(3, 6)]]
 
 
 def test_gold_marks_give_the_gold_chains_back():
     for document in open_corpus("starter").documents("dev"):
         passage = write_passage(document, range(len(document.words)), document.mentions)
-        number = {span: n for n, cluster in enumerate(document.clusters) for span in cluster}
-        reply = passage.text
-        for span in sorted(number, key=lambda span: (span.end, -span.start)):
-            reply = reply.replace("(#)", f"(#{number[span]})", 1)
-        assert sort_clusters(read_reply(reply, passage)) == sort_clusters(document.clusters)
+        assert sort_clusters(read_reply(marked_reply(document), passage)) == sort_clusters(document.clusters)
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -19,6 +19,7 @@ from .prompted import PLACEHOLDER, Prompted
 from .replies import Replies
 
 GOLD = "gold"
+QWEN3_TEMPERATURE = 0.6  # its makers' advice, since at 0 it repeats itself
 
 
 @dataclass(frozen=True)
@@ -28,13 +29,15 @@ class LanguageModel(ResolverPlugin):
     model: str
     url: str | None = None
     key_variable: str = "ADVCOREF_LLM_KEY"  # not OPENAI_API_KEY, which must not go to just any server
+    headers_variable: str | None = None
     mentions: str | None = None  # `gold`, or a resolver's spec
     prompt: Path | None = None
-    chunk_words: Annotated[int, Field(ge=10, le=10_000)] = 1500
+    chunk_words: Annotated[int, Field(ge=10, le=10_000)] = 600  # with its reply, it fits 4,096 tokens
     jobs: Annotated[int, Field(ge=1, le=256)] = 4
-    temperature: Amount = 0
+    temperature: Amount | None = None
     max_tokens: Size | None = None
     replies: Path | None = None
+    fresh: bool = False
     free_text = ("mentions",)
 
     def __post_init__(self) -> None:
@@ -49,10 +52,9 @@ class LanguageModel(ResolverPlugin):
                 "llm's url is shown in results, so it may have no password or query. "
                 "Put the key in $ADVCOREF_LLM_KEY."
             )
-        if not re.fullmatch(r"[A-Z_][A-Z0-9_]*", self.key_variable):
-            raise AdvcorefError(
-                "llm's key_variable must name an environment variable, such as OPENAI_API_KEY."
-            )
+        for setting in ("key_variable", "headers_variable"):
+            if (variable := getattr(self, setting)) and not re.fullmatch(r"[A-Z_][A-Z0-9_]*", variable):
+                raise AdvcorefError(f"llm's {setting} must name an environment variable, in capitals.")
         finder = split_label(self.mentions or GOLD)[1]
         if finder.startswith(("llm:", "predictions:")):
             raise AdvcorefError(
@@ -80,13 +82,16 @@ class LanguageModel(ResolverPlugin):
 
         assert self.url
         url = self.url.rstrip("/")
-        options = {"model": self.model, "temperature": float(self.temperature)}
+        temperature, is_chosen = self.temperature, self.temperature is not None
+        if temperature is None:
+            temperature = QWEN3_TEMPERATURE if "qwen3" in self.model.lower() else 0
+        options = {"model": self.model, "temperature": float(temperature)}
         options |= {"max_tokens": self.max_tokens} if self.max_tokens else {}
         folder = self.replies.expanduser() if self.replies else cache_dir("replies")
         return Prompted(
             self._template(),
-            Server(url, self.key_variable, options),
-            Replies(folder, {**options, "url": url}),  # some servers ignore the model's name
+            Server(url, self.key_variable, self.headers_variable, options, needs_temperature=is_chosen),
+            Replies(folder, {**options, "url": url}, fresh=self.fresh),  # a server may ignore the model
             open_resolver(self.mentions) if self.mentions and not self.sees_gold_mentions else None,
             is_marked=self.mentions is not None,
             chunk_words=self.chunk_words,

@@ -1,8 +1,10 @@
 """Resolves documents by prompting: one request for each chunk, several at a time."""
 
+import logging
 from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
 from ...core.document import Clusters, Document, Span
@@ -15,11 +17,13 @@ from .replies import Replies, Reply
 if TYPE_CHECKING:
     from .server import Server
 
+log = logging.getLogger(__name__)
+
 PLACEHOLDER = "{text}"
 BYTES_PER_TOKEN = 4  # the usual figure for English. The server's tokenizer is not known
 TOKENS_PER_MARK, MENTIONS_PER_WORD = 5, 0.15
 
-Asked = list[tuple[Passage, Future[Reply]]] | Crash  # a document's requests, or why it has none
+Asked = list[tuple[Passage, Future[str]]] | Crash  # a document's requests, or why it has none
 
 
 class Cost(NamedTuple):
@@ -51,11 +55,11 @@ class Prompted(Connection):
         self._pool = ThreadPoolExecutor(jobs)
 
     def outcomes(self, documents: Sequence[Document], timeout: float | None) -> Outcomes:
-        futures: dict[str, Future[Reply]] = {}  # by prompt, so that equal texts share a request
+        futures: dict[str, Future[str]] = {}  # by prompt, so that equal texts share a request
 
-        def ask(passage: Passage) -> tuple[Passage, Future[Reply]]:
+        def ask(passage: Passage) -> tuple[Passage, Future[str]]:
             if (prompt := self._prompt(passage)) not in futures:
-                futures[prompt] = self._pool.submit(self._reply, prompt, timeout)
+                futures[prompt] = self._pool.submit(self._reply, passage, timeout)
             return passage, futures[prompt]
 
         waiting: deque[Asked] = deque()
@@ -77,7 +81,7 @@ class Prompted(Connection):
             if not isinstance(chunks, Crash)
             for passage in chunks
         }
-        new = {prompt: passage for prompt, passage in passages.items() if self.replies.find(prompt) is None}
+        new = {prompt: passage for prompt, passage in passages.items() if not self._stored_reply(passage)}
         sent, received = sum(map(_tokens, new)), sum(map(_reply_tokens, new.values()))
         return Cost(len(new), len(passages) - len(new), round(sent), round(received))
 
@@ -87,6 +91,8 @@ class Prompted(Connection):
         self.server.close()
         if self.finder:
             self.finder.close()
+        if reuse := self.replies.reuse():
+            log.info("For %s, %s. Add fresh=true to ask again.", self.replies.request["model"], reuse)
 
     def _passages(
         self, documents: Sequence[Document], timeout: float | None
@@ -115,33 +121,37 @@ class Prompted(Connection):
     def _prompt(self, passage: Passage) -> str:
         return self.template.replace(PLACEHOLDER, passage.text)
 
-    def _reply(self, prompt: str, timeout: float | None) -> Reply:
-        if (reply := self.replies.find(prompt)) is None:
-            reply = self.server.complete(prompt, timeout)
-            self.replies.keep(prompt, reply)
-        return reply
+    def _stored_reply(self, passage: Passage) -> Reply | None:
+        if reply := self.replies.find(self._prompt(passage)):
+            with suppress(Crash):  # an earlier release stored replies that were no answer
+                read_reply(reply.text, passage)
+                return reply
+        return None
+
+    def _reply(self, passage: Passage, timeout: float | None) -> str:
+        prompt = self._prompt(passage)
+        if reply := self._stored_reply(passage):
+            self.replies.note_used(prompt, reply)
+            return reply.text
+        text = self.server.complete(prompt, timeout)
+        read_reply(text, passage)  # raises if it is no answer, so that it is not stored
+        self.replies.store(prompt, text)
+        return text
 
 
 def _outcome(asked: Asked) -> Clusters | Crash:
     if isinstance(asked, Crash):
         return asked
     try:
-        return join_chains(_chains(passage, future.result()) for passage, future in asked)
+        return join_chains(read_reply(future.result(), passage) for passage, future in asked)
     except Crash as crash:
         return crash
 
 
-def _chains(passage: Passage, reply: Reply) -> list[list[Span]]:
-    if reply.is_cut_off:
-        raise Crash("was cut off at the limit on tokens. Raise max_tokens=, or lower chunk_words=.")
-    return read_reply(reply.text, passage)
-
-
 def _tokens(text: str) -> float:
     marks = text.count("](#")
-    return (len(text.encode(errors="replace")) - len("[](#)") * marks) / BYTES_PER_TOKEN + (
-        TOKENS_PER_MARK - 1
-    ) * marks
+    unmarked_bytes = len(text.encode(errors="replace")) - len("[](#)") * marks
+    return unmarked_bytes / BYTES_PER_TOKEN + (TOKENS_PER_MARK - 1) * marks
 
 
 def _reply_tokens(passage: Passage) -> float:
