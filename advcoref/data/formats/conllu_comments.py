@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from ...core.document import Document
 from .conllu_moves import Moves
+from .conllu_writing import sentence_prefix
 
 OF_DOCUMENT = re.compile(r"#\s*(newdoc|global\.|meta::)")
 
@@ -34,7 +35,7 @@ class Comments:
                 yield f"# newdoc id = {document.doc_key}" if _name(line).startswith("newdoc") else line
         speaker = document.speakers and document.speakers[document.sentence_spans[sentence].start]
         given = next((_value(line) for line in self._lines[sentence] if _name(line) == "sent_id"), "")
-        sent_id = given or f"{'_'.join(document.doc_key.split())}-added-{sentence + 1}"
+        sent_id = given or f"{sentence_prefix(document.doc_key)}-added-{sentence + 1}"
         while sent_id in self._taken:
             sent_id += "+"
         self._taken.add(sent_id)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
@@ -11,7 +11,7 @@ from ...core.document import ConlluSource, Document, Node, Span, TreeMention
 from .conllu import BEFORE_FIRST_WORD, parents_of
 from .conllu_comments import Comments
 from .conllu_details import SPACING
-from .conllu_lines import DEPS, FORM, ID, LEMMA, MISC, UPOS, Row, misc_items
+from .conllu_lines import DEPREL, DEPS, FORM, HEAD, ID, LEMMA, MISC, UPOS, Row, misc_items
 from .conllu_moves import Moves
 from .conllu_writing import word_row
 from .corefud import FIELDS, write_mentions
@@ -108,7 +108,7 @@ class _Writer:
         comments = Comments(self.document, self._parts)
         tokens = {span.start: span for span in self.document.multiword_tokens}
         for sentence, nodes in groupby(self.order, key=lambda node: self._sentence_of[node[0]]):
-            rows, text, covered = [], "", -1
+            rows, text, covered = list[Row](), "", -1
             for node in nodes:
                 row = self._empty_row(node) if node[1] else self._word_row(node[0])
                 token = self._token_row(tokens[node[0]]) if not node[1] and node[0] in tokens else None
@@ -116,6 +116,7 @@ class _Writer:
                     shown, covered = token or row, tokens[node[0]].end if token else node[0]
                     text += shown[FORM] + " " * ("SpaceAfter=No" not in shown[MISC])
                 rows += [token, row] if token else [row]
+            _connect_graph([row for row in rows if "-" not in row[ID]])
             yield from comments.before(sentence, text.rstrip())
             yield from map("\t".join, rows)
             yield ""
@@ -142,7 +143,7 @@ class _Writer:
         if old and old[FORM].casefold() != row[FORM].casefold():
             is_form = old[UPOS] == "PROPN" or old[LEMMA].casefold() == old[FORM].casefold()
             row[LEMMA] = row[FORM] if is_form else row[LEMMA]  # or it would give the old word away
-        basic = f"{row[6]}:{row[7]}" if self._has_graph and row[6] != "_" else "_"
+        basic = f"{row[HEAD]}:{row[DEPREL]}" if self._has_graph and row[HEAD] != "_" else "_"
         items = self._spaced(misc_items(old), word) if old else []
         return [*row[:DEPS], self._graph(node, basic), self._misc(node, items)]
 
@@ -167,9 +168,11 @@ class _Writer:
             new = self._ids.get((part, part.lines.sentence_of[old], parent))
             if parent == "0" and (node[1] or basic == "_" or basic.startswith("0:")):
                 edges.append(f"0:{relation}")
+            elif parent == "0":  # its sentence now runs on from another, or has another root
+                edges.append(basic)
             elif new and new != node and self._sentence_of[new[0]] == self._sentence_of[node[0]]:
                 edges.append(f"{self._id(new)}:{relation}")
-        return "|".join(edges) or ("_" if old_row[DEPS] == "_" else basic)
+        return _joined(edges) or ("_" if old_row[DEPS] == "_" else basic)
 
     def _spaced(self, items: list[str], word: int) -> list[str]:
         """The spacing after a word holds only while the same word follows, in the same way."""
@@ -191,6 +194,37 @@ class _Writer:
                 sum(other.lower() < item.lower() for other in kept), item
             )  # CorefUD has them in order
         return "|".join(kept) or "_"
+
+
+def _joined(edges: Iterable[str]) -> str:
+    """A cell of DEPS: each edge once, in the order of the parents."""
+    return "|".join(
+        sorted(dict.fromkeys(edges), key=lambda edge: [*map(int, edge.partition(":")[0].split("."))])
+    )
+
+
+def _connect_graph(rows: Sequence[Row]) -> None:
+    """Give a word that the enhanced graph no longer reaches from the root its edge of the basic tree."""
+    children, dependents = defaultdict[str, list[str]](list), defaultdict[str, list[Row]](list)
+    for row in rows:
+        dependents[row[HEAD]].append(row)
+        for edge in row[DEPS].split("|"):
+            children[edge.partition(":")[0]].append(row[ID])
+    reached = set[str]()
+
+    def reach(waiting: list[str]) -> None:
+        while waiting:
+            if (node := waiting.pop()) not in reached:
+                reached.add(node)
+                waiting += children[node]
+
+    reach(["0", "_"])  # a word with no DEPS is not in the graph
+    top_down = list(dependents["0"])
+    for row in top_down:
+        top_down += dependents[row[ID]]
+        if row[ID] not in reached:
+            row[DEPS] = _joined([*row[DEPS].split("|"), f"{row[HEAD]}:{row[DEPREL]}"])
+            reach([row[ID]])
 
 
 def _token_form(form: str, old: Sequence[str], new: Sequence[str], respell: Callable[[str], str]) -> str:

@@ -11,7 +11,7 @@ from .conllu_details import SPACING
 from .corefud import FIELDS, NodeBrackets, ReadMention, read_mentions
 
 Row = list[str]  # ten cells
-ID, FORM, LEMMA, UPOS, DEPS, MISC = 0, 1, 2, 3, 8, 9
+ID, FORM, LEMMA, UPOS, HEAD, DEPREL, DEPS, MISC = 0, 1, 2, 3, 6, 7, 8, 9
 # Other comments may give the chains away, as GUM's list of salient entities does.
 UNLABELLED_COMMENT = re.compile(r"#\s*(newdoc|newpar\b|meta::genre|speaker\s*=|sent_id|text\s*=)")
 

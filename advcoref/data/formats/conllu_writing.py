@@ -19,7 +19,7 @@ def render(documents: Iterable[Document], faults: Faults, *, named: bool = False
     documents, declared, chains = list(documents), None, 0
     for document in documents:
         source = document.conllu
-        lines = source.text.split("\n") if source else list(_new_lines(document, faults))
+        lines = _source_lines(source.text, document.doc_key) if source else list(_new_lines(document, faults))
         if source and source.chains is not None:
             fields = source.entity_fields
         else:
@@ -35,6 +35,17 @@ def render(documents: Iterable[Document], faults: Faults, *, named: bool = False
         key = document.doc_key if named or len(documents) > 1 else None
         yield from _with_header(lines, key, fields, fields != declared)
         declared = fields
+
+
+def sentence_prefix(doc_key: str) -> str:
+    """How its `sent_id`s begin. To the CorefUD scorer a slash in one would begin the name of a zone."""
+    return "_".join(doc_key.split()).replace("/", "~2F~")
+
+
+def _source_lines(text: str, doc_key: str) -> list[str]:
+    """Earlier releases wrote a key's slashes into its `sent_id`s, so those are mended."""
+    old, new = (f"# sent_id = {prefix}-" for prefix in ("_".join(doc_key.split()), sentence_prefix(doc_key)))
+    return text.replace(old, new).split("\n")
 
 
 def _with_header(lines: Sequence[str], key: str | None, fields: str | None, is_new: bool) -> Iterator[str]:
@@ -76,7 +87,7 @@ def _new_lines(document: Document, faults: Faults) -> Iterator[str]:
     yield from meta_comments(document.other_fields or {}).values()
     source = document.raw_text
     for number, (start, end) in enumerate(document.sentence_spans, 1):
-        yield f"# sent_id = {'_'.join(document.doc_key.split())}-{number}"
+        yield f"# sent_id = {sentence_prefix(document.doc_key)}-{number}"
         speakers = document.speakers[start : end + 1] if document.speakers else ()
         if len(set(speakers)) > 1:
             faults.notice("a sentence with several speakers was given its first, as CoNLL-U has one.")

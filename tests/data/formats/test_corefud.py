@@ -4,6 +4,7 @@ from dataclasses import replace
 import pytest
 from udapi.core.document import Document as UdapiDocument
 
+from advcoref import Document, Span
 from advcoref.core.edits import with_prediction
 from advcoref.data.formats import read_documents, write_documents
 from advcoref.perturbations.sets import parse_perturbation
@@ -52,3 +53,54 @@ def test_a_document_that_has_changed_is_not_written_from_its_old_lines(tmp_path)
         write_documents([changed], path)
         assert read_documents(path) == [changed]
         assert ("Own=1" in path.read_text("utf-8")) == (not changed.clusters)
+
+
+def test_the_official_reader_takes_keys_with_slashes(tmp_path):
+    story = Document("nw/wire/00/a", (("Ann", "left"), ("She", "ran")), ((Span(0, 0), Span(2, 2)),), "nw")
+    documents, path = [story, replace(story, doc_key="nw/wire/00_a")], tmp_path / "a.conllu"
+    write_documents(documents, path)
+    written = path.read_text("utf-8")
+    official = UdapiDocument(str(path))
+    assert len({bundle.bundle_id for bundle in official.bundles}) == len(official.coref_mentions) == 4
+    assert not any(tree.zone for tree in official.trees)
+    assert [(read.doc_key, read.clusters) for read in read_documents(path)] == [
+        (document.doc_key, story.clusters) for document in documents
+    ]
+    path.write_text(written.replace("~2F~", "/"), "utf-8")  # as release 0.4 wrote it
+    write_documents(read_documents(path), path)
+    assert path.read_text("utf-8") == written
+
+
+def unreachable_nodes(path):
+    count = 0
+    for sentence in path.read_text("utf-8").split("\n\n"):
+        rows = [line.split("\t") for line in sentence.split("\n") if re.match(r"[\d.]+\t", line)]
+        parents = {row[0]: {edge.partition(":")[0] for edge in row[8].split("|")} for row in rows}
+        reached = {"0"}
+        while new := {node for node in parents.keys() - reached if parents[node] & reached}:
+            reached |= new
+        count += len(parents.keys() - reached)
+    return count
+
+
+def test_joined_sentences_keep_one_enhanced_graph(tmp_path):
+    rows = [
+        "1 Look _ VERB _ _ 0 root 0:root _",
+        "",
+        "1 People _ NOUN _ _ 0 root 0:root|3:nsubj _",
+        "2 who _ PRON _ _ 3 nsubj 1:ref _",
+        "3 sing _ VERB _ _ 1 acl:relcl 1:acl:relcl _",
+    ]
+    (path := tmp_path / "a.conllu").write_text("\n".join(rows).replace(" ", "\t"), "utf-8")
+    (changed,) = parse_perturbation("no-sentences").apply(originals := read_documents(path))
+    write_documents([changed.whole(originals)], path)
+    assert not unreachable_nodes(path) and "\t1:parataxis|4:nsubj\t" in path.read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    "spec", ["no-sentences", "transcript+joined-words:rate=0.3+split-words+disfluencies"]
+)
+def test_real_enhanced_graphs_stay_connected(gold, tmp_path, spec):
+    changed = parse_perturbation(spec).apply(originals := read_documents(gold)[:6])
+    write_documents([text.whole(originals) for text in changed], tmp_path / "a.conllu")
+    assert not unreachable_nodes(tmp_path / "a.conllu")
