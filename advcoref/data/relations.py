@@ -42,7 +42,7 @@ class Meaning(Enum):
 def meaning_of(label: str) -> Meaning:
     """What a label says by its words alone, whatever their case, accents and punctuation."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", label).lower()
-    plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", spaced))
+    plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", spaced))
     words = re.findall(r"[^\W\d_]+", re.sub(r"(?<![a-z])co[-_ ]ref", "coref", plain))
     if any(map(NOT_IDENTITY.fullmatch, words)):
         return Meaning.OTHER

@@ -32,7 +32,7 @@ WINDOWS_NOTICE = "is not UTF-8, so it was read as Windows-1252. If its accents l
 
 def read_text(path: Path, faults: Faults | None = None, *, keep_line_ends: bool = False) -> str:
     """A file's text without its byte-order mark. Line ends become `\\n`, unless `keep_line_ends`."""
-    with _opened(path) as stream:
+    with opened(path) as stream:
         return read_stream(stream, path, faults, keep_line_ends=keep_line_ends)
 
 
@@ -52,7 +52,7 @@ def read_stream(
 
 def read_lines(path: Path) -> Iterator[str]:
     """A file's lines without their ends. It streams, so a table of word vectors may be of any size."""
-    with _opened(path) as stream:
+    with opened(path) as stream:
         for piece in _pieces(stream, path, None, False):
             yield from split_lines(piece)
 
@@ -80,7 +80,8 @@ def bare_name(path: Path) -> str:
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[Any]:
+def opened(path: Path) -> Iterator[Any]:
+    """A file's bytes, gunzipped if need be."""
     try:
         with path.open("rb") as stream:
             yield io.BufferedReader(_Gunzipped(stream, path)) if stream.peek(2)[:2] == b"\x1f\x8b" else stream

@@ -6,7 +6,7 @@ from typing import Any
 
 from ...core.errors import DataError
 from ..faults import Faults, quoted
-from . import preco
+from . import linked_spans, preco
 
 GOLD, PREDICTED = "clusters", "predicted_clusters"
 NAMED_AS_PREDICTION = re.compile("pred(?!icat)", re.IGNORECASE)
@@ -43,7 +43,9 @@ def response_field(records: Records, faults: Faults, chosen: str | None) -> str:
             fields[others[0]],
         )
     for line, record in records:
-        if record.get(field) is not None or (field == GOLD and preco.FIELD in record):
+        if record.get(field) is not None or (
+            field == GOLD and (preco.FIELD in record or linked_spans.tool_of(record))
+        ):
             continue
         if field == GOLD:
             faults.notice(f"a record has no `{GOLD}`, and was scored as finding nothing.", line)

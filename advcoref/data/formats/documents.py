@@ -18,6 +18,7 @@ from ..validation import Located, genre_of, validated
 from . import brat, conll, conllu, inception, jsonlines, webanno
 from .ancor import read_ancor
 from .conllu_details import with_details
+from .docbin import read_docbin
 from .file_names import key_of_name
 from .webanno_layers import Layer, declared_layers
 
@@ -30,6 +31,7 @@ EXTENSIONS = {
     ".json": "jsonl",
     ".tei": "tei",
     ".ann": "brat",
+    ".spacy": "spacy",
 }
 SIGNS = {  # tried in this order on a file's beginning
     "jsonl": re.compile(r'\A\s*(?:\[\s*)?\{\s*"'),
@@ -151,7 +153,7 @@ def _parse(
     all_layers: Callable[[], Sequence[Layer]],
 ) -> Iterable[Located]:
     named = format_of(path)
-    text = "" if named == "tei" else read_text(path, faults)
+    text = "" if named in ("tei", "spacy") else read_text(path, faults)
     signs = (
         name for name, sign in SIGNS.items() if sign.search(text[:20_000]) and (name != "gap" or not named)
     )
@@ -173,11 +175,13 @@ def _parse(
             return _with_genres(webanno.parse(text, _key_of_file(path), faults, relations, all_layers))
         case "tei":
             return [(None, replace(read_ancor(path, faults), unread=("the rest of TEI's markup",)))]
+        case "spacy":
+            return _with_genres(read_docbin(path, faults, language))
         case "ua":
             raise DataError(UA_ADVICE, path)
         case "gap":
             raise DataError("is a GAP table, which has no documents or chains.", path)
-    raise DataError("is not CoNLL-2012, CoNLL-U, JSON Lines, brat, WebAnno TSV or ANCOR's TEI.", path)
+    raise DataError("is not CoNLL-2012, CoNLL-U, JSON Lines, brat, WebAnno TSV, .spacy or ANCOR's TEI.", path)
 
 
 def _with_genres(found: Iterable[Located]) -> Iterable[Located]:

@@ -12,7 +12,7 @@ from ...core.files import check_version
 from ..faults import Faults, quoted
 from ..relations import Relations
 from ..validation import Located, as_index, default_key, genre_of, known
-from . import label_studio, ontonotes_rows, preco
+from . import label_studio, linked_spans, ontonotes_rows, preco
 from .cluster_fields import NAMED_AS_CHAINS, key_field, response_field
 from .other_fields import READ_FIELDS, WORD_OFFSETS, other_fields
 from .text_records import read_text_record
@@ -48,17 +48,15 @@ def parse(
     ]
     field = response_field(plain, faults, field) if predicted else key_field(plain, faults)
     is_of_words = any(has_words(record) for _, record in plain)
-    unlabelled = set() if predicted else label_studio.unlabelled_tasks([record for _, record in objects])
-    if unlabelled and len(unlabelled) == len(objects):
-        raise DataError("holds only tasks that were skipped or never annotated, and those are left out.")
+    left_out = {} if predicted else _left_out([record for _, record in objects])
+    if left_out and len(left_out) == len(objects):
+        raise DataError(f"holds no labelled text, only {left_out[0]} and its like, which are left out.")
     for position, (line, record) in enumerate(objects):
-        if position in unlabelled:
+        if position in left_out:
             number = f"It is task {quoted(record.get('id', position + 1))}."
-            faults.notice("left out a task that was skipped or never annotated.", line, number)
+            faults.notice(f"left out {left_out[position]}.", line, number)
             continue
-        if (
-            is_of_words and "text" in record and not has_words(record)
-        ):  # spans could count words or characters
+        if is_of_words and "text" in record and not has_words(record):  # do its spans count words?
             faults.error(
                 "this object has `text` and no `sentences`, unlike others. Give all in one form.", line
             )
@@ -74,6 +72,12 @@ def parse(
             faults.error(error.message if isinstance(error, DataError) else str(error), line)
         record.clear()  # so that a large file is not held twice
     faults.errors[earlier:] = sorted(faults.errors[earlier:], key=lambda error: error.line or 0)
+
+
+def _left_out(objects: Sequence[dict[str, Any]]) -> dict[int, str]:
+    """Why a record of an annotation tool is no labelled data, by its position."""
+    tasks = label_studio.unlabelled_tasks(objects)
+    return dict.fromkeys(tasks, "a task that was skipped or never annotated") | linked_spans.left_out(objects)
 
 
 def records(text: str, faults: Faults) -> Iterator[tuple[int, Any]]:
@@ -122,10 +126,9 @@ def read_record(
     relations: Relations | None = None,
 ) -> list[Document]:
     """One JSON object, in whichever tool's form. `default` is its key if it has none."""
+    relations = relations or Relations(Faults())
     if label_studio.is_task(record):
-        return [
-            label_studio.read_task(record, default, line, faults, language, relations or Relations(Faults()))
-        ]
+        return [label_studio.read_task(record, default, line, faults, language, relations)]
     if ontonotes_rows.is_row(record):
         unread = ("tags, parse trees, senses and semantic roles",)
         return [replace(document, unread=unread) for document in ontonotes_rows.read_row(record)]
@@ -134,11 +137,19 @@ def read_record(
     genre = None if given in (None, "") else _label(given, "genre")
     if not has_words(record) and field not in record and label_studio.is_json_min(record):
         raise DataError("this is Label Studio's JSON-MIN, which has no relations. Export it as JSON.")
+    if field not in record and "Comments" in record and isinstance(record.get("label"), list):
+        raise DataError("this is from a doccano project without relations. Turn on its relation labelling.")
     if "text" not in record or has_words(record):
         return [_with_other_fields(_document(record, key, genre, field), record, field)]
-    _refuse_other_field(record, field)
-    read = (_key_name(record), "doc_key", "text", field, "genre", "speakers", "format_version")
-    document = read_text_record(record, key, field, line, faults, language)
+    if not isinstance(record["text"], str):
+        raise DataError(f"`text` has {quoted(record['text'])} where a string belongs.")
+    read = [_key_name(record), "doc_key", "text", field, "genre", "speakers", "format_version"]
+    if field not in record and linked_spans.tool_of(record):
+        document = linked_spans.read_export(record, key, line, faults, language, relations)
+        read += linked_spans.READ_FIELDS
+    else:
+        _refuse_other_field(record, field)
+        document = read_text_record(record, key, field, line, faults, language)
     return [replace(document, genre=genre, other_fields=other_fields(record, read))]
 
 
@@ -177,7 +188,9 @@ def record_key(record: dict[str, Any], default: str) -> Any:
 
 
 def has_words(record: dict[str, Any]) -> bool:
-    return _words_name(record) is not None
+    return _words_name(record) is not None and not (
+        linked_spans.has_token_objects(record) and "sentences" not in record
+    )
 
 
 def _names(record: dict[str, Any]) -> Any:
@@ -242,7 +255,7 @@ def _sentences(record: dict[str, Any]) -> tuple[tuple[str, ...], ...]:
 
 def _refuse_other_field(record: dict[str, Any], field: str) -> None:
     others = [*filter(NAMED_AS_CHAINS.search, record)]
-    if not has_words(record) and record.get("relations"):  # as doccano and Prodigy export them
+    if not has_words(record) and record.get("relations"):  # of some other annotation tool
         others.append("relations")
     if field not in record and (other := next(iter(others), None)):
         raise DataError(
@@ -294,7 +307,7 @@ def _typed(value: Any, kind: Any, name: str) -> Any:
 
 
 def _label(value: Any, name: str) -> str:
-    return str(_typed(value, (str, int), name))
+    return str(_typed(as_index(value) if isinstance(value, float) else value, (str, int), name))
 
 
 def to_record(document: Document) -> dict[str, Any]:

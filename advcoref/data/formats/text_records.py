@@ -16,8 +16,6 @@ def read_text_record(
 ) -> Document:
     """A mention may also be an object with `start` and `end`, as `predict --json` prints it."""
     text, given = record["text"], record.get(field) or []
-    if not isinstance(text, str):
-        raise DataError(f"`text` has {quoted(text)} where a string belongs.")
     if not isinstance(given, list) or not all(isinstance(chain, list) for chain in given):
         raise DataError(f"`{field}` has {quoted(given)} where a list of chains belongs.")
     marked = [[_marked(mention, field, line) for mention in chain] for chain in given]

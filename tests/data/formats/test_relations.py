@@ -1,4 +1,4 @@
-"""Which links make chains, in brat, WebAnno TSV and Label Studio."""
+"""Which links make chains, in every annotation tool's files."""
 
 import json
 from itertools import accumulate
@@ -38,6 +38,26 @@ def label_studio(path, links, words=range(4)):
     path.with_suffix(".json").write_text(json.dumps([task]))
 
 
+def doccano(path, links, words=range(4)):
+    entities = [
+        {"id": n + 7, "label": "X", "start_offset": BOUNDS[word][0], "end_offset": BOUNDS[word][1]}
+        for n, word in enumerate(words)
+    ]
+    relations = [{"id": 1, "from_id": a + 7, "to_id": b + 7, "type": label} for label, a, b in links]
+    record = {"id": path.name, "text": TEXT, "entities": entities, "relations": relations, "Comments": []}
+    path.with_suffix(".jsonl").write_text(json.dumps(record))
+
+
+def prodigy(path, links, words=range(4)):
+    tokens = [
+        {"text": WORDS[n], "start": start, "end": end, "id": n} for n, (start, end) in enumerate(BOUNDS)
+    ]
+    spans = [{"start": BOUNDS[word][0], "end": BOUNDS[word][1], "label": "X"} for word in words]
+    relations = [{"head_span": spans[a], "child_span": spans[b], "label": label} for label, a, b in links]
+    record = {"text": TEXT, "tokens": tokens, "spans": spans, "relations": relations, "answer": "accept"}
+    path.with_suffix(".jsonl").write_text(json.dumps(record))
+
+
 def write_webanno(path, layers, cells):
     rows = (
         "\t".join([f"1-{n + 1}", f"{start}-{end}", WORDS[n], *cells[n], ""])
@@ -65,7 +85,7 @@ def chains(folder, **options):
     return [[list(map(document.text, chain)) for chain in document.clusters] for document in documents]
 
 
-@pytest.fixture(params=[brat, label_studio, webanno], ids=lambda tool: tool.__name__)
+@pytest.fixture(params=[brat, label_studio, webanno, doccano, prodigy], ids=lambda tool: tool.__name__)
 def write(request):
     return request.param
 

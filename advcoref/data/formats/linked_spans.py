@@ -1,0 +1,106 @@
+"""doccano's and Prodigy's exports: JSON Lines of a text, its spans, and relations between them."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from ...core.document import Document
+from ...core.errors import DataError
+from ..counting import find_counting
+from ..faults import Faults, quoted
+from ..offsets import Marked, from_offsets
+from ..relations import Relations, with_links
+from ..validation import as_index
+
+Record = Mapping[str, Any]
+Link = tuple[Marked, Marked, Any]  # two spans, and the relation's label
+READ_FIELDS = ("text", "entities", "relations", "spans", "tokens")
+
+
+def tool_of(record: Record) -> str | None:
+    """The tool that exported a record, if either did. One that has `clusters` is read by those."""
+    if {"clusters", "predicted_clusters", "sentences"} & record.keys():
+        return None
+    if _has(record, "entities", "start_offset") or record.get("entities") == record.get("relations") == []:
+        return "doccano"
+    is_task = has_token_objects(record) or _has(record, "relations", "head_span") or "_input_hash" in record
+    return "Prodigy" if is_task else None
+
+
+def has_token_objects(record: Record) -> bool:
+    """Prodigy's `tokens` only describe the `text`, by which its spans count."""
+    return _has(record, "tokens", "start")
+
+
+def left_out(records: Sequence[Record]) -> dict[int, str]:
+    """Why a record is no labelled data, by its position."""
+    reasons, latest = {}, dict[str, int]()
+    for position, record in enumerate(records):
+        if (tool := tool_of(record)) == "doccano" and not record["entities"]:
+            reasons[position] = "a text in which nothing was marked"
+        elif tool == "Prodigy" and record.get("answer") in ("reject", "ignore"):
+            reasons[position] = "a task that was rejected or ignored"
+        elif tool == "Prodigy" and "_input_hash" in record:
+            if (text := str(record["_input_hash"])) in latest:
+                reasons[latest[text]] = "an annotation of a text that was annotated again later"
+            latest[text] = position
+    return reasons
+
+
+def read_export(
+    record: Record, key: str, line: int, faults: Faults, language: str, relations: Relations
+) -> Document:
+    """A span that is linked to nothing is a singleton."""
+    tool, text = tool_of(record), record["text"]
+    try:
+        spans, links = (_doccano if tool == "doccano" else _prodigy)(record, line)
+        tokens = [_marked(token, line) for token in record["tokens"]] if has_token_objects(record) else []
+    except (LookupError, TypeError, AttributeError) as error:
+        raise DataError(f"this is not a record as {tool} exports one ({error!r}).") from None
+    pairs = [(a, b) for a, b, label in links if relations.is_identity([str(label)] * bool(label), line)]
+    mentions = list(dict.fromkeys([*spans, *(span for pair in pairs for span in pair)]))
+    counting = find_counting(text, [*mentions, *tokens], faults)
+    document = from_offsets(key, text, [[counting.move(mention)] for mention in mentions], faults, language)
+    return replace(with_links(document, mentions, pairs), unread=("the labels of spans and relations",))
+
+
+def _doccano(record: Record, line: int) -> tuple[list[Marked], list[Link]]:
+    spans = {
+        as_index(entity["id"]): _marked(entity, line, "start_offset", "end_offset")
+        for entity in record["entities"]
+    }
+
+    def ends(relation: Record) -> Iterator[Marked]:
+        for name in as_index([relation["from_id"], relation["to_id"]]):
+            if name not in spans:
+                raise DataError(f"a relation names {quoted(name)}, which is no entity of this text.")
+            yield spans[name]
+
+    links = ((*ends(relation), relation.get("type")) for relation in record.get("relations") or ())
+    return list(spans.values()), [(a, b, label) for a, b, label in links]
+
+
+def _prodigy(record: Record, line: int) -> tuple[list[Marked], list[Link]]:
+    spans = [_marked(span, line) for span in record.get("spans") or ()]
+
+    def end(relation: Record, side: str) -> Marked:
+        if relation.get(f"{side}_span"):
+            return _marked(relation[f"{side}_span"], line)
+        token = _marked(record["tokens"][as_index(relation[side])], line)  # which stands for its span
+        return next((span for span in spans if span.start <= token.start < span.end), token)
+
+    relations = record.get("relations") or ()
+    return spans, [(end(link, "head"), end(link, "child"), link.get("label")) for link in relations]
+
+
+def _marked(span: Record, line: int, start_name: str = "start", end_name: str = "end") -> Marked:
+    start, end = as_index([span[start_name], span[end_name]])
+    if not type(start) is type(end) is int:
+        raise DataError(f"the span {quoted(span)} has no whole numbers for its offsets.")
+    return Marked(start, end, line, quote if isinstance(quote := span.get("text"), str) else None)
+
+
+def _has(record: Record, field: str, name: str) -> bool:
+    """Whether `field` is a list whose first object has `name`."""
+    items = record.get(field)
+    return isinstance(items, list) and any(isinstance(item, dict) and name in item for item in items[:1])
