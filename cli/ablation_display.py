@@ -82,7 +82,7 @@ def _state(job: "Job") -> str:
 
 def _runs(ablation: "Ablation") -> dict[str, Any]:
     runs = [
-        {"name": job.name, **job.replicate.place, "run": str(job.run.path), "finished": job.finished}
+        {"name": job.name, **job.replicate.numbers, "run": str(job.run.path), "finished": job.finished}
         for job in ablation.jobs
     ]
     return {"folder": str(ablation.plan.folder), "runs": runs}

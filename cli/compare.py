@@ -1,9 +1,11 @@
+from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from advcoref.core.errors import AdvcorefError
+from advcoref.core.tables import Table, change, interval, p_value
 
 from .output import JsonFlag, print_json, say, show
 from .scoring_options import KeySplit, ResponseFields, Singletons
@@ -14,14 +16,14 @@ def command(
     split: KeySplit = None,
     singletons: Singletons = True,
     fields: ResponseFields = None,
-    rounds: Annotated[int, Option(min=1, max=1_000_000, help="Shuffles, and bootstrap samples.")] = 10_000,
-    seed: Annotated[int, Option(min=0, help="Seeds the shuffles and the samples.")] = 0,
+    rounds: Annotated[int, Option(min=1, max=1_000_000, help="The randomisation test's shuffles.")] = 10_000,
+    seed: Annotated[int, Option(min=0, help="Seeds the shuffles.")] = 0,
     as_json: JsonFlag = False,
 ) -> None:
     """Test whether two systems differ by more than chance.
 
-    Gives B - A, its 95% bootstrap interval, and p-values from approximate randomisation paired by document;
-    for GAP, McNemar's test too. Two runs are compared on every result that `evaluate` has stored in both.
+    Gives B - A with its 95% interval and p-value, and then the paper's tests: approximate randomisation, and
+    for GAP McNemar's. Two runs are compared on every result that `evaluate` has stored in both.
 
     \b
     Example:
@@ -31,7 +33,6 @@ def command(
     from advcoref.core.runs import Run, find_folder
     from advcoref.evaluation.comparison import compare_runs, compare_tallies
     from advcoref.evaluation.responses import score_responses
-    from advcoref.reports.results import comparison_tables
 
     if len(paths) == 3:
         task, (a, b) = score_responses(
@@ -56,5 +57,37 @@ def command(
         return
     say(f"A: {paths[-2]}\nB: {paths[-1]}\n")
     for name, comparison in comparisons.items():
-        show(comparison_tables(name, comparison))
-    say("p is two-sided. These tests allow for the choice of documents, and not for the training seed.")
+        show(_tables(name, comparison))
+    say(
+        "A star marks a difference that is beyond noise: p < 0.05, after Holm's correction for its table. "
+        "The paper's tests are not corrected. All allow for the choice of documents, and not for the "
+        "training seed."
+    )
+
+
+def _tables(name: str, comparison: Mapping[str, Any]) -> Iterator[Table]:
+    from advcoref.evaluation.catalogue import CLUSTERS, find_task
+    from advcoref.scoring.effects import LEVEL
+
+    task = find_task(comparison["kind"]) or CLUSTERS
+    figures = {task.labels.get(key, "Renamed chains"): tests for key, tests in comparison["figures"].items()}
+    differences, shuffles = [], []
+    for label, tests in figures.items():
+        size, p = change(tests["difference"]), tests["p_corrected"]
+        starred = size._replace(significant=p < LEVEL)
+        differences.append((label, tests["a"], tests["b"], starred, interval(tests["interval"]), p_value(p)))
+        shuffles.append((label, p_value(tests["p_two_sided"], 4), p_value(tests["p_one_sided"], 4)))
+    title = f"{name}: {comparison['documents']:,} {task.unit}"
+    yield Table(title, ("Figure", "A", "B", "B - A", "95% interval", "p"), differences)
+    yield Table("", ("Randomisation", "p (two-sided)", "p (B > A)"), shuffles)
+    if groups := comparison.get("mcnemar"):
+        disagreements = (
+            (
+                group.title(),
+                *(test["only_a_correct"], test["only_b_correct"]),
+                *(p_value(test["p_exact"], 4), p_value(test["p_chi_square"], 4)),
+            )
+            for group, test in groups.items()
+        )
+        header = ("McNemar", "Only A right", "Only B right", "p (exact)", "p (chi-square)")
+        yield Table("", header, disagreements)

@@ -1,8 +1,9 @@
 """A test set under a perturbation, and what that costs a resolver."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence, Set
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 from typing import Any
 
 from ..core.document import Clusters
@@ -12,10 +13,11 @@ from ..data.corpus import fingerprint
 from ..perturbations.contract import Changed
 from ..perturbations.sets import PerturbationSet, measure_change
 from ..scoring.clusters import conll_f1, count_clusters
+from ..scoring.effects import Estimate
 from ..scoring.ratios import Floats
 from .benchmark import PreparedBenchmark
 from .catalogue import CLUSTERS
-from .changes import Estimate, estimate_change
+from .changes import estimate_change
 from .result import Result
 from .task import Request
 
@@ -34,13 +36,18 @@ class PerturbedTest:
         return measure_change(self.clean.texts, self.changed)
 
     @cached_property
-    def changed_texts(self) -> int:
-        """How many of the texts that a resolver is given are new. Joined documents are one text."""
+    def _is_new(self) -> list[bool]:
+        """Whether each text that a resolver is given differs from its originals."""
         originals = self.clean.texts
-        return sum(
+        return [
             any(unlabelled(originals[number]) != unlabelled(text.document) for number in text.word_maps)
             for text in self.changed
-        )
+        ]
+
+    @property
+    def changed_texts(self) -> int:
+        """How many texts are new. Joined documents are one text."""
+        return sum(self._is_new)
 
     @cached_property
     def benchmark(self) -> PreparedBenchmark:
@@ -54,10 +61,17 @@ class PerturbedTest:
         )
         return replace(self.clean, test_set=changed)
 
-    def change(self, clean: Result, perturbed: Result) -> Estimate:
-        """The change in the task's main figure."""
+    def change(self, clean: Result, perturbed: Result, left_out: Set[int] = frozenset()) -> Estimate:
+        """The change in the task's main figure.
+
+        Args:
+            left_out: the numbers of the originals that take no part, with any that they were joined to.
+                The task must have a row of counts for each text.
+        """
         sources = clean.task.sources(self.changed)
-        return estimate_change(clean.counts, perturbed.counts, clean.task.score, self.changed_texts, sources)
+        return self._estimate(
+            clean.counts, perturbed.counts, clean.task.score, self._is_new, sources, left_out
+        )
 
     @cached_property
     def touched_share(self) -> float:
@@ -67,11 +81,30 @@ class PerturbedTest:
         chains = sum(len(text.clusters) for text in self.clean.texts)
         return 100 * sum(map(len, self._touched[0])) / max(chains, 1)
 
-    def touched_change(self, clean: Result, perturbed: Result) -> Estimate:
+    def touched_change(self, clean: Result, perturbed: Result, left_out: Set[int] = frozenset()) -> Estimate:
         """The change in CoNLL F1 on those chains alone."""
         old, new = self._touched
         before, after = count_on_chains(old, clean), count_on_chains(new, perturbed)
-        return estimate_change(before, after, conll_f1, sum(map(bool, new)), CLUSTERS.sources(self.changed))
+        sources = CLUSTERS.sources(self.changed)
+        return self._estimate(before, after, conll_f1, list(map(bool, new)), sources, left_out)
+
+    def _estimate(
+        self,
+        before: Floats,
+        after: Floats,
+        figure: Callable[[Floats], Floats],
+        is_changed: Sequence[bool],
+        sources: Sequence[list[int]] | None,
+        left_out: Set[int],
+    ) -> Estimate:
+        dropped = [not left_out.isdisjoint(text.word_maps) for text in self.changed]
+        originals = sorted({number for text in compress(self.changed, dropped) for number in text.word_maps})
+        before, after = before.copy(), after.copy()
+        before[originals] = 0
+        # Without sources, the answers were taken back to the originals, and are counted in their rows.
+        after[dropped if sources else originals] = 0
+        texts = sum(is_changed) - sum(compress(is_changed, dropped))
+        return estimate_change(before, after, figure, texts, sources)
 
     @cached_property
     def _touched(self) -> tuple[list[Clusters], list[Clusters]]:
@@ -79,13 +112,13 @@ class PerturbedTest:
         originals = self.clean.texts
         old: list[Clusters] = [() for _ in originals]
         new: list[Clusters] = [() for _ in self.changed]
-        for place, text in enumerate(self.changed):
+        for row, text in enumerate(self.changed):
             for number in text.word_maps:
                 for chain in originals[number].clusters:
                     moved = tuple(text.move(number, mention) for mention in chain)
                     if list(map(originals[number].text, chain)) != list(map(text.document.text, moved)):
                         old[number] += (chain,)
-                        new[place] += (moved,)
+                        new[row] += (moved,)
         return old, new
 
 

@@ -157,9 +157,9 @@ def figure_rows(summary: Summary) -> list[dict[str, Any]]:
 
 
 def _comparison_columns(versus: Comparison | None) -> dict[str, Any]:
-    def bounds(found: Difference, prefix: str = "") -> dict[str, float]:
-        low, high = found.interval
-        return {f"{prefix}difference": found.difference, f"{prefix}low": low, f"{prefix}high": high}
+    def bounds(measured: Difference, prefix: str = "") -> dict[str, float]:
+        low, high = measured.interval
+        return {f"{prefix}difference": measured.difference, f"{prefix}low": low, f"{prefix}high": high}
 
     if not versus:
         return dict.fromkeys(("difference", "low", "high", "p", "p_holm", "needed", "verdict"))

@@ -7,7 +7,7 @@ from ..core.tables import Block, Cell, Table, figure, p_value
 from ..evaluation.changes import Change
 from ..robustness.results import Card, Comparison, MeanCost, Scorecard, Search
 from ..scoring.causes import CAUSES
-from ..scoring.significance import FEWEST_DOCUMENTS
+from ..scoring.effects import FEWEST_DOCUMENTS
 from .causes import error_blocks
 from .scorecard_cells import (
     COLUMNS,

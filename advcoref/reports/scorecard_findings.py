@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from ..evaluation.changes import Change
 from ..robustness.results import Comparison, MeanCost, Scorecard
-from ..scoring.significance import FEWEST_DOCUMENTS
+from ..scoring.effects import FEWEST_DOCUMENTS
 from .scorecard_cells import short_names
 
 NAMED = 3  # perturbations in a finding
@@ -50,9 +50,7 @@ def _compared(scorecard: Scorecard, pair: Comparison, mean: MeanCost) -> Iterato
             yield f"{better} is more robust than {worse}: it loses {less} on average."
         else:  # a weaker resolver has less to lose
             yield f"{better} loses {less} than {worse} on average, but not clearly as a share of its score."
-    elif (
-        mean.changed_texts or 0
-    ) <= FEWEST_DOCUMENTS:  # its corrected p-value is doubled, so it needs one more
+    elif (mean.changed_texts or 0) < FEWEST_DOCUMENTS:
         yield f"So few texts cannot tell whether {a} or {b} is more robust."
     else:
         yield f"The tests do not show that either of {a} and {b} loses less on average."

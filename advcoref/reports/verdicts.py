@@ -57,11 +57,19 @@ def _interval_notes(summary: Summary) -> Iterator[str]:
     covers = " and of seeds" if len(summary.seeds) > 1 else ", but with one seed not for the luck of training"
     if summary.folds:
         covers = ", for the luck of training and for the overlap of the folds' training sets"
+    if summary.format_version < 3:
+        family = f"the arms compared ({len(arms)}), but not for the number of test sets."
+        family += " A contrast's p is corrected for the number of contrasts." * bool(summary.contrasts)
+    elif summary.contrasts:
+        family = (
+            f"the planned contrasts ({len(summary.contrasts)}), wherever they are shown. The other "
+            "differences from the baseline are corrected together, over all arms and test sets."
+        )
+    else:
+        family = "all the arms and test sets together."
     yield (
         f"Intervals allow for the choice of test documents{covers}. p is two-sided, with Holm's correction "
-        f"for the arms compared ({len(arms)}), but not for the number of test sets."
-        + " A contrast's p is corrected for the number of contrasts."
-        * bool(summary.contrasts)
+        f"for {family}"
     )
     if summary.margin:
         yield (

@@ -3,10 +3,9 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations
 
-from ..evaluation.changes import Change, Estimate, judge_together, mean_of
-from ..scoring.significance import ROUNDS
+from ..evaluation.changes import Change, judge_together
+from ..scoring.effects import Estimate, mean_of
 from .results import Comparison, MeanCost
 
 OVERALL = ""  # the group of all perturbations, beside the families
@@ -15,7 +14,7 @@ Groups = Mapping[str, Sequence[str]]  # the perturbations of each family, and of
 
 
 @dataclass(frozen=True, eq=False)
-class Evidence:
+class ResolverEstimates:
     """One resolver's clean score, and its change under each perturbation that it got through."""
 
     clean: Estimate
@@ -44,19 +43,21 @@ def group_by_family(families: Mapping[str, str]) -> Groups:
     return groups
 
 
-def judge_resolver(evidence: Evidence, rounds: int = ROUNDS) -> tuple[dict[str, Change], dict[str, MeanCost]]:
+def judge_resolver(resolver: ResolverEstimates) -> tuple[dict[str, Change], dict[str, MeanCost]]:
     """The change under each perturbation, and each group's mean, all corrected together."""
-    judged = judge_together([*evidence.changes.values(), *evidence.means.values()], rounds=rounds)
-    means = _mean_costs(evidence.means, judged, evidence.relative, evidence.groups)
-    return {spec: judged[estimate] for spec, estimate in evidence.changes.items()}, means
+    judged = judge_together([*resolver.changes.values(), *resolver.means.values()])
+    means = _mean_costs(resolver.means, judged, resolver.relative, resolver.groups)
+    return {spec: judged[estimate] for spec, estimate in resolver.changes.items()}, means
 
 
-def compare_resolvers(resolvers: Mapping[str, Evidence], rounds: int = ROUNDS) -> list[Comparison]:
-    """A comparison for each pair, with at most a 5% chance of any false finding among them all.
+def compare_resolvers(
+    estimates: Mapping[tuple[str, str], tuple[ResolverEstimates, ResolverEstimates]],
+) -> list[Comparison]:
+    """A comparison for each pair of names, with at most a 5% chance of any false finding among them all.
 
     Half of that chance goes to the overall means, so that the many finer tests cannot drown them.
     """
-    pairs = {(a, b): _Pair(resolvers[a], resolvers[b]) for a, b in combinations(resolvers, 2)}
+    pairs = {names: _Pair(*both) for names, both in estimates.items()}
     overall = [pair.means[OVERALL] for pair in pairs.values() if OVERALL in pair.means]
     finer = [
         estimate
@@ -65,15 +66,15 @@ def compare_resolvers(resolvers: Mapping[str, Evidence], rounds: int = ROUNDS) -
         if estimate not in overall
     ]
     share = 0.5 if overall else 1.0
-    judged = judge_together(overall, share=share, rounds=rounds)
-    judged |= judge_together(finer, share=share, rounds=rounds)
+    judged = judge_together(overall, share=share)
+    judged |= judge_together(finer, share=share)
     return [pair.comparison(a, b, judged) for (a, b), pair in pairs.items()]
 
 
 class _Pair:
     """The second resolver's estimates less the first's, where both have one."""
 
-    def __init__(self, first: Evidence, second: Evidence):
+    def __init__(self, first: ResolverEstimates, second: ResolverEstimates):
         self.first, self.second, self.clean = first, second, second.clean - first.clean
         self.means, self.changes = (
             {key: theirs[key] - estimate for key, estimate in ours.items() if key in theirs}

@@ -40,7 +40,7 @@ def _add_earlier_tests(card: Card, earlier: Card) -> None:
     if not card.perturbations:
         card.perturbations, card.mean, card.families = earlier.perturbations, earlier.mean, earlier.families
     elif earlier.perturbations.keys() - card.perturbations:
-        # No figures by text are stored, so there is no mean over both calls, and Holm's correction must do.
+        # No figures by text are stored, so there is no mean over both calls. Their tests form one family.
         card.perturbations, card.mean, card.families = earlier.perturbations | card.perturbations, None, {}
         costs = list(card.perturbations.values())
         for changes in (costs, [cost.touched for cost in costs if cost.touched]):

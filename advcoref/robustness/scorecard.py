@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from importlib.metadata import version
+from itertools import combinations
 from statistics import fmean
 from typing import NamedTuple
 
@@ -11,13 +12,13 @@ from ..core.document import Clusters, Document, Span
 from ..core.errors import AdvcorefError
 from ..evaluation import Result
 from ..evaluation.benchmark import PreparedBenchmark, Resolver, resolve
-from ..evaluation.changes import Change, Estimate, estimate_score, judge_together, mean_of
+from ..evaluation.changes import Change, judge_together
 from ..evaluation.drops import PerturbedTest
 from ..scoring.causes import Errors, count_errors
 from ..scoring.clusters import drop_singletons
-from ..scoring.significance import ROUNDS, bootstrap
+from ..scoring.effects import Estimate, estimate_score, estimate_scores, mean_of
 from .battery import CLEAN, Battery
-from .comparisons import OVERALL, Evidence, compare_resolvers, group_by_family, judge_resolver
+from .comparisons import OVERALL, ResolverEstimates, compare_resolvers, group_by_family, judge_resolver
 from .examples import clearest_example
 from .notices import scoring_notices
 from .passages import Passage
@@ -84,7 +85,9 @@ def make_scorecard(
         unsuited=dict(battery.unsuited),
         rates=dict(battery.rates),
         resolvers=cards,
-        comparisons=compare_resolvers(evidence),
+        comparisons=compare_resolvers(
+            {(a, b): (evidence[a], evidence[b]) for a, b in combinations(evidence, 2)}
+        ),
     )
 
 
@@ -122,7 +125,7 @@ class _Examiner:
         self._shown = set[tuple[int, Span]]()  # anaphors that have served as examples
         self._notice_kinds = set[str]()  # those already given
 
-    def run(self, search: SearchSettings | None) -> Evidence | None:
+    def run(self, search: SearchSettings | None) -> ResolverEstimates | None:
         """Returns what comparing it with other resolvers takes, or None if it failed on the clean text."""
         battery, card, outcomes = self.battery, self.card, {}
         with self._test(CLEAN):
@@ -130,20 +133,19 @@ class _Examiner:
         if card.failures:
             return None
         card.clean, card.errors = clean.summary(), self._errors(battery.clean.texts, clean)
-        value, interval = bootstrap(clean.counts, clean.task.figures, rounds=ROUNDS, seed=0)[
-            clean.task.main_figure
-        ]
+        score = estimate_score(clean.counts, clean.task.score)
         chains = sum(len(drop_singletons(clusters)) for clusters in answers)
-        card.clean_score = CleanScore(value=value, interval=interval, chains=chains)
+        card.clean_score = CleanScore(value=score.score, interval=score.interval, chains=chains)
         for spec, copies in battery.perturbed.items():
             with self._test(spec):
                 outcomes[spec] = self._perturb(copies, answers, clean)
         for name, benchmark in battery.challenges.items():
             with self._test(name):
                 _, result = self._score(benchmark)
-                figures = bootstrap(result.counts, result.task.headlines, rounds=ROUNDS, seed=0)
+                figures = estimate_scores(result.counts, result.task.headlines)
                 headlines = {
-                    label: Figure(value=score, interval=bounds) for label, (score, bounds) in figures.items()
+                    label: Figure(value=figure.score, interval=figure.interval)
+                    for label, figure in figures.items()
                 }
                 card.challenges[name] = Challenge(**result.summary(), headlines=headlines)
         if search:
@@ -165,7 +167,7 @@ class _Examiner:
             clearest_example(copies[0], answers, changed_answers, self._shown),
         )
 
-    def _judge(self, clean: Result, outcomes: Mapping[str, _Outcome]) -> Evidence:
+    def _judge(self, clean: Result, outcomes: Mapping[str, _Outcome]) -> ResolverEstimates:
         """Put the perturbations on the card. A star depends on them all, so this comes last."""
         battery, card = self.battery, self.card
         families = {
@@ -174,7 +176,7 @@ class _Examiner:
             if any(copy.changed_texts for copy in copies)
         }
         estimates = {spec: mean_of(outcome.by_seed) for spec, outcome in outcomes.items()}
-        evidence = Evidence(
+        evidence = ResolverEstimates(
             estimate_score(clean.counts, clean.task.score), estimates, group_by_family(families)
         )
         changes, means = judge_resolver(evidence)

@@ -1,36 +1,33 @@
-"""Does an arm differ from the baseline, over training seeds and test documents alike?
+"""Every interval, p-value and star of `compare`, `stress` and `ablate` comes from this module.
 
-Seeds and documents are crossed random effects. The paired differences between seeds give one part of the
-variance, and a jackknife over documents the other. The margin weights each part by its own Student
-quantile, as Banerjee's interval does: with so few seeds, a bootstrap's or Welch's interval is too narrow.
+A score is uncertain for two reasons: the choice of test documents, and the luck of training. A jackknife
+over documents measures the first. The spread between paired runs measures the second, where there are
+several. An interval weights each variance by its own Student quantile, as Banerjee's does: with so few seeds,
+a bootstrap's or Welch's is too narrow. The p-value is the level at which the interval reaches zero, and a
+difference is beyond noise if that is under 0.05 after Holm's correction for its family.
 
 Under cross-validation a document also trains the models of the other folds. Nadeau and Bengio's correction
 allows for that. It applies to the documents' part alone, since each run's training noise is independent.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from math import sqrt
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import brentq
-from scipy.special import stdtrit
 
 from .ratios import Floats
-from .significance import FEWEST_DOCUMENTS, Figures
+
+Interval = tuple[float, float]
 
 LEVEL = 0.05
 SMALLEST_P = 1e-12
-MOST_SEEDS = 10_000  # that the planner tries
-
-
-class Term(NamedTuple):
-    """One system's part in a difference."""
-
-    sign: int
-    counts: Floats  # [seeds, documents, columns]
+TIE = 1e-9  # differences closer than this count as equal, since rounding depends on the order of a sum
+FEWEST_DOCUMENTS = 6  # for a test. Five all move the same way by chance once in sixteen times
+LOWEST_SCORE = 1.0  # for a verdict. A system that scores less has learnt nothing
 
 
 class Variances(NamedTuple):
@@ -48,6 +45,8 @@ class Variances(NamedTuple):
 
 def quantiles(runs: int, documents: int, level: float = LEVEL) -> tuple[float, float]:
     """Student's two-sided quantiles, for the runs and for the documents."""
+    from scipy.special import stdtrit  # slow to import, and `score` has no use for it
+
     return -stdtrit(max(runs - 1, 1), level / 2), -stdtrit(max(documents - 1, 1), level / 2)
 
 
@@ -65,6 +64,8 @@ def squared_margin(variances: Variances, seeds: int, folds: int, weights: tuple[
 
 @dataclass(frozen=True)
 class Effect:
+    """A difference with its variances, from which its interval and its p-value follow."""
+
     difference: float  # the mean over seeds
     seeds: int
     documents: int
@@ -78,10 +79,6 @@ class Effect:
         return self.seeds * self.folds
 
     @property
-    def covers(self) -> list[str]:
-        return [name for name, count in (("seeds", self.runs), ("documents", self.documents)) if count > 1]
-
-    @property
     def variances(self) -> Variances:
         return Variances(self.seed_variance, self.document_variance, self.shared_variance)
 
@@ -90,68 +87,119 @@ class Effect:
         weights = quantiles(self.runs, self.documents, level)
         return sqrt(squared_margin(self.variances, self.seeds, self.folds, weights))
 
+    @property
+    def interval(self) -> Interval:
+        return self.difference - self.margin(), self.difference + self.margin()
+
+    @property
+    def is_testable(self) -> bool:
+        return self.documents >= FEWEST_DOCUMENTS
+
+    @cached_property
+    def p(self) -> float:
+        """Two-sided: the level at which the interval just reaches zero."""
+        from scipy.optimize import brentq
+        from scipy.special import stdtr
+
+        size = abs(self.difference)
+        if not self.is_testable or size <= max(TIE, self.margin(1 - SMALLEST_P)):
+            return 1.0
+        if size >= self.margin(SMALLEST_P):
+            return SMALLEST_P
+        if self.runs == 1:  # the margin is then Student's alone
+            return float(2 * stdtr(self.documents - 1, -size / sqrt(self.document_variance)))
+        return float(brentq(lambda level: self.margin(level) - size, SMALLEST_P, 1 - SMALLEST_P))
+
     def with_seeds(self, seeds: int) -> "Effect":
         """What the same study would give with that many seeds, if the variances are as measured."""
         by_seed, by_document, shared = map(float, self.variances.scaled(self.seeds / seeds))
         return Effect(self.difference, seeds, self.documents, by_seed, by_document, shared, self.folds)
 
-    @property
-    def p(self) -> float:
-        """Two-sided: the level at which the interval just reaches zero."""
-        size = abs(self.difference)
-        if not self.covers or size <= self.margin(1 - SMALLEST_P):
-            return 1.0
-        if size >= self.margin(SMALLEST_P):
-            return SMALLEST_P
-        return float(brentq(lambda level: self.margin(level) - size, SMALLEST_P, 1 - SMALLEST_P))
-
-
-def measure_contrast(
-    terms: Sequence[Term], figures: Figures, folds: NDArray[np.int_] | None = None
-) -> dict[str, Effect]:
-    """The signed sum of each figure over `terms`, whose seeds and documents are in the same order.
-
-    Args:
-        folds: [seeds, documents], the fold from 0 upward that tested each document under each seed.
-    """
-
-    def signed(totals: Callable[[Floats], Floats]) -> dict[str, Floats]:
-        parts = [(sign, figures(totals(counts))) for sign, counts in terms]
-        return {name: np.sum([sign * part[name] for sign, part in parts], axis=0) for name in parts[0][1]}
-
-    by_seed = signed(lambda counts: counts.sum(axis=1))
-    less_one = signed(lambda counts: counts.sum(axis=1, keepdims=True) - counts)
-    if folds is None:
-        by_run = {name: values[:, None] for name, values in by_seed.items()}
-    else:
-        tested = folds[:, None] == np.arange(folds.max() + 1)[:, None]  # [seeds, folds, documents]
-        by_run = signed(lambda counts: tested @ counts)
-    return {name: _effect(by_seed[name], by_run[name], less_one[name]) for name in by_seed}
-
-
-def why_too_small(effect: Effect) -> str | None:
-    """Why there are too few runs or documents for a verdict, if there are."""
-    if effect.runs < 2:
-        return "one run an arm does not show the luck of training"
-    if effect.documents < FEWEST_DOCUMENTS:
-        return f"a verdict takes {FEWEST_DOCUMENTS} test documents, and this has {effect.documents}"
-    return None
-
 
 def holm(p_values: Sequence[float]) -> list[float]:
-    """Corrected so that the chance of any false finding among them is at most the level."""
+    """A family's p-values, corrected so that the chance of any false finding in it is at most the level."""
     order = np.argsort(p_values)
     corrected = np.maximum.accumulate(np.sort(p_values) * np.arange(len(order), 0, -1)).clip(max=1)
     return [float(p) for p in corrected[np.argsort(order)]]
 
 
-def _effect(by_seed: Floats, by_run: Floats, less_one: Floats) -> Effect:
-    """`by_run` is [seeds, folds]. `less_one` is each seed's difference without each document in turn."""
-    seeds, documents = less_one.shape
-    shifts = (less_one - less_one.mean(axis=1, keepdims=True)) * sqrt(1 - 1 / documents)
+@dataclass(frozen=True, eq=False)
+class Estimate:
+    """A score or a difference of scores, with what each run and each document adds to it.
 
-    def of_the_mean(values: Floats) -> float:
-        return float(values.var(axis=0, ddof=1).sum()) / len(values) if len(values) > 1 else 0.0
+    Estimates from the same seeds and documents can be subtracted and averaged, and so stay paired.
+    """
 
-    variances = of_the_mean(by_run.ravel()), float(np.square(shifts.mean(axis=0)).sum()), of_the_mean(shifts)
-    return Effect(float(by_seed.mean()), seeds, documents, *variances, by_run.shape[1])
+    change: float  # the mean over seeds. A score is its change from zero
+    score: float  # the one that the change leads to
+    by_run: Floats  # [seeds, folds], on each run's own test documents
+    shifts: Floats  # [seeds, documents], the jackknife's. Their squares sum to a seed's variance
+    repeats: Floats  # as `shifts`. A joined text has its shift at its first original, and here at the others
+    changed_texts: int  # how many documents could show the change
+
+    @cached_property
+    def effect(self) -> Effect:
+        def variance_of_mean(values: Floats) -> float:
+            return float(values.var(axis=0, ddof=1).sum()) / len(values) if len(values) > 1 else 0.0
+
+        shifts, (seeds, folds) = self.shifts.mean(axis=0), self.by_run.shape
+        # In a mean of several tests, a joined text varies together with each of its originals in the others.
+        by_document = float(shifts @ shifts + 2 * max(shifts @ self.repeats.mean(axis=0), 0))
+        variances = variance_of_mean(self.by_run.ravel()), by_document, variance_of_mean(self.shifts)
+        return Effect(self.change, seeds, min(self.changed_texts, len(shifts)), *variances, folds)
+
+    @property
+    def interval(self) -> Interval:
+        return self.effect.interval
+
+    def __sub__(self, other: "Estimate") -> "Estimate":
+        return weighted_sum([self, other], [1, -1])
+
+    def relative_to(self, clean: "Estimate") -> "Estimate":
+        """As a percentage of a score, which is uncertain too."""
+        scale = 100 / clean.score if clean.score else 0.0
+        spread = weighted_sum([self, clean], [scale, -(scale**2) * self.change / 100])
+        return replace(spread, change=scale * self.change, score=self.score, changed_texts=self.changed_texts)
+
+
+def weighted_sum(estimates: Sequence[Estimate], weights: Sequence[float]) -> Estimate:
+    change, score, by_run, shifts, repeats = (
+        np.tensordot(weights, [getattr(estimate, part) for estimate in estimates], 1)
+        for part in ("change", "score", "by_run", "shifts", "repeats")
+    )
+    texts = max(estimate.changed_texts for estimate in estimates)
+    return Estimate(float(change), float(score), by_run, shifts, repeats, texts)
+
+
+def mean_of(estimates: Sequence[Estimate]) -> Estimate:
+    return weighted_sum(estimates, [1 / len(estimates)] * len(estimates))
+
+
+def estimate_scores(
+    counts: Floats, figures: Callable[[Floats], dict[str, Floats]], folds: NDArray[np.int_] | None = None
+) -> dict[str, Estimate]:
+    """One system's figures on one test set.
+
+    Args:
+        counts: [documents, columns], or [seeds, documents, columns]. A row of zeros takes no part.
+        figures: from summed counts, [..., columns], to each figure by its name, [...].
+        folds: [seeds, documents], the fold from 0 upward that tested each document under each seed.
+    """
+    counts = counts if counts.ndim == 3 else counts[None]
+    totals, used = counts.sum(axis=1, keepdims=True), counts.any(axis=(0, 2))
+    by_seed, less_one, size = figures(totals), figures(totals - counts), max(int(used.sum()), 1)
+    by_run = by_seed
+    if folds is not None:
+        by_run = figures((folds[:, None] == np.arange(folds.max() + 1)[:, None]) @ counts)
+
+    def estimate(name: str) -> Estimate:
+        score, kept = float(by_seed[name].mean()), less_one[name] * used
+        shifts = (kept - kept.sum(axis=1, keepdims=True) / size) * used * sqrt(1 - 1 / size)
+        return Estimate(score, score, by_run[name], shifts, np.zeros_like(shifts), int(used.sum()))
+
+    return {name: estimate(name) for name in by_seed}
+
+
+def estimate_score(counts: Floats, figure: Callable[[Floats], Floats]) -> Estimate:
+    """`estimate_scores`, for a single figure."""
+    return estimate_scores(counts, lambda totals: {"": figure(totals)})[""]

@@ -11,18 +11,19 @@ from functools import lru_cache
 import numpy as np
 from scipy.special import chdtri, ndtr
 
-from .effects import MOST_SEEDS, Effect, Variances, quantiles, squared_margin
+from .effects import Effect, Variances, quantiles, squared_margin
 from .ratios import Floats
 
 POWER = 0.8  # how often arms that do not differ should come out equivalent
+MOST_SEEDS = 10_000  # that the planner tries
 DRAWS = 500
 
 
 def seeds_needed(pilot: Effect, margin: float) -> int | None:
     """The fewest seeds whose `power` is at least POWER. None if no number is enough."""
     tried = range(1 if pilot.folds > 1 else 2, MOST_SEEDS + 1)
-    place = bisect_left(tried, True, key=lambda seeds: power(pilot, seeds, margin) >= POWER)
-    return tried[place] if place < len(tried) else None
+    first = bisect_left(tried, True, key=lambda seeds: power(pilot, seeds, margin) >= POWER)
+    return tried[first] if first < len(tried) else None
 
 
 def power(pilot: Effect, seeds: int, margin: float) -> float:

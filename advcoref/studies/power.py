@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from math import ceil
 
 from ..core.errors import AdvcorefError
-from ..scoring.effects import MOST_SEEDS, Effect, why_too_small
-from ..scoring.power import seeds_needed
+from ..scoring.effects import Effect
+from ..scoring.power import MOST_SEEDS, seeds_needed
 from .analysis.summary import Comparison, Summary
+from .analysis.verdicts import why_too_small
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,8 @@ from advcoref.core.tables import Cell, Table
 from advcoref.reports.markup import to_csv, to_markdown
 from advcoref.reports.verdicts import shown_finding, verdicts
 from advcoref.scoring.effects import Effect
-from advcoref.studies.analysis.comparisons import judge
 from advcoref.studies.analysis.summary import Comparison
+from advcoref.studies.analysis.verdicts import judge
 from advcoref_cli.output import show
 
 NAME = "<b>[bold]a|b[/bold]\n\n*c* \\input{d} 5% & $e_f$ #~^ ![g](h)"

@@ -3,7 +3,8 @@ import pytest
 from scipy.stats import ttest_1samp
 
 from advcoref.evaluation.catalogue import CLUSTERS
-from advcoref.scoring.effects import Term, holm, measure_contrast
+from advcoref.scoring.effects import estimate_scores, holm
+from advcoref.studies.analysis.verdicts import judge
 
 ROUNDS = 1000
 # Seeds, documents, and the spread in log-odds of recall that a run, a document and the two together add.
@@ -21,7 +22,8 @@ conll = CLUSTERS.mean_figures
 
 
 def measure_effects(baseline, arm, figures):
-    return measure_contrast([Term(-1, baseline), Term(1, arm)], figures)
+    old, new = estimate_scores(baseline, figures), estimate_scores(arm, figures)
+    return {name: (new[name] - old[name]).effect for name in old}
 
 
 def simulate(random, seeds, documents, by_run, by_document, by_both, gain=0.2):
@@ -90,7 +92,7 @@ def test_seeds_that_agree_by_luck_do_not_make_a_finding():
 def test_it_says_what_it_covers(seeds, documents, covers):
     counts = simulate(np.random.default_rng(0), seeds, documents, 0.1, 0.1, 0.1)
     effect = measure_effects(*counts, conll)["conll_f1"]
-    assert effect.covers == covers
+    assert judge(effect, effect.p, 1, 1).covers == covers
     assert 0 < effect.p <= 1
 
 

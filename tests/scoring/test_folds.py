@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.stats import t
 
-from advcoref.scoring.effects import Term, measure_contrast
+from advcoref.scoring.effects import estimate_scores
 
 ROUNDS, FEATURES, EXAMPLES = 1000, 12, 4
 # Folds, seeds, documents, the strength of the signal, two arms' ridge penalties, and the luck of a run.
@@ -46,14 +46,15 @@ def cross_validate(random, folds, seeds, documents, signal, penalties, luck):
     true_weights = np.linspace(-signal, signal, FEATURES)
     inputs, targets = corpus(random, documents, true_weights)
     tested = np.stack([random.permutation(documents) % folds for _ in range(seeds)])
-    trains, terms, truth = 1.0 * (tested[:, None] != np.arange(folds)[:, None]), [], 0
+    trains, scores, truth = 1.0 * (tested[:, None] != np.arange(folds)[:, None]), [], 0
     for sign, penalty in zip((-1, 1), penalties, strict=True):
         weights = fit(random, inputs, targets, trains, penalty, luck)
         tested_weights = np.take_along_axis(weights, tested[..., None], axis=1)
         errors = np.square(np.einsum("sdf,def->sde", tested_weights, inputs) - targets).sum(axis=2)
-        terms.append(Term(sign, np.stack([errors, np.full_like(errors, EXAMPLES)], axis=-1)))
+        counts = np.stack([errors, np.full_like(errors, EXAMPLES)], axis=-1)
+        scores.append(estimate_scores(counts, mean_error, tested)["error"])
         truth += sign * np.square(weights - true_weights).sum(axis=2).mean()
-    return measure_contrast(terms, mean_error, tested)["error"], truth
+    return (scores[1] - scores[0]).effect, truth
 
 
 @pytest.mark.parametrize("world", WORLDS, ids=str)
@@ -73,8 +74,8 @@ def test_the_interval_covers_the_difference_expected_on_a_new_corpus(world):
 def test_with_one_seed_and_a_document_a_fold_it_is_nadeau_and_bengios_test():
     gains = np.array([1.0, 2.5, 1.5, 0.2, 3.0])
     arm = np.stack([gains, np.ones(5)], axis=1)[None]
-    effect = measure_contrast([Term(1, arm), Term(-1, arm * [0, 1])], mean_error, np.arange(5)[None])["error"]
-    assert effect.covers == ["seeds", "documents"]
+    effect = estimate_scores(arm, mean_error, np.arange(5)[None])["error"].effect
+    assert (effect.runs, effect.documents) == (5, 5)
     assert effect.margin() == pytest.approx(t.ppf(0.975, 4) * np.sqrt((1 / 5 + 1 / 4) * gains.var(ddof=1)))
 
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from advcoref.scoring.effects import Effect, Term, measure_contrast
+from advcoref.scoring.effects import Effect, estimate_scores
 from advcoref.scoring.power import POWER, power, seeds_needed
-from advcoref.studies.analysis.comparisons import judge
+from advcoref.studies.analysis.verdicts import judge
 
 PILOTS, MARGIN = 200, 1.0
 # The pilot's seeds, folds, documents, and the spread in points that a run, a document and both add.
@@ -21,8 +21,7 @@ WORLDS = [
 
 def measure(gains, lengths, folds):
     counts = np.stack(np.broadcast_arrays(gains * lengths, lengths), axis=-1)
-    found = measure_contrast([Term(1, counts)], lambda sums: {"mean": sums[..., 0] / sums[..., 1]}, folds)
-    return found["mean"]
+    return estimate_scores(counts, lambda sums: {"mean": sums[..., 0] / sums[..., 1]}, folds)["mean"].effect
 
 
 def pilot_and_study(random, seeds, folds, documents, by_run, by_document, by_both):

@@ -1,6 +1,7 @@
 import random
 import time
 from itertools import product
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -9,12 +10,14 @@ from scipy import stats
 from scoring_cases import clusters, random_clusters
 
 from advcoref.evaluation.catalogue import CLUSTERS, find_task
-from advcoref.scoring.clusters import CONLL_WIDTH, conll_f1, count_clusters
-from advcoref.scoring.significance import mcnemar, paired_test
+from advcoref.evaluation.comparison import compare_tallies
+from advcoref.scoring.clusters import CONLL_WIDTH, Tally, conll_f1, count_clusters
+from advcoref.scoring.significance import mcnemar, randomise
 
 
 def conll_test(a, b, rounds=2000, seed=0):
-    return paired_test(a, b, CLUSTERS.mean_figures, rounds=rounds, seed=seed)["conll_f1"]
+    a, b = ([Tally(counts, (None,) * len(counts))] for counts in (a, b))
+    return SimpleNamespace(**compare_tallies(CLUSTERS, a, b, rounds=rounds, seed=seed)["figures"]["conll_f1"])
 
 
 @pytest.fixture(scope="module")
@@ -36,7 +39,9 @@ def test_p_values_are_uniform_and_intervals_cover_zero_for_interchangeable_syste
     tests = [conll_test(a, b, rounds=400, seed=seed) for seed, (a, b) in enumerate(systems)]
     assert stats.kstest([test.p_two_sided for test in tests], "uniform").pvalue > 0.01
     assert stats.kstest([test.p_one_sided for test in tests], "uniform").pvalue > 0.01
-    assert 0.9 < np.mean([test.interval[0] < 0 < test.interval[1] for test in tests]) < 0.98
+    assert stats.kstest([test.p for test in tests], "uniform").pvalue > 0.01
+    assert all((test.p < 0.05) != (test.interval[0] < 0 < test.interval[1]) for test in tests)
+    assert 0.93 < np.mean([test.interval[0] < 0 < test.interval[1] for test in tests]) < 0.98
 
 
 def test_randomisation_agrees_with_trying_every_swap(outputs):
@@ -49,14 +54,14 @@ def test_randomisation_agrees_with_trying_every_swap(outputs):
     assert test.p_one_sided == approx(np.mean(every >= every[0]), abs=0.01)
 
 
-def test_the_interval_agrees_with_scipys_bootstrap(outputs):
+def test_the_interval_agrees_with_the_standard_error_of_scipys_bootstrap(outputs):
     a, b = outputs[:, 0], outputs[:, 1]
 
     def difference(rows, axis):
         return conll_f1(b[rows].sum(axis=-2)) - conll_f1(a[rows].sum(axis=-2))
 
-    expected = stats.bootstrap([np.arange(30)], difference, method="percentile", rng=1).confidence_interval
-    assert conll_test(a, b, rounds=10_000).interval == approx(tuple(expected), abs=0.25)
+    error = stats.bootstrap([np.arange(30)], difference, method="percentile", rng=1).standard_error
+    assert np.diff(conll_test(a, b).interval)[0] / 2 == approx(stats.t.ppf(0.975, 29) * error, rel=0.05)
 
 
 def test_a_system_that_is_better_everywhere_gets_the_least_p_value(outputs):
@@ -71,7 +76,7 @@ def test_a_system_that_is_better_everywhere_gets_the_least_p_value(outputs):
 def test_identical_systems_and_seeds(outputs):
     a, b = outputs[:, 0], outputs[:, 1]
     same = conll_test(a, a)
-    assert (same.difference, same.p_two_sided, same.interval) == (0, 1, approx((0, 0)))
+    assert (same.difference, same.p, same.p_two_sided, same.interval) == (0, 1, 1, approx((0, 0)))
     assert conll_test(a, b) == conll_test(a, b) != conll_test(a, b, seed=1)
 
 
@@ -79,7 +84,7 @@ def test_identical_systems_and_seeds(outputs):
 def test_ten_thousand_rounds_take_under_two_seconds(kind, documents):
     a, b = np.random.default_rng(0).random((2, documents, find_task(kind).width))
     started = time.thread_time()
-    paired_test(a, b, find_task(kind).mean_figures, rounds=10_000, seed=0)
+    randomise(a, b, find_task(kind).mean_figures, rounds=10_000, seed=0)
     assert time.thread_time() - started < 2
 
 

@@ -129,10 +129,7 @@ def test_a_contrast_is_the_signed_sum_of_its_means(merged):
         return merged["arms"][arm]["figures"][test][figure]["mean"]
 
     typos, (plain, double, names) = "perturbation:typos:rate=0.5", merged["contrasts"]
-    assert (
-        plain["interval"]
-        == merged["arms"][1]["figures"]["original"]["conll_f1"]["versus_baseline"]["interval"]
-    )
+    assert plain.items() >= merged["arms"][1]["figures"]["original"]["conll_f1"]["versus_baseline"].items()
     assert plain["difference"] == pytest.approx(mean(1, "original") - mean(0, "original"))
     assert double["difference"] == pytest.approx(mean(1, typos) - mean(0, typos) - plain["difference"])
     assert names["difference"] == pytest.approx(
@@ -222,6 +219,7 @@ def test_each_corpus_gets_an_ablation_and_is_tested_on_the_others(cli, tiny_enco
         ('"gap_renamed"', '"gap_renamd"', [], "Did you mean 'gap_renamed'"),
         ('"feminine"', '"conll_f1"', [], "Unknown figure"),
         ("New names cost", "Noise helps", [], "the same name"),
+        ('["typos:rate=0.50", "original"]', '["original"]', [], "same difference as 'Noise helps'"),
         ("", "", ["--adversary=vat", "--eps=1,2"], "Sweep without --folds"),
         ("", "", ["--perturbation=concatenate"], "joins documents"),
         ("", "", ["--margin=0"], "greater than 0"),

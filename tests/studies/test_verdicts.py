@@ -1,20 +1,23 @@
-"""Scores that cannot support a verdict get none, and no plan."""
+"""A difference gets one verdict. Scores that cannot support a verdict get none, and no plan."""
 
 import numpy as np
 import pytest
 from summaries import summary_of
 
+from advcoref.data.corpus import open_corpus
+from advcoref.evaluation import prepare_corpus
 from advcoref.evaluation.catalogue import CLUSTERS
 from advcoref.reports.verdicts import notes, verdicts
-from advcoref.studies.analysis.comparisons import compare_contrasts, compare_with_baseline
-from advcoref.studies.analysis.evidence import Evidence
-from advcoref.studies.analysis.summary import Summary
-from advcoref.studies.design.study import PlannedContrast
+from advcoref.studies.analysis.counts import TRIVIAL_CHAINS_SCORE, ArmCounts, trivial_score
+from advcoref.studies.analysis.summary import ContrastLabel, MeasuredContrast, Summary
+from advcoref.studies.analysis.verdicts import Question, judge_study
 from advcoref.studies.power import plan_runs
 
+GAIN = Question(("b", "a"), ("test",), "conll_f1")
 
-def evidence(scores, documents=30, noise=0.1):
-    """Three seeds of two arms, whose documents score about `scores`."""
+
+def arm_counts(scores, documents=30, noise=0.1, seeds=(3, 3), trivial=TRIVIAL_CHAINS_SCORE):
+    """Of two arms, whose documents score about `scores`, and which finished that many of three seeds."""
     random = np.random.default_rng(0)
 
     def counts(score):
@@ -22,45 +25,73 @@ def evidence(scores, documents=30, noise=0.1):
         return np.tile(np.stack(np.broadcast_arrays(right, 100, right, 100), axis=-1), 3)
 
     arms = {
-        name: {seed: counts(score) for seed in range(3)} for name, score in zip("ab", scores, strict=True)
+        name: {seed: counts(score) for seed in range(finished)}
+        for name, score, finished in zip("ab", scores, seeds, strict=True)
     }
-    return Evidence(CLUSTERS, arms, {})
+    return ArmCounts(CLUSTERS, 3, trivial, arms, {})
 
 
 @pytest.mark.parametrize(
-    ("given", "reason"),
+    ("counts", "reason"),
     [
-        (evidence([0, 0]), "score under 1"),
-        (evidence([0, 0.5]), "score under 1"),
-        (evidence([3, 3], noise=0), "every run scores 3.00"),
-        (evidence([50, 60], documents=1), "this has 1"),
-        (evidence([50, 50], documents=5), "this has 5"),
+        (arm_counts([0, 0]), "under 1"),
+        (arm_counts([0, 0.5]), "under 1"),
+        (arm_counts([3, 3], noise=0), "3.00"),
+        (arm_counts([3.5, 3.5]), "above 20"),
+        (arm_counts([40, 40], trivial=61.4), "above 61"),
+        (arm_counts([50, 60], documents=1), "has 1"),
+        (arm_counts([50, 50], documents=5), "has 5"),
+        (arm_counts([50, 60], seeds=(3, 2)), "b lost 1"),
+        (arm_counts([60, 50], seeds=(2, 3)), "a lost 1"),
     ],
 )
-def test_the_study_says_why_it_cannot_tell(given, reason):
-    versus = compare_with_baseline(given, "a", 1)["b"]["conll_f1"]
-    planned = PlannedContrast(name="b - a", arms=(1, 0), tests=("test",), figure="conll_f1", margin=1)
-    (contrast,) = compare_contrasts([planned], {"test": given}, "ab")
-    assert {(found.finding, found.verdict) for found in (versus, contrast)} == {("undecided", "undecided")}
+def test_the_study_says_why_it_cannot_tell(counts, reason):
+    versus = judge_study({"test": counts}, "ab", {}, 1)[GAIN]
+    assert (versus.finding, versus.verdict) == ("undecided", "undecided")
+    contrast = MeasuredContrast(name="b - a", **GAIN._asdict(), **versus.to_json())
     summary = summary_of({"b": {"Test": versus}}, [contrast])
-    assert ["cannot tell" in text and reason in text for text in verdicts(summary)] == [True, True]
-    assert [(need.seeds, reason in need.cannot_tell) for need in plan_runs(summary, [1])] == [
-        ({1: None}, True)
-    ] * 2
+    assert [reason in text for text in verdicts(summary)] == [True, True]
+    needs = plan_runs(summary, [1])
+    assert [(need.seeds, reason in need.cannot_tell) for need in needs] == [({1: None}, True)] * 2
 
 
-@pytest.mark.parametrize(("scores", "finding"), [([50, 50], "equivalent"), ([0, 50], "helps")])
-def test_an_arm_that_works_gets_a_verdict(scores, finding):
-    versus = compare_with_baseline(evidence(scores, documents=6), "a", 1)["b"]["conll_f1"]
+def test_on_gap_a_model_must_beat_answering_true():
+    result = prepare_corpus(open_corpus("starter-gap"), rule="containment")(lambda texts: [() for _ in texts])
+    assert trivial_score(result) == result.scores["always_true"]["overall"]["f1"] > 50
+
+
+@pytest.mark.parametrize(
+    ("scores", "finding"), [([50, 50], "equivalent"), ([0, 50], "helps"), ([9, 3], "hurts")]
+)
+def test_an_arm_that_works_or_that_differs_gets_a_verdict(scores, finding):
+    versus = judge_study({"test": arm_counts(scores, documents=6)}, "ab", {}, 1)[GAIN]
     assert (versus.finding, "cannot_tell" in versus.to_json()) == (finding, False)
 
 
-def test_a_contrast_that_lost_an_arm_is_stored_and_named_and_still_counts_for_holm():
-    planned = [PlannedContrast(name, (arm, 0), ["test"], "conll_f1", 1) for arm, name in enumerate("bc", 1)]
-    contrasts = compare_contrasts(planned, {"test": evidence([50, 50.02])}, "abc")
-    summary = Summary.from_json(summary_of({"b": {"Test": None}}, contrasts).to_json())
-    (measured,) = summary.measured_contrasts
-    assert measured.p_holm == pytest.approx(2 * measured.p)
-    lost = {"name": "c", "arms": ["c", "a"], "tests": ["test"], "figure": "conll_f1"}
-    assert summary.to_json()["contrasts"][1] == lost
-    assert "That leaves these contrasts with no figures: c." in notes(summary)
+def test_the_correction_is_for_every_test_set_and_a_contrast_keeps_its_own_either_way_round():
+    counts = dict.fromkeys(["test", "second", "third"], arm_counts([50, 50.1]))
+    alone = judge_study(counts, "ab", {}, 1)[GAIN]
+    assert alone.p_holm == pytest.approx(3 * alone.p)
+
+    loss = GAIN._replace(arms=("a", "b"))
+    judged = judge_study(counts, "ab", {loss: 7}, 1)
+    assert (judged[loss].finding, judged[GAIN].finding) == ("hurts", "helps")
+    assert judged[loss].p_holm == judged[GAIN].p_holm == pytest.approx(alone.p)
+    assert judged[loss].margin == judged[GAIN].margin == 7
+    assert judged[GAIN._replace(tests=("third",))].p_holm == pytest.approx(2 * alone.p)
+
+
+@pytest.mark.parametrize("are_contrasts", [True, False])
+def test_an_arm_that_failed_still_counts_for_holm(are_contrasts):
+    lost = GAIN._replace(arms=("c", "a"))
+    contrasts = {GAIN: 1, lost: 1} if are_contrasts else {}
+    judged = judge_study({"test": arm_counts([50, 50.02])}, "abc", contrasts, 1)
+    assert list(judged) == [GAIN]
+    assert judged[GAIN].p_holm == pytest.approx(2 * judged[GAIN].p)
+
+
+def test_a_contrast_with_no_figures_is_stored_and_named():
+    lost = {"name": "The lost one", "arms": ["c", "a"], "tests": ["test"], "figure": "conll_f1"}
+    summary = Summary.from_json(summary_of({"b": {"Test": None}}, [ContrastLabel(**lost)]).to_json())
+    assert (summary.to_json()["contrasts"], summary.measured_contrasts) == ([lost], [])
+    assert any(lost["name"] in note for note in notes(summary))

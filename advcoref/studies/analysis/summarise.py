@@ -13,9 +13,20 @@ from ...evaluation.task import Scores, SuiteEntry
 from ...scoring.clusters import Tally
 from ..design.jobs import AblationPlan, Job
 from ..design.study import PlannedContrast
-from .comparisons import compare_contrasts, compare_with_baseline
-from .evidence import Evidence, ScoredRun, by_seed, gather
-from .summary import ArmSummary, FailedRun, GenreScore, Spread, Summary, SweptSetting, TestSetSummary
+from .counts import ArmCounts, ScoredRun, by_seed, gather
+from .summary import (
+    ArmSummary,
+    Comparison,
+    ContrastLabel,
+    FailedRun,
+    GenreScore,
+    MeasuredContrast,
+    Spread,
+    Summary,
+    SweptSetting,
+    TestSetSummary,
+)
+from .verdicts import Question, judge_study
 
 
 def summarise(
@@ -31,8 +42,13 @@ def summarise(
 ) -> Summary:
     """`chosen` names each arm's setting, and `arms` holds their scored runs. One with none is left out."""
     baseline, arms = chosen[0], {name: runs for name, runs in arms.items() if runs}
-    evidence = {entry.key: gather(entry, arms, plan.corpus) for entry in suite.benchmarks}
-    figures = {key: _figures(evidence[key], baseline, margin) for key in evidence}
+    counts = {entry.key: gather(entry, arms, plan) for entry in suite.benchmarks}
+    questions = {
+        contrast: Question(tuple(chosen[arm] for arm in contrast.arms), contrast.tests, contrast.figure)
+        for contrast in contrasts
+    }
+    margins = {question: contrast.margin for contrast, question in questions.items()}
+    judged = judge_study(counts, chosen, margins, margin)
     first_seed = next(iter(by_seed(next(iter(arms.values()))).values()))
     return Summary(
         format_version=Summary.FORMAT_VERSION,
@@ -52,14 +68,16 @@ def summarise(
                 runs=[run.job.run.path.name for run in runs],
                 dev_f1=Spread.of([fmean(run.dev_f1 for run in folds) for folds in by_seed(runs).values()]),
                 training_seconds=fmean(run.job.record().summary["training_seconds"] for run in runs),
-                figures={key: by_arm[name] for key, by_arm in figures.items()},
+                figures={key: _figures(counts[key], key, (name, baseline), judged) for key in counts},
                 genres=genre_scores(list(map(_pooled, by_seed(runs).values()))),
             )
             for name, runs in arms.items()
         ],
-        contrasts=compare_contrasts(contrasts, evidence, chosen),
+        contrasts=[
+            _contrast(contrast.name, asked, judged.get(asked)) for contrast, asked in questions.items()
+        ],
         sweep=sweep,
-        failed=[FailedRun(name=job.name, **job.replicate.place) for job in failed],
+        failed=[FailedRun(name=job.name, **job.replicate.numbers) for job in failed],
         caveats=list(plan.caveats),
     )
 
@@ -98,13 +116,23 @@ def _describe(entry: SuiteEntry, folds: Sequence[ScoredRun], plan: AblationPlan)
     return TestSetSummary(title=entry.title, size=sum(sizes), renamings=renamings, **fields)
 
 
-def _figures(evidence: Evidence, baseline: str, margin: float) -> dict[str, dict[str, Spread]]:
-    """One test set's figures, by arm and name."""
-    figures = {
-        arm: {name: Spread.of(values.tolist()) for name, values in evidence.by_seed(arm).items()}
-        for arm in evidence.counts
-    }
-    for arm, comparisons in compare_with_baseline(evidence, baseline, margin).items():
-        for name, comparison in comparisons.items():
-            figures[arm][name].versus_baseline = comparison
+def _figures(
+    counts: ArmCounts, test: str, arms: tuple[str, str], judged: Mapping[Question, Comparison]
+) -> dict[str, Spread]:
+    """An arm's figures on one test set. `arms` are it and the baseline."""
+    figures = {name: Spread.of(values.tolist()) for name, values in counts.by_seed(arms[0]).items()}
+    for name, spread in figures.items():
+        if comparison := judged.get(Question(arms, (test,), name)):
+            spread.versus_baseline = comparison
     return figures
+
+
+def _contrast(
+    name: str, question: Question, comparison: Comparison | None
+) -> MeasuredContrast | ContrastLabel:
+    label = {"name": name, **question._asdict()}
+    return (
+        MeasuredContrast.from_json(label | comparison.to_json())
+        if comparison
+        else ContrastLabel.from_json(label)
+    )

@@ -31,7 +31,7 @@ class Comparison(Difference):
     covers: list[str]  # what the interval allows for: seeds, documents or both
     p: float
     p_holm: float
-    needed: float  # the difference that would be significant, whatever the other p-values are
+    needed: float  # the difference that would be beyond noise, whatever the other p-values are
     verdict: Literal["better", "worse", "noise", "undecided"]  # a coarser form of `finding`
     finding: Finding = Field(default_factory=lambda stored: _FINDINGS.get(stored.get("verdict"), "undecided"))
     margin: float = 0
@@ -108,7 +108,9 @@ class FailedRun(Typed):
 
 
 class Summary(Typed):
-    FORMAT_VERSION: ClassVar[int] = 2
+    """Before version 3, p was corrected for the arms on one test set, and again if it was a contrast's."""
+
+    FORMAT_VERSION: ClassVar[int] = 3
 
     format_version: int
     advcoref: str

@@ -28,10 +28,10 @@ class Replicate(NamedTuple):
     corpus: Corpus
 
     def __str__(self) -> str:
-        return ", ".join(f"{name} {number}" for name, number in self.place.items())
+        return ", ".join(f"{name} {number}" for name, number in self.numbers.items())
 
     @property
-    def place(self) -> dict[str, int]:
+    def numbers(self) -> dict[str, int]:
         return {"seed": self.seed} | ({"fold": fold.number} if (fold := self.corpus.fold) else {})
 
     @property
@@ -134,7 +134,7 @@ def make_plan(
     jobs = []
     for replicate in replicates:
         hashes = _hashes(read_splits(replicate.corpus)) if fold else hashes
-        label = "-".join(f"{name}{number}" for name, number in replicate.place.items())
+        label = "-".join(f"{name}{number}" for name, number in replicate.numbers.items())
         for candidate in candidates:
             config = replace(candidate.config, seed=replicate.training_seed, data=replicate.corpus.source)
             run = folders.run(f"{slug(candidate.name)[:LONGEST_NAME]}-{label}", candidate)

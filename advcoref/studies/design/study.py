@@ -48,8 +48,8 @@ class Study:
 
 class PlannedContrast(NamedTuple):
     name: str
-    arms: Sequence[int]  # indices into the ablation's arms
-    tests: Sequence[str]  # keys of the suite's entries
+    arms: tuple[int, ...]  # indices into the ablation's arms
+    tests: tuple[str, ...]  # keys of the suite's entries
     figure: str
     margin: float
 
@@ -76,26 +76,29 @@ def make_study(table: object, flags: Mapping[str, Any]) -> Study:
 
 def plan_contrasts(study: Study, arms: Sequence[Arm], suite: Suite) -> list[PlannedContrast]:
     """Checks the contrasts against the arms and the test sets, before anything is trained."""
-    planned = []
+    planned: dict[object, PlannedContrast] = {}  # by what they measure, whichever way round
     for contrast in study.contrasts:
         try:
-            planned.append(_plan(contrast, arms, suite, contrast.margin or study.margin))
+            plan = _plan(contrast, arms, suite, contrast.margin or study.margin)
+            first = planned.setdefault((frozenset(plan.arms), frozenset(plan.tests), plan.figure), plan)
+            if first is not plan:
+                raise AdvcorefError(f"It is the same difference as {first.name!r}, so leave one out.")
         except AdvcorefError as error:
             raise AdvcorefError(f"In the contrast {contrast.name!r}: {error}") from error
-    return planned
+    return list(planned.values())
 
 
 def _plan(contrast: Contrast, arms: Sequence[Arm], suite: Suite, margin: float) -> PlannedContrast:
-    chosen = [arms.index(find_arm(spec, arms)) for spec in contrast.arms]
-    keys = [_test_key(name, suite) for name in contrast.tests]
+    chosen = tuple(arms.index(find_arm(spec, arms)) for spec in contrast.arms)
+    keys = tuple(_test_key(name, suite) for name in contrast.tests)
     if len(chosen) == len(keys) == 1 or chosen[1:] == chosen[:1] or keys[1:] == keys[:1]:
         raise AdvcorefError("Name two different arms, or two different test sets, or both.")
-    found = [
+    test_sets = [
         (entry, benchmark.test_set) for entry, benchmark in suite.benchmarks.items() if entry.key in keys
     ]
-    if len({(entry.corpus, len(test_set.documents)) for entry, test_set in found}) > 1:
+    if len({(entry.corpus, len(test_set.documents)) for entry, test_set in test_sets}) > 1:
         raise AdvcorefError("Its test sets must be versions of the same documents, one for one.")
-    task = found[0][1].task
+    task = test_sets[0][1].task
     if (figure := contrast.figure or task.main_figure) not in task.labels:
         raise unknown("figure", figure, task.labels)
     return PlannedContrast(contrast.name, chosen, keys, figure, margin)

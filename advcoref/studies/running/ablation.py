@@ -18,7 +18,7 @@ from ...evaluation.store import write_file
 from ...evaluation.suite import Suite, prepare_suite
 from ...model.coref import CorefModel
 from ...training.preparation import prepare_model, read_splits
-from ..analysis.evidence import ScoredRun, by_seed
+from ..analysis.counts import ScoredRun, by_seed
 from ..analysis.summarise import summarise
 from ..analysis.summary import FILE, Spread, Summary, SweptSetting
 from ..design.arms import Arm
