@@ -7,31 +7,28 @@ from typing import Any
 from ..core.errors import DataError
 from ..core.files import write_text
 from ..core.tables import Block, Cell, Table, change, interval, p_value
+from ..data.destination import sparing_edits
 from ..evaluation.catalogue import TASKS
 from ..evaluation.task import Task
 from ..studies.analysis.summary import FILE, Comparison, Difference, Spread, Summary, read_summary
-from .charts import Range, colour, interval_chart, standalone
-from .markup import to_csv, to_latex, to_markdown
+from .charts import Plot, Range, colour, interval_chart, write_plot
+from .latex import to_latex
+from .markup import to_csv, to_markdown
 from .verdicts import notes, shown_finding, verdicts
 
-PLOT = "differences.svg"
+TABLE_FILES, PLOT_FILES = ("tables.md", "tables.csv", "tables.tex"), ("differences.svg", "differences.pdf")
 FINDING_COLOURS = {"helps": colour(1), "hurts": colour(2), "equivalent": colour(3)}
 
 
 def write_tables(summary: Summary, folder: Path) -> list[str]:
     """Returns the files' names. With nothing to compare there is no plot."""
-    blocks = ablation_blocks(summary)
-    files = {
-        "tables.md": to_markdown(blocks),
-        "tables.csv": to_csv(figure_rows(summary)),
-        "tables.tex": to_latex(blocks),
-    }
-    if chart := verdict_chart(summary):
-        files[PLOT] = standalone(chart)
-    (folder / PLOT).unlink(missing_ok=True)
-    for name, text in files.items():
-        write_text(folder / name, text)
-    return list(files)
+    blocks, plot = ablation_blocks(summary), verdict_chart(summary)
+    texts = to_markdown(blocks), to_csv(figure_rows(summary)), to_latex(blocks, "ablation")
+    with sparing_edits("ablate", [folder / name for name in (*TABLE_FILES, *PLOT_FILES)]):
+        for name, text in zip(TABLE_FILES, texts, strict=True):
+            write_text(folder / name, text)
+        write_plot(plot, folder / PLOT_FILES[0])
+    return [*TABLE_FILES, *(PLOT_FILES if plot else ())]
 
 
 def redraw(folder: Path) -> list[str]:
@@ -42,7 +39,7 @@ def redraw(folder: Path) -> list[str]:
         raise DataError(f"is damaged ({error!r}).", folder / FILE) from error
 
 
-def verdict_chart(summary: Summary) -> str | None:
+def verdict_chart(summary: Summary) -> Plot | None:
     """The contrasts, or if there are none each arm's differences from the baseline. The margin is shaded."""
     ranges = [as_range(contrast.name, contrast) for contrast in summary.measured_contrasts]
     ranges = ranges or [as_range(f"{arm} on {title}", versus) for title, arm, versus in summary.comparisons()]

@@ -193,7 +193,8 @@ def test_a_run_corrects_its_stars_for_the_tests_of_earlier_calls(tmp_path):
         store_scorecard(run, make_scorecard(tests, {"r": literal}), "r", tests)
     (card,) = read_results(run, Scorecard)["scorecard-starter-test"].resolvers.values()
     assert (list(card.perturbations), card.mean) == (["upper-case", "typos"], None)
-    assert all(cost.p < cost.p_corrected for cost in card.perturbations.values())
+    clearest = min(card.perturbations.values(), key=lambda cost: cost.p)
+    assert clearest.p_corrected == 2 * clearest.p < 0.05
 
 
 @pytest.mark.parametrize(

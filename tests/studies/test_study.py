@@ -15,6 +15,7 @@ from advcoref.data.corpus import open_corpus
 from advcoref.data.formats import write_documents
 from advcoref.evaluation import evaluate_documents
 from advcoref.model.placement import load_model
+from advcoref.studies.analysis import counts
 from advcoref.studies.running.shards import Shard
 from advcoref_cli.main import app
 
@@ -47,6 +48,13 @@ arms = ["none"]
 tests = ["gap_renamed", "gap"]
 figure = "feminine"
 """
+
+
+@pytest.fixture(scope="module", autouse=True)
+def verdicts_on_tiny_models():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(counts, "TRIVIAL_CHAINS_SCORE", 1)
+        yield
 
 
 @pytest.fixture(scope="module")
@@ -146,7 +154,7 @@ def test_the_stored_file_alone_redraws_the_tables_and_plans_more_runs(cli, merge
     (alone := tmp_path / "alone").mkdir()
     shutil.copy(out / "ablation.json", alone)
     assert cli("report", alone, "--tables").status == 0
-    for name in ("tables.md", "tables.csv", "tables.tex", "differences.svg"):
+    for name in ("tables.md", "tables.csv", "tables.tex", "differences.svg", "differences.pdf"):
         assert (alone / name).read_bytes() == (out / name).read_bytes()
     assert "It helps more on <typos>" in "".join(
         ElementTree.parse(alone / "differences.svg").getroot().itertext()
