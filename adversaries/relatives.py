@@ -195,6 +195,6 @@ class _Casting:
         near = [(before, gap) for before, gap in gaps if not starts.isdisjoint(range(before.start, gap))]
         if gaps:
             # The text may already have a chain for two of its own people together.
-            sentences = Scene(pair, random).sentences(as_couple=len(chains) < 2 and random.random() < 0.4)
+            sentences = Scene(pair, random).sentences(as_couple=len(chains) < 2 and random.random() < 0.45)
             words = [word for sentence in sentences for word in sentence.words]
             self.phrases[Edit.insert(random.choice(near or gaps)[1], *words, is_sentence=True)] = sentences

@@ -31,10 +31,13 @@ _PREDICATES = {
         tripped over _'s umbrella; envied _'s patience; ignored _'s advice; repeated _'s joke""",
     "another": """thanked _; teased _; consulted _; interrupted _; forgave _; admired _; warned _; sketched _;
         scolded _; congratulated _; glanced at _; wrote to _; argued with _; bowed to _; depended on _""",
+    "saying": "remarked; admitted; recalled; insisted; declared; murmured",
+    "telling": "assured _; informed _; explained to _; confessed to _; remarked to _; murmured to _",
 }
 PREDICATES = {kind: [words.split() for words in listed.split(";")] for kind, listed in _PREDICATES.items()}
 _THEY = (*english.THEY[:REFLEXIVE], "themselves")
 _I = ("I", "me", "my", "mine", "myself")
+_YOU = ("you", "you", "your", "yours", "yourself")
 _COMMA, _STOP = Phrase(",", ",", "punct"), Phrase(".", ".", "punct")
 
 
@@ -93,7 +96,7 @@ class Scene:
         else:
             clauses = [self._about(one, other)]
             clauses += [] if other in self._named else [self._about(other, one)]
-        for _ in range(random.randint(0, 1) if as_couple else random.randint(2, 3)):
+        for _ in range(random.randint(0, 1) if as_couple else random.randint(1, 3)):
             clauses.append(self._about(*random.sample((one, other), 2)))
         sentences = []
         while clauses:
@@ -101,9 +104,8 @@ class Scene:
             if clauses and random.random() < 0.35:
                 sentence = self._joined(sentence, clauses.pop(0))
             sentences.append(_capitalised(replace(sentence, after=(*sentence.after, _STOP))))
-        return (
-            [*sentences, self._quotation(random.choice((one, other)))] if random.random() < 0.2 else sentences
-        )
+        quotations = random.choice([0, 0, 0, 1, 1, 2])
+        return [*sentences, *(self._quotation(*random.sample((one, other), 2)) for _ in range(quotations))]
 
     def _takes_pronoun(self, relative: Relative) -> bool:
         is_clear = relative in self._named and self._one.gender != self._other.gender
@@ -139,9 +141,7 @@ class Scene:
             return self._clause(subject, english.PARADIGMS[relative.gender], relative.referent)
         if not self._takes_pronoun(other):
             return _clause(subject, random.choice(PREDICATES["another"]), self._name(other))
-        kind, form = random.choice([("another", OBJECT), ("another's", DETERMINER)])
-        pronoun = _pronoun(english.PARADIGMS[other.gender], form, other.referent)
-        return _clause(subject, random.choice(PREDICATES[kind]), pronoun)
+        return self._towards(subject, english.PARADIGMS[other.gender], other.referent)
 
     def _clause(self, subject: Phrase, pronouns: english.Paradigm, referent: Hashable) -> Phrase:
         """A clause that mentions nobody but its subject."""
@@ -159,17 +159,38 @@ class Scene:
             second = replace(second, relation="advcl", before=(Phrase(word, "IN", "mark"), *second.before))
         return replace(first, after=(*first.after, second))
 
-    def _quotation(self, speaker: Relative) -> Phrase:
-        said = self._clause(_pronoun(_I, SUBJECT, speaker.referent), _I, speaker.referent)
-        opening, closing = self._random.choice(['""', "“”"])
-        before, after = (
-            (Phrase(opening, "``", "punct"), *said.before),
-            (_COMMA, Phrase(closing, "''", "punct")),
-        )
-        said = replace(said, relation="ccomp", before=before, after=(*said.after, *after))
-        subject = replace(self._subject(speaker), relation="nsubj")
-        verb = self._random.choice(["remarked", "admitted", "recalled", "insisted"])
-        return Phrase(verb, "VBD", before=(said, subject), after=(_STOP,))
+    def _quotation(self, speaker: Relative, hearer: Relative) -> Phrase:
+        """Such as `"I thanked you," she assured Bo.` The speaker is named before the words or after them."""
+        random = self._random
+        me, you = (_I, speaker.referent), (_YOU, hearer.referent)
+        has_hearer = random.random() < 0.6
+        (pronouns, referent), other = random.choice([(me, you), (you, me)]) if has_hearer else (me, you)
+        subject = _pronoun(pronouns, SUBJECT, referent)
+        if has_hearer and random.random() < 0.6:
+            said = self._towards(subject, *other)
+        else:
+            said = self._clause(subject, pronouns, referent)
+        teller = self._subject(speaker)
+        if has_hearer:
+            clause = _clause(teller, random.choice(PREDICATES["telling"]), self._name(hearer))
+        else:
+            clause = _clause(teller, random.choice(PREDICATES["saying"]), teller)
+        opening, closing = random.choice(['""', "“”"])
+        is_first = random.random() < 0.75
+        said = _capitalised(said)
+        before = (Phrase(opening, "``", "punct"), *said.before)
+        after = (*said.after, _COMMA if is_first else _STOP, Phrase(closing, "''", "punct"))
+        said = replace(said, relation="ccomp", before=before, after=after)
+        if not is_first:
+            return _capitalised(replace(clause, after=(*clause.after, _COMMA, said)))
+        if not has_hearer and teller.is_name and random.random() < 0.5:  # "...," admitted Ann
+            clause = replace(clause, before=(), after=clause.before)
+        return replace(clause, before=(said, *clause.before), after=(*clause.after, _STOP))
+
+    def _towards(self, subject: Phrase, pronouns: english.Paradigm, referent: Hashable) -> Phrase:
+        """A clause with a pronoun for somebody other than its subject."""
+        kind, form = self._random.choice([("another", OBJECT), ("another's", DETERMINER)])
+        return _clause(subject, self._random.choice(PREDICATES[kind]), _pronoun(pronouns, form, referent))
 
 
 def _pronoun(paradigm: english.Paradigm, form: int, referent: Hashable) -> Phrase:
