@@ -11,6 +11,7 @@ from ..data.corpus import Corpus, open_corpus
 from .task import Task
 from .tasks.clusters import ClusterTask
 from .tasks.counter_gap import CounterGapTask
+from .tasks.everyday import EverydayTask
 from .tasks.gap import GapTask
 from .tasks.gicoref import GicorefTask
 from .tasks.knowref import KnowRefTask
@@ -25,6 +26,7 @@ TASKS: list[Task] = [
     KnowRefTask(),
     WinogenderTask(),
     GicorefTask(),
+    EverydayTask(),
 ]
 
 
@@ -50,7 +52,7 @@ def named_corpora() -> dict[str, Entry]:
 
 
 def challenge_names() -> list[str]:
-    """The published test sets that have measures of their own."""
+    """The test sets that have measures of their own."""
     return [
         name
         for name, entry in named_corpora().items()

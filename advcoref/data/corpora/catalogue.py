@@ -3,6 +3,7 @@
 from ..mixtures import JOINER
 from .ancor import ANCOR
 from .counter_gap import COUNTER_GAP
+from .everyday import EVERYDAY
 from .gap import GAP
 from .gicoref import GICOREF
 from .knowref import KNOWREF
@@ -23,6 +24,7 @@ CORPORA = {
     "knowref": KNOWREF,
     "winogender": WINOGENDER,
     "gicoref": GICOREF,
+    "everyday": EVERYDAY,
     "ancor": ANCOR,
     "narc": NARC,
     "starter": STARTER,

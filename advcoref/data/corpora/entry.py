@@ -55,7 +55,7 @@ def every_file(
 def on_disk(folder: str, sources: Sequence[Source]) -> Path | None:
     """Where the files already are, if anywhere. Nothing is verified or downloaded."""
     if not sources:
-        return SHIPPED
+        return SHIPPED.with_name(folder)
     data_folder = os.environ.get("ADVCOREF_DATA")
     places = [
         *([Path(data_folder).expanduser() / folder] if data_folder else []),

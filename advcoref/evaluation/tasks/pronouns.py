@@ -1,8 +1,7 @@
 """The base of GAP and similar sets: does the pronoun refer to A, and to B?"""
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Sequence
 from itertools import chain, groupby
 from pathlib import Path
 from typing import Any, get_args
@@ -16,10 +15,10 @@ from ...core.files import json_hash
 from ...data.formats.gap import GapExample, read_gap_answers, write_gap, write_gap_answers
 from ...perturbations.contract import Changed
 from ...scoring.gap import Answers, require_labels, score_gap
-from ...scoring.ratios import Floats
 from ...text.heads import find_heads
 from ..gap_rules import GapRule, answer, changed_examples, make_snippet
 from ..task import Request, Tally, Task, TestSet
+from .counted import CountedTask, CountTally
 
 
 class PronounTask(Task):
@@ -80,18 +79,7 @@ class PronounTask(Task):
         write_gap_answers(predictions, out)
 
 
-@dataclass(frozen=True, eq=False)
-class CountTally:
-    counts: Floats  # [items, columns]
-    problems: Mapping[str, int] = field(default_factory=dict)
-
-    def to_json(self) -> dict[str, Any]:
-        """A string of numbers for each column, so that indented JSON stays small."""
-        columns = [" ".join(str(x).removesuffix(".0") for x in column) for column in self.counts.T.tolist()]
-        return {"columns": columns, "problems": dict(self.problems)}
-
-
-class CountedPronounTask(PronounTask):
+class CountedPronounTask(PronounTask, CountedTask):
     """For a set whose figures are all ratios of counts."""
 
     @abstractmethod
@@ -111,14 +99,3 @@ class CountedPronounTask(PronounTask):
         chosen, right = decisions.chosen, np.asarray(decisions.correct.all(axis=1))
         counts = [list(self.count([examples[n] for n in rows], chosen[rows], right[rows])) for rows in items]
         return CountTally(np.array(counts, dtype=float), decisions.problems)
-
-    def read_tally(self, stored: Mapping[str, Any]) -> CountTally:
-        return CountTally(
-            np.array([column.split() for column in stored["columns"]], dtype=float).T, stored["problems"]
-        )
-
-    def counts(self, tally: CountTally) -> Floats:
-        return tally.counts
-
-    def scores(self, tally: CountTally) -> dict[str, Any]:
-        return {**super().scores(tally), self.unit: len(tally.counts), "problems": dict(tally.problems)}
