@@ -12,7 +12,10 @@ def command(
     data: Annotated[
         str | None, Option(metavar="D", help="A corpus name or a path.  [default: ontogum]")
     ] = None,
-    split: Annotated[str, Option(help="The split to rename.")] = "test",
+    split: Annotated[
+        str | None,
+        Option(metavar="S", help="The split to rename. train gets names kept for training.  [default: test]"),
+    ] = None,
     seed: Annotated[int, Option(help="The same seed gives the same file.")] = 0,
     train_data: TrainData = None,
     pool: Pool = "unseen",
@@ -33,13 +36,13 @@ def command(
       advcoref no-leakage --data gap --train-data litbank --out renamed-gap.tsv
     """
     from advcoref.data.corpus import open_corpus
-    from advcoref.data.destination import corpus_files, reserve_corpus
+    from advcoref.data.destination import reserve_corpus
     from advcoref.perturbations.no_leakage import log_path, write_no_leakage
     from advcoref.reports.results import leakage
 
     corpus = open_corpus(data)
     training = corpus.training_corpus() if train_data is None else open_corpus(train_data)
-    inputs, side_files = corpus_files(training), [log_path(out)] if out.name else []
+    inputs, side_files = [training, geonames], [log_path(out)] if out.name else []
     output = reserve_corpus(
         "no-leakage", out, corpus, overwrite=overwrite, inputs=inputs, side_files=side_files
     )

@@ -8,15 +8,26 @@ from .scoring_options import DataLanguage
 
 
 def command(
-    perturbation: Annotated[
-        list[str], Option(metavar="P", help="See `advcoref perturbations`. Several apply one after another.")
-    ],
     out: Annotated[Path, Option(metavar="FILE", help="Ends in .jsonl, .conll or .conllu; for GAP, in .tsv.")],
+    perturbation: Annotated[
+        list[str] | None,
+        Option(metavar="P", help="See `advcoref perturbations`. Several apply one after another."),
+    ] = None,
+    adversary: Annotated[
+        str | None, Option(metavar="A", help="Instead, write what a text adversary trains on in one epoch.")
+    ] = None,
+    epoch: Annotated[int, Option(min=0, help="That epoch.")] = 0,
     data: Annotated[
         str | None, Option(metavar="D", help="A corpus's name or a path.  [default: ontogum]")
     ] = None,
     language: DataLanguage = None,
-    split: Annotated[str, Option(metavar="S", help="A single file is used whole.")] = "test",
+    split: Annotated[
+        str | None,
+        Option(
+            metavar="S",
+            help="train draws on the words kept for training. A single file is used whole.  [default: test]",
+        ),
+    ] = None,
     seed: Annotated[int, Option(min=0, help="The same seed gives the same file.")] = 0,
     overwrite: Overwrite = False,
     as_json: JsonFlag = False,
@@ -24,20 +35,27 @@ def command(
     """Write a corpus with its text changed and its labels moved along.
 
     \b
-    Example:
+    Examples:
       advcoref perturb --data ontogum --perturbation transcript+typos:rate=0.05 --out spoken.jsonl
+      advcoref perturb --data ontogum --adversary robust --epoch 1 --out epoch-1.jsonl
     """
-    from advcoref.data.corpus import open_corpus
-    from advcoref.data.destination import reserve_corpus
-    from advcoref.evaluation.export import write_perturbed
-    from advcoref.perturbations.sets import parse_perturbation
+    from advcoref.api.perturbation import perturb
 
-    chosen = parse_perturbation("+".join(perturbation))
-    corpus = open_corpus(data, language=language)
-    with reserve_corpus("perturb", out, corpus, overwrite=overwrite).writing():
-        report = write_perturbed(corpus, split, chosen, seed, out)
+    summary = perturb(
+        data,
+        perturbation,
+        adversary=adversary,
+        epoch=epoch,
+        split=split,
+        language=language,
+        seed=seed,
+        out=out,
+        overwrite=overwrite,
+    ).summary
     if as_json:
-        print_json(report)
-    else:
-        extent = "{changed_words:.1f}% of the words, and {changed_documents:.0f}% of the {documents:,} texts"
-        say(f"Wrote {out}. Changed: {extent.format_map(report)}.")
+        print_json(summary)
+        return
+    extent = "{changed_words:.1f}% of the words, and {changed_documents:.0f}% of the {documents:,} texts"
+    say(f"Wrote {out}. Changed: {extent.format_map(summary)}.")
+    if summary["split"] == "all" and "part=evaluation" in summary.get("perturbation", ""):
+        say("The new words are those kept for tests. For text to train on, give --split train.")

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 
 from ..core.document import Document
 from ..core.errors import AdvcorefError
-from ..core.settings import Amount, Count, Share
+from ..core.settings import Amount, Count, Share, setting_names
 from ..perturbations.contract import Changed, Perturbation
 from ..perturbations.sets import PerturbationSet
 from .contract import Adversary
@@ -59,6 +59,13 @@ def as_adversary(kind: type[Perturbation], worst: bool = False) -> type[TextAdve
     return made  # type: ignore[no-any-return]
 
 
+def as_training_perturbation(perturbation: Perturbation) -> TextAdversary:
+    """The adversary with this perturbation's settings, but with the words that are kept for training."""
+    settings = {name: getattr(perturbation, name) for name in setting_names(perturbation) if name != "part"}
+    kind: Any = type(perturbation)
+    return as_adversary(kind)(**settings)
+
+
 @cache
 def worst_of(recipe: type[TextAdversary]) -> type[TextAdversary]:
     """Make a version of a recipe, such as `robust`, that trains on the copy with the highest loss."""
@@ -73,7 +80,8 @@ class Augmentation:
         chosen = {setting.name: getattr(members[0][1], setting.name) for setting in fields(TextAdversary)}
         self.settings = (_Worst if any(member.worst for _, member in members) else TextAdversary)(**chosen)
         self.language: str | None = None
-        self._made: tuple[object, list[list[Changed]]] = ((), [])
+        self._made_from: object = None
+        self._copies: dict[int, list[Changed]] = {}
 
     def use_language(self, language: str) -> None:
         """Tell the perturbations the training text's language, or raise if one of them is for another."""
@@ -92,23 +100,36 @@ class Augmentation:
 
     def variants(self, train: Sequence[Document], *, seed: int = 0, epoch: int = 0) -> list[list[Changed]]:
         """The copies that an epoch draws on. Unless they are fresh, all epochs and runs share them."""
-        seeds = [FIRST_SEED + n for n in range(self.settings.variants)]
-        if self.is_fresh:
-            random = Random(f"copies {seed} {epoch}")
-            seeds = [FIRST_SEED + random.getrandbits(30) for _ in range(self.settings.choices)]
-        if self._made[0] != (key := (tuple(train), seeds)):
-            self._made = (key, [self._copy(train, copy_seed) for copy_seed in seeds])
-        return self._made[1]
+        seeds = self._seeds(seed, epoch)
+        return [self._kept_copy(train, seeds, number) for number in range(len(seeds))]
+
+    def changed(self, train: Sequence[Document], *, seed: int, epoch: int) -> list[Changed]:
+        """An epoch's documents: a `share` of them from one of the copies, and the others as they are."""
+        random, seeds, documents = Random(f"{seed} {epoch}"), self._seeds(seed, epoch), list[Changed]()
+        for copy in self._kept_copy(train, seeds, (seed + epoch) % len(seeds)):
+            is_changed = random.random() < self.settings.share
+            documents += [copy] if is_changed else (Changed.edited(n, train[n]) for n in copy.word_maps)
+        return documents
 
     def rewrite(self, train: Sequence[Document], *, seed: int, epoch: int) -> Sequence[Document]:
+        """What the trainer cuts into windows. With `is_by_window`, it chooses among `variants` afterwards."""
         if self.is_by_window:
             return train
-        random, documents = Random(f"{seed} {epoch}"), list[Document]()
-        copies = self.variants(train, seed=seed, epoch=epoch)
-        for changed in copies[(seed + epoch) % len(copies)]:
-            is_changed = random.random() < self.settings.share
-            documents += [changed.document] if is_changed else (train[number] for number in changed.word_maps)
-        return documents
+        return [changed.document for changed in self.changed(train, seed=seed, epoch=epoch)]
+
+    def _seeds(self, seed: int, epoch: int) -> list[int]:
+        if not self.is_fresh:
+            return [FIRST_SEED + number for number in range(self.settings.variants)]
+        random = Random(f"copies {seed} {epoch}")
+        return [FIRST_SEED + random.getrandbits(30) for _ in range(self.settings.choices)]
+
+    def _kept_copy(self, train: Sequence[Document], seeds: list[int], number: int) -> list[Changed]:
+        """Each copy is made when it is first needed, and kept until the text or the seeds change."""
+        if self._made_from != (source := (tuple(train), seeds, self.language)):
+            self._made_from, self._copies = source, {}
+        if number not in self._copies:
+            self._copies[number] = self._copy(train, seeds[number])
+        return self._copies[number]
 
     def _copy(self, train: Sequence[Document], seed: int) -> list[Changed]:
         if not self.settings.one_each:

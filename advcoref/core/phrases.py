@@ -134,7 +134,8 @@ def _with_trees(
         word = Syntax(upos=upos, xpos=phrase.tag) if has_tags else Syntax()
         words[head] = word._replace(head=parent, relation=phrase.relation) if has_trees else word
     return tuple(
-        word._replace(head=new_heads[word.head]) if word.head in new_heads else word for word in words
+        word._replace(head=new_heads[word.head]) if word.head is not None and word.head in new_heads else word
+        for word in words
     )
 
 

@@ -1,5 +1,6 @@
 """The names that replacements are drawn from, without replacement."""
 
+import re
 import zlib
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
@@ -7,6 +8,8 @@ from random import Random
 from typing import Literal, NamedTuple
 
 from ..core.errors import AdvcorefError
+from ..data.corpora.layout import SPLIT_NAMES
+from ..data.corpus import Corpus
 from ..text.languages.english import DEMONYMS, INFLECTIONS, MONTHS, TITLES
 from .gazetteer import Gazetteer, Name
 from .name_lists import NameLists
@@ -28,6 +31,15 @@ class NameType(NamedTuple):
 def part_of(word: str) -> PoolSplit:
     """A third of all words are kept for training and the rest for evaluation. This must never change."""
     return "training" if zlib.crc32(word.encode()) % 3 == 0 else "evaluation"
+
+
+def part_for(corpus: Corpus, split: str | None) -> PoolSplit:
+    """The part that changes to a split draw on. With no split, a file is the one that its name says."""
+    if split is None and not corpus.is_split:
+        split = next(
+            (word for word in re.findall("[a-z]+", corpus.name.lower()) if word in SPLIT_NAMES), None
+        )
+    return "training" if SPLIT_NAMES.get(split or "") == "train" else "evaluation"
 
 
 @dataclass(frozen=True)

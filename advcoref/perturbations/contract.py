@@ -8,6 +8,7 @@ from typing import ClassVar, Self
 
 from ..core.document import Document, Span
 from ..core.edits import Edit, EditMap, apply_edits
+from ..core.errors import AdvcorefError
 from ..core.settings import Share
 from ..data.formats.conllu_edits import with_edited_lines
 from ..text.languages import Language, english, find_language
@@ -39,6 +40,8 @@ class Changed:
     def whole(self, originals: Sequence[Document]) -> Document:
         """The document with all that its originals' CoNLL-U held, such as empty nodes and comments."""
         parts = [(originals[number], word_map) for number, word_map in self.word_maps.items()]
+        if not parts or len(self.document.mentions) != sum(len(original.mentions) for original, _ in parts):
+            return self.document  # those lines would lack its new mentions
         return with_edited_lines(self.document, parts, self.respell)
 
     def sources(self) -> dict[int, tuple[int, int]]:
@@ -93,7 +96,16 @@ class Perturbation:
         Returns:
             Edits by word. They must not overlap or remove a mention.
         """
-        return ()
+        return self._no_edits()
+
+    def _no_edits(self) -> tuple[()]:
+        """Only the base classes may change nothing. In a subclass that is a mistake."""
+        if type(self) in (Perturbation, RatedPerturbation):
+            return ()
+        if type(self).apply is not Perturbation.apply:
+            raise AdvcorefError(f"{type(self).__name__} changes whole corpora. Call apply(documents, seed).")
+        method = "candidates" if isinstance(self, RatedPerturbation) else "edits"
+        raise AdvcorefError(f"{type(self).__name__} changes nothing, since it does not define {method}().")
 
     def apply(self, documents: Sequence[Document], seed: int) -> list[Changed]:
         """Change a corpus. Override this to change something other than words, or to see all documents.
@@ -133,7 +145,7 @@ class RatedPerturbation(Perturbation):
         Returns:
             Every edit that could be made. They must not overlap or remove a mention.
         """
-        return ()
+        return self._no_edits()
 
     def edits(self, document: Document, random: Random) -> Iterable[Edit]:
         return self.at_rate(document, self.candidates(document, random), random)

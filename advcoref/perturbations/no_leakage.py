@@ -12,6 +12,7 @@ from ..core.files import write_json
 from ..data.corpus import Corpus
 from ..data.formats.conll import rewrite_words
 from ..data.formats.documents import format_of
+from ..leakage.pools import part_for
 from .builtin.rename import Rename
 from .contract import Changed
 
@@ -36,9 +37,13 @@ def log_path(out: Path) -> Path:
 
 
 def write_no_leakage(
-    corpus: Corpus, split: str, training: Corpus | None, seed: int, out: Path, **options: Any
+    corpus: Corpus, split: str | None, training: Corpus | None, seed: int, out: Path, **options: Any
 ) -> dict[str, Any]:
     """Write the renamed split and its log, and return the report. CoNLL keeps its other columns."""
+    part = part_for(corpus, split)
+    split = split or ("train" if part == "training" else "test")
+    # A training split is large, and its part of the lists is the smaller one.
+    options |= {"part": part, "reuse_names": part == "training"}
     (renamed,) = no_leakage(corpus, split, training.documents("train") if training else (), [seed], **options)
     if not training:
         log.warning(
@@ -56,6 +61,7 @@ def write_no_leakage(
     report = {
         "corpus": corpus.name,
         "split": split,
+        "part": part,
         "train_corpus": training and training.name,
         **renamed.report,
     }

@@ -1,7 +1,7 @@
 """The installed perturbations, and what a spec such as `transcript+typos:rate=0.2` does to a corpus."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial, reduce
@@ -11,6 +11,7 @@ from ..core.document import Clusters, Document, Span, sort_clusters
 from ..core.edits import unlabelled
 from ..core.errors import AdvcorefError
 from ..core.plugins import Registry, configure, full_spec, short_spec, split_spec
+from ..core.settings import setting_names
 from .contract import Changed, Perturbation, WordMap
 
 PERTURBATIONS = Registry("advcoref.perturbations", Perturbation)
@@ -90,13 +91,38 @@ def perturbation_names() -> list[str]:
     return sorted(PERTURBATIONS.names(), key=place)
 
 
-def parse_perturbation(spec: str, **flags: Any) -> PerturbationSet:
-    """The perturbations of a spec. `flags` that are not None go to those with such a setting."""
-    members = (
-        (name, configure(PERTURBATIONS.find(name), name, settings, flags))
-        for name, settings in split_spec(spec)
-    )
+def parse_perturbation(
+    spec: str | Perturbation | Iterable[str | Perturbation], **flags: Any
+) -> PerturbationSet:
+    """Make perturbations ready to apply.
+
+    Args:
+        spec: such as `transcript+typos:rate=0.2`, or an instance, or a list of those.
+        flags: settings for every member that has them, unless they are None or its spec writes them.
+    """
+    members: list[tuple[str, Perturbation]] = []
+    for item in spec if isinstance(spec, Iterable) and not isinstance(spec, str) else [spec]:
+        if isinstance(item, str):
+            members += (
+                (name, configure(PERTURBATIONS.find(name), name, settings, flags))
+                for name, settings in split_spec(item)
+            )
+        elif isinstance(item, Perturbation):
+            settings = {name: flags[name] for name in setting_names(item) if flags.get(name) is not None}
+            members.append((_name_of(type(item)), replace(item, **settings) if settings else item))
+        else:
+            raise AdvcorefError(
+                f"A perturbation is a spec such as 'typos', or an instance, and not {item!r}."
+            )
     return PerturbationSet(tuple(members))
+
+
+def _name_of(kind: type[Perturbation]) -> str:
+    for name in PERTURBATIONS.names():
+        with suppress(AdvcorefError):  # another plugin may fail to load
+            if PERTURBATIONS.find(name) is kind:
+                return name
+    return kind.__name__
 
 
 def find_fault(originals: Sequence[Document], changed: Sequence[Changed]) -> str | None:

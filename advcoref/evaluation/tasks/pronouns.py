@@ -1,7 +1,7 @@
 """The base of GAP and similar sets: does the pronoun refer to A, and to B?"""
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain, groupby
 from pathlib import Path
 from typing import Any, get_args
@@ -9,15 +9,14 @@ from typing import Any, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from ...core.document import Clusters, Document
+from ...core.document import Clusters
 from ...core.errors import AdvcorefError, unknown
 from ...core.files import json_hash
-from ...data.formats.gap import GapExample, read_gap_answers, write_gap, write_gap_answers
-from ...perturbations.contract import Changed
+from ...data.formats.gap import GapExample, read_gap_answers, write_gap_answers
 from ...scoring.gap import Answers, require_labels, score_gap
 from ...text.heads import find_heads
-from ..gap_rules import GapRule, answer, changed_examples, make_snippet
-from ..task import Request, Tally, Task, TestSet
+from ..gap_rules import GapRule, answer, make_snippet
+from ..task import Request, Scores, Tally, Task, TestSet
 from .counted import CountedTask, CountTally
 
 
@@ -58,16 +57,6 @@ class PronounTask(Task):
         settings = {} if heads else {"rule": rule}
         return TestSet(self, data_hash, documents, score, settings, {"rule": rule, "heads": heads})
 
-    def write_changed(
-        self, request: Request, change: Callable[[Sequence[Document]], Sequence[Changed]], out: Path
-    ) -> tuple[Sequence[Document], Sequence[Changed]]:
-        examples = request.corpus.gap_examples(request.split)
-        snippets = list(map(make_snippet, examples))
-        changed = change(originals := [snippet.document for snippet in snippets])
-        rows = dict(chain.from_iterable(changed_examples(text, examples, snippets) for text in changed))
-        write_gap((rows[number] for number in sorted(rows)), out)
-        return originals, changed
-
     def score_file(self, request: Request, response: Path, field: str | None) -> Tally:
         if not request.singletons or request.match:
             raise AdvcorefError(
@@ -92,6 +81,9 @@ class CountedPronounTask(PronounTask, CountedTask):
             chosen: [examples, 2], whether A and B were answered TRUE.
             right: [examples], whether both answers are right. A missing one is wrong.
         """
+
+    def floor(self, scores: Scores) -> dict[str, Any]:
+        return {"chance": 50.0}
 
     def tally(self, examples: Sequence[GapExample], answers: Answers) -> CountTally:
         decisions = score_gap(examples, answers)

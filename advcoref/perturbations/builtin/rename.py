@@ -24,7 +24,8 @@ class Rename(Perturbation):
         return None if self.lists.names else super().unsuited()
 
     def edits(self, document: Document, random: Random) -> Iterable[Edit]:
-        return rename_people(document, names, self.part, random) if (names := self.lists.names) else ()
+        names = self.lists.names
+        return rename_people(document, names, self.part, random) if names else super().edits(document, random)
 
     def copies(
         self, texts: Sequence[Any], seeds: Iterable[int], train: Sequence[Document] = (), **options: Any

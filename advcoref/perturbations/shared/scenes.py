@@ -175,7 +175,7 @@ class Scene:
             clause = _clause(teller, random.choice(PREDICATES["telling"]), self._name(hearer))
         else:
             clause = _clause(teller, random.choice(PREDICATES["saying"]), teller)
-        opening, closing = random.choice(['""', "“”"])
+        opening, closing = random.choice([('"', '"'), ("“", "”")])
         is_first = random.random() < 0.75
         said = _capitalised(said)
         before = (Phrase(opening, "``", "punct"), *said.before)

@@ -401,6 +401,7 @@ LANGUAGE = Language(
         """, ( -LRB- : ; -- — – about after against among and as at before behind between by during for from
         in into like near of on or over that through to under when where which who whom whose with without"""
     ),
+    conjunctions=COORDINATORS,
     pronoun_kinds={
         "speaker": word_set("i me my mine myself we us our ours ourselves"),
         "hearer": word_set("you your yours yourself yourselves"),

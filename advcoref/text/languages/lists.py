@@ -53,6 +53,7 @@ class Language:
 
     # For the heads of mentions, the kinds of errors, and mention pairs.
     modifier_openers: WordSet = frozenset(",")  # they end a noun phrase's core
+    conjunctions: WordSet = frozenset("&")  # that coordinate noun phrases
     pronoun_kinds: Mapping[str, WordSet] = field(default_factory=dict)
     determiners: Mapping[str, WordSet] = field(default_factory=dict)  # definite, demonstrative, indefinite
 
