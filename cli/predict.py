@@ -1,3 +1,4 @@
+import json
 import logging
 import sqlite3
 import sys
@@ -18,10 +19,9 @@ from .output import Overwrite, console, print_json, say, show
 
 if TYPE_CHECKING:
     from advcoref.data.destination import Output
-    from advcoref.prediction.input_files import Input
-    from advcoref.prediction.prediction import Prediction
+    from advcoref.prediction.input_files import Input, Reader
     from advcoref.prediction.record_streams import OnError
-    from advcoref.prediction.resolved import ResolvedText
+    from advcoref.reports.predictions import Answer
 
 log = logging.getLogger("advcoref")
 
@@ -34,8 +34,23 @@ def command(
         list[Path] | None,
         Argument(
             metavar="[FILE]...",
-            help="Raw text, JSON Lines, a corpus or a folder. With none, or -, reads stdin.",
+            help="Text, Markdown, HTML, JSON Lines, CSV, a corpus or a folder. With none, or -, reads stdin.",
         ),
+    ] = None,
+    text_column: Annotated[
+        str | None, Option(metavar="NAME", help="The column or field that has the texts.  [default: text]")
+    ] = None,
+    context_column: Annotated[
+        str | None, Option(metavar="NAME", help="One with earlier text, which is read but not returned.")
+    ] = None,
+    ignore_field: Annotated[
+        list[str] | None, Option(metavar="NAME", help="A field of your own, such as `mentions`. Repeatable.")
+    ] = None,
+    markup: Annotated[
+        str, Option(metavar="KIND", help="html, markdown or none. auto goes by name and content.")
+    ] = "auto",
+    names: Annotated[
+        Path | None, Option(metavar="FILE", help='Known entities, as JSON: {"Ann Lee": ["Dr. Lee"]}.')
     ] = None,
     threshold: Annotated[
         float | None, Option(help="Higher gives fewer and surer links.  [default: the model's own]")
@@ -79,7 +94,9 @@ def command(
     """
     from advcoref.model.placement import load_model
     from advcoref.prediction.choosing import Options
-    from advcoref.reports.predictions import PAGES, is_streamed, write_predictions
+    from advcoref.prediction.input_files import Reader
+    from advcoref.prediction.inputs import checked_markup
+    from advcoref.reports.predictions import PAGES, Answer, is_streamed, write_predictions
     from advcoref.text.tokens import checked_language
 
     options: dict[str, Any] = {
@@ -99,48 +116,58 @@ def command(
 
     # Loading is slow, so a mistyped option or file is refused first.
     Options(**options)
+    checked_markup(markup)
+    known = _read_names(names) if names else None
     for path in (path for path in files or () if str(path) != "-" and not path.exists()):
         raise DataError("cannot be read: there is no such file or folder.", path)
     if out:
-        output = _reserve(out, files or (), overwrite, documents=1)
+        output = _reserve(out, files or (), [model, names], overwrite, documents=1)
     loaded = load_model(model, int8=int8, device=device, cache_features=False)
     loaded.config.language = checked_language(language) if language else loaded.config.language
     if resolved and not loaded.config.calibration:
         log.warning("%s was saved without a calibration, so its probabilities are raw.", model)
-    inputs: Iterable[Input] = _read(files or [Path("-")], loaded.config.language, on_error)
+    reader = Reader(loaded.config.language, on_error, markup, text_column, context_column, ignore_field or ())
+    inputs: Iterable[Input] = _read(files or [Path("-")], reader)
     if out and out.suffix.lower() not in PAGES:
         inputs = _with_distinct_keys(inputs, on_error)
     if out and not is_streamed(out):
         inputs = list(inputs)
-        output = _reserve(out, files or (), overwrite, documents=len(inputs))
+        output = _reserve(out, files or (), [model, names], overwrite, documents=len(inputs))
 
-    def predictions() -> Iterator[tuple["Input", "Prediction"]]:
+    def answers() -> Iterator[Answer]:
         """Each is printed as it comes."""
         nonlocal count
         opening = list(islice(remaining := iter(inputs), 2))
         records, to_predict = tee(chain(opening, remaining))
-        texts = (given.located for given in to_predict)
-        for given, prediction in zip(
-            records, loaded.predict(texts, threshold=threshold, batch_size=batch_size), strict=True
-        ):
-            resolution = prediction.resolved(**options) if resolved else None
+        texts = (source.located for source in to_predict)
+        predictions = loaded.predict(texts, names=known, threshold=threshold, batch_size=batch_size)
+        for source, prediction in zip(records, predictions, strict=True):
+            answer = Answer(
+                source, prediction, prediction.resolved(**options) if resolved else None, entities
+            )
             if as_json:
-                print_json(_record(given, prediction, resolution, entities))
+                print_json(answer.to_json())
             elif resolved or entities or not out:
-                _show(prediction, given.doc_key if len(opening) > 1 else None, resolution, entities)
+                _show(answer, with_title=len(opening) > 1)
             sys.stdout.flush()
+            yield answer
             if not (count := count + 1) % PROGRESS_TEXTS:
                 log.info("Read %s texts.", f"{count:,}")
-            yield given, prediction
         if skipped and not count:
             raise AdvcorefError("Every input was skipped.")
 
     if out:
-        with output.writing():
-            write_predictions(predictions(), out, model)
+        try:
+            with output.writing():
+                write_predictions(answers(), out, model)
+        except BaseException:
+            if count and is_streamed(out):
+                output.leave_receipts()
+                log.warning("Stopped early. %s holds the first %s document(s).", out, f"{count:,}")
+            raise
         console(stderr=True).print(f"Wrote {count:,} document(s) to {out}.", soft_wrap=True)
     else:
-        deque(predictions(), maxlen=0)
+        deque(answers(), maxlen=0)
     if skipped:
         summary = f"Skipped {skipped:,} of the inputs, and read {count:,}."
         if not skip_errors:
@@ -148,7 +175,9 @@ def command(
         log.warning(summary)
 
 
-def _reserve(out: Path, files: Sequence[Path], overwrite: bool, documents: int) -> "Output":
+def _reserve(
+    out: Path, files: Sequence[Path], others: list[object], overwrite: bool, documents: int
+) -> "Output":
     """Refuse a name that cannot hold so many documents, or that would change one of `files`."""
     from advcoref.data.destination import reserve, reserve_corpus
     from advcoref.reports.predictions import PAGES
@@ -157,53 +186,49 @@ def _reserve(out: Path, files: Sequence[Path], overwrite: bool, documents: int) 
         if out.resolve().is_relative_to(path.resolve()):
             raise AdvcorefError(f"--out {out} would change the input {path}. Choose another.")
     if out.suffix.lower() in PAGES:
-        return reserve("predict", [out], overwrite=overwrite, inputs=files)
-    return reserve_corpus("predict", out, overwrite=overwrite, documents=documents, inputs=files)
+        return reserve("predict", [out], overwrite=overwrite, inputs=[files, others])
+    return reserve_corpus("predict", out, overwrite=overwrite, documents=documents, inputs=[files, others])
 
 
-def _read(files: Sequence[Path], language: str, on_error: "OnError") -> Iterator["Input"]:
-    from advcoref.prediction.input_files import read_file, read_stdin
+def _read_names(path: Path) -> Any:
+    from advcoref.data.textfile import read_text
 
+    try:
+        return json.loads(read_text(path))
+    except json.JSONDecodeError as error:
+        advice = 'Write names with their aliases, as in {"Ann Lee": ["Dr. Lee"]}.'
+        raise DataError(f"is not JSON: {error.msg}. {advice}", path, error.lineno) from error
+
+
+def _read(files: Sequence[Path], reader: "Reader") -> Iterator["Input"]:
     for path in files:
         if str(path) != "-":
-            yield from read_file(path, language, on_error)
+            yield from reader.read(path)
             continue
         if sys.stdin.isatty():
             console(stderr=True).print("Type or paste a text, and end it with Ctrl-D.")
-        yield from read_stdin(sys.stdin.buffer, language, on_error)
+        yield from reader.read_stdin(sys.stdin.buffer)
 
 
 def _with_distinct_keys(inputs: Iterable["Input"], on_error: "OnError") -> Iterator["Input"]:
     with closing(sqlite3.connect("")) as seen:  # a temporary file, since a set would grow with the input
         seen.execute("CREATE TABLE keys (key BLOB PRIMARY KEY)")
-        for given in inputs:
-            if seen.execute("INSERT OR IGNORE INTO keys VALUES (?)", [ascii(given.doc_key)]).rowcount:
-                yield given
+        for source in inputs:
+            if seen.execute("INSERT OR IGNORE INTO keys VALUES (?)", [ascii(source.doc_key)]).rowcount:
+                yield source
             else:
                 message = (
-                    f"2 inputs are named {given.doc_key!r}, and one file's must differ. Rename this one."
+                    f"2 inputs are named {source.doc_key!r}, and one file's must differ. Rename this one."
                 )
-                on_error(DataError(message, given.file, given.line))
+                on_error(DataError(message, source.file, source.line))
 
 
-def _record(
-    given: "Input", prediction: "Prediction", resolution: "ResolvedText | None", entities: bool
-) -> dict[str, Any]:
-    record = {"file": given.file, **given.others, "doc_key": given.doc_key, **prediction.to_json()}
-    if resolution:
-        record |= {"resolved_text": resolution.text, "edits": [edit._asdict() for edit in resolution.edits]}
-    if entities:
-        record["entities"] = [entity._asdict() for entity in prediction.entities()]
-    return record
-
-
-def _show(
-    prediction: "Prediction", title: str | None, resolution: "ResolvedText | None", entities: bool
-) -> None:
+def _show(answer: "Answer", with_title: bool) -> None:
     from advcoref.reports.terminal import draw_prediction
 
-    if title:
-        console().print(title, style="bold", soft_wrap=True)
+    source, prediction, resolution, entities = answer
+    if with_title:
+        console().print(source.doc_key, style="bold", soft_wrap=True)
     if resolution:
         text = resolution.text
         print(printable(text) if sys.stdout.isatty() else text, end="" if text.endswith("\n") else "\n")
@@ -212,5 +237,5 @@ def _show(
         show([Table("", ("Entity", "Mentions", "Names", "Nouns", "Pronouns"), rows)])
     if not (resolution or entities):
         console().print(draw_prediction(prediction), soft_wrap=True, end="")
-    if title:
+    if with_title:
         say()

@@ -3,14 +3,18 @@
 import math
 import re
 
+from advcoref.core.document import Span
+from advcoref.prediction.aliases import Aliases
 from advcoref.prediction.inputs import join_turns, locate
 from advcoref.prediction.links import Link
 from advcoref.prediction.prediction import Decoding, make_prediction
-from advcoref.text.tokens import Tokenized
 
 
 def read_marks(marked):
-    """The text and each (start, end, chain, probability), from `[words]chain` or `[words]chain:60`."""
+    """The text and each (start, end, chain, probability), from `[words]chain` or `[words]chain:60`.
+
+    The text's own square brackets are written ⟦ and ⟧.
+    """
     text, opened, mentions = "", [], []
     for piece in re.findall(r"\[|\]\d+(?::\d+)?|[^\[\]]+", marked):
         if piece == "[":
@@ -19,27 +23,32 @@ def read_marks(marked):
             chain, _, percent = piece[1:].partition(":")
             mentions.append((opened.pop(), len(text), chain, int(percent or 100) / 100))
         else:
-            text += piece
+            text += piece.replace("⟦", "[").replace("⟧", "]")
     return text, sorted(mentions)
 
 
 def link(located, mentions):
     """Each mention links to the one before it in its chain."""
-    tokens, latest, links = Tokenized(located.document, located.offsets), {}, []
+    latest, links = {}, []
     for start, end, chain, probability in mentions:
-        span, last = tokens.span_at(start, end), latest.get(chain)
+        if not (words := located.words_in(start, end)):  # it lies in markup, where a model sees nothing
+            continue
+        span, last = Span(words[0], words[-1]), latest.get(chain)
         candidates = ((last, probability),) if last else ()
         links.append(Link(span, 5.0, last, 1.0 if last else -math.inf, probability, candidates))
         latest[chain] = span
     return links
 
 
-def predict(marked, language="en"):
+def predict(marked, language="en", context=None, names=None, **options):
     """`marked` is a text, or a dialogue's (speaker, text) pairs."""
-    speakers = None
-    if not isinstance(marked, str):
-        speakers = join_turns([(speaker, read_marks(turn)[0]) for speaker, turn in marked])[1]
-        marked = join_turns(marked)[0]
-    text, mentions = read_marks(marked)
-    located = locate(text, "en", speakers)
-    return make_prediction(located, link(located, mentions), Decoding(0.0, language=language))
+    if isinstance(marked, str):
+        source, mentions = read_marks(marked)
+    else:
+        source = join_turns([(speaker, read_marks(turn)[0]) for speaker, turn in marked])
+        mentions = read_marks(join_turns(marked).text)[1]
+    if context is not None:
+        mentions = read_marks(f"{context}\n\n{marked}")[1]
+    located = locate(source, "en", context=context and read_marks(context)[0], **options)
+    decoding = Decoding(0.0, language=language, aliases=names and Aliases(names, language))
+    return make_prediction(located, link(located, mentions), decoding)

@@ -3,18 +3,19 @@
 Importing this module registers the task. A saved model's `modeling_advcoref.py` imports it too.
 """
 
-from collections.abc import Iterable, Iterator
 from os import PathLike
 from typing import Any
 
+from torch.utils.data import Dataset
 from transformers import Pipeline
 from transformers.pipelines import PIPELINE_REGISTRY
 
 from ..core.errors import unknown
 from ..model.coref import CorefModel
 from ..model.storage import LOADING_OPTIONS, TASK
+from ..prediction.prediction import Prediction
 
-OPTIONS = ("threshold", "speakers", "mentions")
+OPTIONS = ("threshold", "speakers", "mentions", "context", "chunks", "names", "markup", "text_column")
 
 
 class CorefPipeline(Pipeline):
@@ -44,28 +45,36 @@ class CorefPipeline(Pipeline):
             raise unknown("pipeline option", name, OPTIONS)
         return {}, options, {}
 
-    def preprocess(self, input_: Any, **_: Any) -> dict[str, Any]:
-        return {"text": input_}
+    def __call__(
+        self, inputs: Any, *_: Any, num_workers: Any = None, batch_size: Any = None, **options: Any
+    ) -> Any:
+        """Predict. transformers' own batching pads tensors, and has none to pad here.
 
-    def _forward(self, input_tensors: dict[str, Any], **options: Any) -> Any:
-        return self.model.predict(input_tensors["text"], **options)
+        Args:
+            inputs: whatever `CorefModel.predict` takes as its text, or a torch dataset of texts.
+            options: those in OPTIONS, as in `predict`.
+
+        Returns:
+            `Prediction.to_json()` for one text, a list of those for a list or a table, and else an iterator.
+        """
+        size = batch_size or self._batch_size or 1  # 1 is transformers' default
+        options = self._forward_params | self._sanitize_parameters(**options)[1]
+        texts = (
+            iter(inputs) if isinstance(inputs, Dataset) and not hasattr(inputs, "column_names") else inputs
+        )
+        return self.postprocess(self._forward(texts, batch_size=size if size > 1 else None, **options))
+
+    def preprocess(self, input_: Any, **_: Any) -> Any:
+        return input_
+
+    def _forward(self, input_tensors: Any, **options: Any) -> Any:
+        return self.model.predict(input_tensors, **options)
 
     def postprocess(self, model_outputs: Any, **_: Any) -> Any:
-        return model_outputs.to_json()
-
-    def get_iterator(
-        self,
-        inputs: Iterable[Any],
-        num_workers: int,
-        batch_size: int,
-        preprocess_params: Any,
-        forward_params: Any,
-        postprocess_params: Any,
-    ) -> Iterator[Any]:
-        """In place of transformers' batching, which pads tensors, and has none to pad here."""
-        size = batch_size if batch_size > 1 else None  # 1 is transformers' default
-        texts = inputs if isinstance(inputs, list) else iter(inputs)
-        yield from map(self.postprocess, self.model.predict(texts, batch_size=size, **forward_params))
+        if isinstance(model_outputs, Prediction):
+            return model_outputs.to_json()
+        answers = map(Prediction.to_json, model_outputs)
+        return list(answers) if isinstance(model_outputs, list) else answers
 
 
 PIPELINE_REGISTRY.register_pipeline(TASK, CorefPipeline, pt_model=CorefModel, type="text")

@@ -4,7 +4,7 @@ spaCy imports this module whenever it makes any pipeline, so torch is imported o
 """
 
 import re
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import accumulate, groupby
@@ -12,13 +12,15 @@ from typing import TYPE_CHECKING, Any
 
 from spacy.language import Language
 from spacy.pipeline import Sentencizer
-from spacy.tokens import Doc, Span, SpanGroup, Token
+from spacy.tokens import Doc, Span, SpanGroup
 from spacy.util import minibatch
 
-from ..core.document import Document, sort_clusters
+from ..core.document import Document, RawText, sort_clusters
+from ..core.document import Span as WordSpan
 
 if TYPE_CHECKING:
     from ..model.coref import CorefModel
+    from ..prediction.inputs import LocatedText
     from ..prediction.resolved import ResolvedText
 
 DEFAULT_MODEL = "en-base"
@@ -63,18 +65,22 @@ class CorefComponent:
 
     def pipe(self, docs: Iterable[Doc], *, batch_size: int = 64) -> Iterator[Doc]:
         for batch in minibatch(docs, batch_size):  # type: ignore[no-untyped-call]
-            tokens = [[token for token in doc if not token.is_space] for doc in batch]
-            predictions = self.model.predict(list(map(_document, batch, tokens)), threshold=self.threshold)
-            for doc, words, prediction in zip(batch, tokens, predictions, strict=True):
-                chains = [
-                    [Span(doc, words[start].i, words[end].i + 1) for start, end in cluster]
-                    for cluster in prediction.document.clusters
-                ]
-                _store(doc, chains)
+            texts = [_locate(doc, self.model.config.language) for doc in batch]
+            for doc, prediction in zip(
+                batch, self.model.predict(texts, threshold=self.threshold), strict=True
+            ):
                 for key in _marks(doc, CONFIDENCE):
                     del doc.user_data[key]
-                for (start, end), confidence in prediction.confidences.items():
-                    doc.user_data[_confidence_key(words[start], words[end])] = tuple(confidence)
+                chains: list[list[Span]] = [[] for _ in prediction.clusters]
+                for chain, cluster in zip(chains, prediction.clusters, strict=True):
+                    for mention in cluster:
+                        chain.append(
+                            span := doc.char_span(mention.start, mention.end, alignment_mode="expand")
+                        )
+                        doc.user_data[_confidence_key(span)] = tuple(
+                            prediction.reading.confidences[mention.words]
+                        )
+                _store(doc, chains)
                 yield doc
 
 
@@ -125,13 +131,13 @@ def _marks(doc: Doc, prefix: tuple[str, str]) -> list[Any]:
     return [key for key in keys if isinstance(key, tuple) and key[:2] == prefix]
 
 
-def _confidence_key(first: Token, last: Token) -> Any:
-    return (*CONFIDENCE, first.idx, last.idx + len(last))
+def _confidence_key(span: Span) -> Any:
+    return (*CONFIDENCE, span.start_char, span.end_char)
 
 
 def entity_probability(span: Span) -> float | None:
     """The probability that a mention belongs to its entity. None for a span that is no mention."""
-    stored = span.doc.user_data.get(_confidence_key(span[0], span[-1])) if span else None
+    stored = span.doc.user_data.get(_confidence_key(span)) if span else None
     return float(stored[0]) if stored else None
 
 
@@ -149,31 +155,34 @@ def resolved(doc: Doc, **options: Any) -> "ResolvedText":
     Returns:
         The new `text`, and the `edits` that made it.
     """
-    from ..prediction.choosing import Chooser, Options
+    from ..prediction.choosing import Options, Reading
     from ..prediction.confidence import Confidence
     from ..prediction.resolved import resolve_text
 
-    words = [token for token in doc if not token.is_space]
-    places = [word.i for word in words]
-    spans = (
-        [(bisect_left(places, span.start), bisect_left(places, span.end) - 1) for span in chain]
-        for chain in _chains(doc)
-    )
-    document = replace(_document(doc, words), clusters=sort_clusters(spans))
-    confidences = {
-        span: Confidence(*doc.user_data.get(_confidence_key(words[span.start], words[span.end]), ()))
-        for span in document.mentions
-    }
-    offsets = [(word.idx, word.idx + len(word)) for word in words]
-    return resolve_text(Chooser(doc.text, document, offsets, confidences, doc.lang_), Options(**options))
+    located, clusters, confidences = _locate(doc, doc.lang_), [], dict[WordSpan, Confidence]()
+    for chain in _chains(doc):
+        touched = ((span, located.words_in(span.start_char, span.end_char)) for span in chain)
+        mentions = {WordSpan(words[0], words[-1]): _confidence_key(span) for span, words in touched if words}
+        confidences |= {mention: Confidence(*doc.user_data.get(key, ())) for mention, key in mentions.items()}
+        clusters.append(list(mentions))
+    document = replace(located.document, clusters=sort_clusters(clusters))
+    return resolve_text(Reading(located, document, confidences, doc.lang_), Options(**options))
 
 
-def _document(doc: Doc, words: list[Token]) -> Document:
-    """The pipeline's sentences, or rule-based ones if nothing before this component has set them."""
+def _locate(doc: Doc, language: str) -> "LocatedText":
+    """The pipeline's tokens and sentences, unless they have markup or broken words in them."""
+    from ..prediction.inputs import from_document, locate
+    from ..prediction.prose import is_plain
+
+    if not is_plain(text := doc.text):
+        return locate(text, language)
     if doc.has_annotation("SENT_START"):
         starts = [bool(token.is_sent_start) for token in doc]
     else:
         starts = Sentencizer().predict([doc])[0]
-    numbers = list(accumulate(map(int, starts)))
-    sentences = groupby(words, key=lambda word: numbers[word.i])
-    return Document("text", tuple(tuple(word.text for word in sentence) for _, sentence in sentences))
+    numbers, words = list(accumulate(map(int, starts))), [token for token in doc if not token.is_space]
+    sentences = (
+        tuple(word.text for word in run) for _, run in groupby(words, key=lambda word: numbers[word.i])
+    )
+    raw = RawText(text, tuple((word.idx, word.idx + len(word)) for word in words))
+    return from_document(Document("text", tuple(sentences), raw_source=raw))

@@ -3,27 +3,18 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from ..core.document import Cluster, Document, Span
-from ..text.categories import fold
+from ..text.categories import find_kinds, fold
 from ..text.languages import english, find_language
 from ..text.tags import first_word
 
 LONGEST_PHRASE = 6  # words. A longer one loses its prepositional phrases
 MOST_NAMES = 20  # of one cluster's different names, only the most frequent are compared
-BRACKETS = {
-    "(": 1,
-    "[": 1,
-    "{": 1,
-    "-lrb-": 1,
-    "-lsb-": 1,
-    ")": -1,
-    "]": -1,
-    "}": -1,
-    "-rrb-": -1,
-    "-rsb-": -1,
-}
+BRACKETS = dict.fromkeys(("(", "[", "{", "-lrb-", "-lsb-"), 1) | dict.fromkeys(
+    (")", "]", "}", "-rrb-", "-rsb-"), -1
+)
 BREAKS = frozenset((";", ":", "--", "—", "–", "!", "?"))
 AFTER_HEAD = english.PREPOSITIONS | english.COORDINATORS | {"of"}
 
@@ -40,6 +31,15 @@ class Name(NamedTuple):
     key: frozenset[str]  # its content words, in lower case
     is_person: bool  # its cluster has "he" or "she"
     is_plural: bool  # its cluster has "they" or "we"
+    known_as: str | None = None  # the user's name for its entity, if it is one of that entity's aliases
+
+
+class EntitySummary(NamedTuple):
+    name: str
+    mentions: int
+    names: int
+    nouns: int
+    pronouns: int
 
 
 def spell(words: Mapping[int, str], offsets: Sequence[tuple[int, int]]) -> str:
@@ -51,8 +51,9 @@ def spell(words: Mapping[int, str], offsets: Sequence[tuple[int, int]]) -> str:
 class Namer:
     """Finds names by rule, from the words alone, so that a prediction needs no tagger."""
 
-    def __init__(self, document: Document, language: str):
-        self.words, self.forms = document.words, list(map(fold, document.words))
+    def __init__(self, document: Document, language: str, known: Mapping[Span, str] | None = None):
+        """`known` has the user's name for each mention that is an alias."""
+        self.words, self.forms, self.known = document.words, list(map(fold, document.words)), known or {}
         self.pronouns = find_language(language).pronouns
         self.firsts = set()  # the words that open a sentence
         for (start, end), sentence in zip(document.sentence_spans, document.sentences, strict=True):
@@ -70,11 +71,13 @@ class Namer:
         return [self.name(span, is_person, is_plural) for span in cluster]
 
     def best(self, names: Sequence[Name]) -> Name:
-        """The proper name that most others are part of, or else the first noun phrase or pronoun."""
+        """A known name, else the proper name that most others are part of, else the first phrase."""
         counts = Counter(name.key for name in names if name.kind == "name").most_common(MOST_NAMES)
         support = {key: sum(count for other, count in counts if other <= key) for key, _ in counts}
 
         def rank(name: Name) -> tuple[int, ...]:
+            if name.known_as:
+                return (-1,)
             if name.kind == "name":
                 return 0, len(name.words) > LONGEST_PHRASE, -support.get(name.key, 0), len(name.words)
             may_be_verb = len(name.words) == 1 and self.words[name.head].islower()
@@ -113,7 +116,7 @@ class Namer:
         head = self._head(core)
         # A lone word that opens a sentence is taken for a name, unless it may be a plural or a gerund.
         is_lone = len(core) == 1 and not (is_plural or self.forms[head].endswith(("s", "ing")))
-        is_name = self._is_proper(head, in_doubt=is_person or is_lone)
+        is_name = self.is_proper(head, in_doubt=is_person or is_lone)
         if is_person and is_name and self.forms[head] not in english.TITLES:
             core = self._personal_name(core, head)
         if self.words[core[-1] + 1 : core[-1] + 2] == (".",) and _is_abbreviation(self.forms[core[-1]]):
@@ -122,9 +125,11 @@ class Namer:
         kind: Kind = "name" if is_name else "noun"
         if not key or self.forms[core[0]] in english.QUANTIFIERS:
             kind = "pronoun"
-        return Name(span, tuple(core), head, kind, key, is_person, is_plural)
+        if known_as := self.known.get(span):
+            kind, key = "name", frozenset(known_as.lower().split())
+        return Name(span, tuple(core), head, kind, key, is_person, is_plural, known_as)
 
-    def _is_proper(self, word: int, in_doubt: bool) -> bool:
+    def is_proper(self, word: int, in_doubt: bool) -> bool:
         """Whether a word has a capital for another reason than that it opens a sentence."""
         written = self.words[word]
         if word not in self.firsts or not written.istitle():
@@ -133,14 +138,14 @@ class Namer:
 
     def without_prepositions(self, words: Sequence[int]) -> list[int]:
         """Up to the first preposition but "of". One between capitals, as in "Fund for Nature", stays."""
-        for place in range(1, len(words) - 1):
-            before, word, after = words[place - 1 : place + 2]
+        for at in range(1, len(words) - 1):
+            before, word, after = words[at - 1 : at + 2]
             is_inside_name = (
                 self._has_capital(before) and self._has_capital(after) and self.forms[word] == "for"
             )
             is_hyphenated = "-" in (self.forms[before], self.forms[after])
             if self.words[word] in english.PREPOSITIONS and not (is_inside_name or is_hyphenated):
-                return self._trimmed(words[:place]) or list(words)
+                return self._trimmed(words[:at]) or list(words)
         return list(words)
 
     def _outside_brackets(self, span: Span) -> Iterator[int]:
@@ -154,8 +159,8 @@ class Namer:
     def _trimmed(self, words: Sequence[int]) -> list[int]:
         """Without punctuation at either end, and without a possessive ending."""
         kept = [
-            place
-            for place, word in enumerate(words)
+            at
+            for at, word in enumerate(words)
             if any(map(str.isalnum, self.words[word])) and self.forms[word] != "'s"
         ]
         return list(words[kept[0] : kept[-1] + 1]) if kept else []
@@ -164,30 +169,30 @@ class Namer:
         """How many words come before the first appositive or relative clause."""
         forms = [self.forms[word] for word in words]
         clauses = (
-            place
-            for place, form in enumerate(forms[1:], 1)
+            at
+            for at, form in enumerate(forms[1:], 1)
             if form in BREAKS
-            or self.words[words[place]] in english.RELATIVES
-            or (form in english.SUBJECTS and forms[place - 1] not in (*english.COORDINATORS, "of", ","))
+            or self.words[words[at]] in english.RELATIVES
+            or (form in english.SUBJECTS and forms[at - 1] not in (*english.COORDINATORS, "of", ","))
         )
         length = next(clauses, len(forms))
-        commas = [place for place in range(1, length - 1) if forms[place] == ","]
+        commas = [at for at in range(1, length - 1) if forms[at] == ","]
         if commas and is_plural and english.COORDINATORS.intersection(forms[commas[-1] : length]):
             return length  # a list: "Ann, Bob and Cy"
-        for place in commas:
-            before, after = words[place - 1], words[place + 1]
+        for at in commas:
+            before, after = words[at - 1], words[at + 1]
             opens_phrase = not self.words[after].islower() or any(
-                form in english.AFTER_OBJECT or form == "including" for form in forms[place + 1 : place + 3]
+                form in english.AFTER_OBJECT or form == "including" for form in forms[at + 1 : at + 3]
             )
-            if (opens_phrase or self._has_capital(before)) and forms[place + 1] not in english.NAME_SUFFIXES:
-                return place  # any other comma stands between adjectives
+            if (opens_phrase or self._has_capital(before)) and forms[at + 1] not in english.NAME_SUFFIXES:
+                return at  # any other comma stands between adjectives
         return length
 
     def _head(self, words: Sequence[int]) -> int:
         """The last word before any preposition or conjunction."""
-        for place, word in enumerate(words[1:], 1):
-            if self.words[word] in AFTER_HEAD and self.forms[words[place - 1]] != "-":
-                return words[place - 1]
+        for at, word in enumerate(words[1:], 1):
+            if self.words[word] in AFTER_HEAD and self.forms[words[at - 1]] != "-":
+                return words[at - 1]
         return words[-1]
 
     def _personal_name(self, words: list[int], head: int) -> list[int]:
@@ -213,6 +218,19 @@ class Namer:
             form in self.pronouns or form in english.DETERMINERS or form in ("'s", "all", "both")
         )
         return any(map(str.isalnum, form)) and not is_function_word
+
+
+def summarise_entities(
+    document: Document, offsets: Sequence[tuple[int, int]], namer: Namer, language: str, start: int
+) -> list[EntitySummary]:
+    """Each cluster's name, and counts of its mentions from word `start` on. One with none is left out."""
+    kinds, summaries = find_kinds(document, document.mentions, language), []
+    for cluster in document.clusters:
+        if counts := Counter(kinds[span] for span in cluster if span.start >= start):
+            best = namer.best(namer.names(cluster))
+            name = best.known_as or spell({word: document.words[word] for word in best.words}, offsets)
+            summaries.append(EntitySummary(name, counts.total(), *(counts[kind] for kind in get_args(Kind))))
+    return summaries
 
 
 def _is_abbreviation(form: str) -> bool:

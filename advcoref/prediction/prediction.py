@@ -2,20 +2,21 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from ..core.document import Cluster, Document, Span
-from ..core.edits import with_prediction
-from .choosing import MIN_PROBABILITY, Chooser, Options
-from .confidence import RAW, Calibration, Confidence, Evidence
-from .entities import EntitySummary, summarise_entities
+from ..core.edits import excerpt, with_prediction
+from ..data.formats.other_fields import other_fields
+from .aliases import Aliases
+from .choosing import MIN_PROBABILITY, Options, Reading
+from .confidence import RAW, Calibration, ClusterFeatures, Confidence
+from .highlighting import STYLE, Piece, cut_at_mentions, highlight
 from .inputs import LocatedText
 from .links import Link, chain_links
-from .marking import Piece, cut_at_mentions
-from .names import Namer
+from .names import EntitySummary, Namer, summarise_entities
 from .resolved import ResolvedText, resolve_text
-from .speakers import follow_speakers
+from .speakers import find_speaker_mentions, join_entities
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,7 @@ class Mention:
     antecedent: int | None = None  # the position in its cluster of the mention that it links to
     probability: float | None = None  # of that link, against every other antecedent and none. Always raw
     entity_probability: float = 1.0  # that it belongs to its entity
+    plain_text: str = ""  # `text` without the markup and the broken words inside it
 
     def to_json(self) -> dict[str, Any]:
         return {**vars(self), "words": list(self.words)}
@@ -40,13 +42,18 @@ class Prediction:
     clusters: tuple[tuple[Mention, ...], ...]
     document: Document = field(repr=False)  # the words that the model read, and the clusters by word
     offsets: Sequence[tuple[int, int]] = field(repr=False)  # each word's characters
-    language: str = field(default="en", repr=False)
+    reading: Reading = field(repr=False, compare=False)
     calibrated: bool = False  # if not, `entity_probability` and the edits' probabilities are raw
-    confidences: Mapping[Span, Confidence] = field(default_factory=dict, repr=False, hash=False)
+
+    @property
+    def fields(self) -> Mapping[str, Any]:
+        """The other columns of the text's row."""
+        return self.reading.located.fields
 
     @property
     def strings(self) -> list[list[str]]:
-        return [[mention.text for mention in cluster] for cluster in self.clusters]
+        """Each cluster's mentions, as plain text."""
+        return [[mention.plain_text for mention in cluster] for cluster in self.clusters]
 
     def resolved(
         self,
@@ -65,12 +72,10 @@ class Prediction:
             brackets: keep each word, and add the name after it in square brackets.
 
         Returns:
-            The new `text`, and the `edits` that made it, with offsets in both texts.
+            The new `text`, the `edits` that made it, with offsets in both texts, and as `parts` the new
+            text of each turn or chunk.
         """
-        options = Options(min_probability, noun_phrases, first_person, brackets)
-        return resolve_text(
-            Chooser(self.text, self.document, self.offsets, self.confidences, self.language), options
-        )
+        return resolve_text(self.reading, Options(min_probability, noun_phrases, first_person, brackets))
 
     def resolved_text(self, **options: Any) -> str:
         """The text alone of `resolved`, which has the options."""
@@ -82,7 +87,9 @@ class Prediction:
         Returns:
             For each cluster, its best `name` and counts of `mentions`, `names`, `nouns` and `pronouns`.
         """
-        return summarise_entities(self.document, self.offsets, self.language)
+        located, document, language = self.reading.located, self.reading.document, self.reading.language
+        namer = Namer(document, language, self.reading.known)
+        return summarise_entities(document, located.prose.offsets, namer, language, located.first_word)
 
     def pieces(self) -> Iterator[Piece]:
         """The text in order, with a mark wherever a mention opens or closes."""
@@ -90,53 +97,71 @@ class Prediction:
         return cut_at_mentions(self.text, characters)
 
     def _repr_html_(self) -> str:
-        from ..reports.highlighting import STYLE, highlight  # notebooks look for this method here
+        return STYLE + highlight(self.pieces(), self.entities(), self.reading.language)
 
-        return STYLE + highlight(self)
-
-    def to_json(self) -> dict[str, Any]:
-        """The `text`, the `clusters` with every field of their mentions, and `calibrated`, as JSON values."""
+    def to_json(self, *, with_fields: bool = True) -> dict[str, Any]:
+        """The row's `fields`, the `text`, the `clusters` of mentions and `calibrated`, as JSON values."""
         clusters = [[mention.to_json() for mention in cluster] for cluster in self.clusters]
-        return {"text": self.text, "clusters": clusters, "calibrated": self.calibrated}
+        answer = {"text": self.text, "clusters": clusters, "calibrated": self.calibrated}
+        return other_fields(self.fields if with_fields else {}, taken=answer) | answer
 
 
 class Decoding(NamedTuple):
-    """The settings of a model that turn its links into a prediction."""
+    """What turns a model's links into a prediction."""
 
     threshold: float
     singletons: bool = False
     language: str = "en"
     calibration: Calibration = RAW
+    aliases: Aliases | None = None
 
 
 def make_prediction(located: LocatedText, links: list[Link], decoding: Decoding) -> Prediction:
-    threshold, singletons, language, calibration = decoding
-    has_mentions = located.given is not None
+    threshold, singletons, language, calibration, aliases = decoding
+    document, has_mentions = located.document, located.mentions is not None
+    meant = known = aliases.find(document, links, add=not has_mentions) if aliases else {}
     if located.is_dialogue and language == "en":
-        links = follow_speakers(located.document, links, threshold, add=not has_mentions)
+        speakers = find_speaker_mentions(document, links, add=not has_mentions)
+        names = (
+            {speaker: aliases.name_of(str(speaker)) for speaker in set(speakers.values())} if aliases else {}
+        )
+        meant = {span: names.get(speaker, speaker) for span, speaker in speakers.items()} | known
+    if meant:
+        links = join_entities(document, links, meant, threshold)
     by_mention = {link.mention: link for link in links}
-    if has_mentions:  # a given mention is returned even if nothing links to it
+    if has_mentions:  # the caller's mention is returned even if nothing links to it
         links = [link._replace(mention_score=math.inf) for link in links]
     chains = chain_links(links, threshold, singletons=singletons or has_mentions)
-    namer, confidences = Namer(located.document, language), dict[Span, Confidence]()
+    namer, confidences = Namer(document, language, known), dict[Span, Confidence]()
     for chain in chains:
-        confidences |= Evidence(chain, by_mention, namer).confidences(calibration)
-    clusters = tuple(_mentions(located, chain, by_mention, confidences) for chain in chains)
-    document = with_prediction(located.document, chains)
-    return Prediction(
-        located.text, clusters, document, located.offsets, language, calibration is not RAW, confidences
-    )
+        confidences |= ClusterFeatures(chain, by_mention, namer).confidences(calibration)
+    reading = Reading(located, with_prediction(document, chains), confidences, language, known)
+    clusters = tuple(filter(None, (_mentions(reading, chain, by_mention) for chain in chains)))
+    document, offsets, shift = reading.document, located.offsets, located.start
+    if shift:
+        document = excerpt(document, located.first_word, len(document.words))
+        document = replace(document, sentences=tuple(filter(None, document.sentences)))
+        offsets = tuple((start - shift, end - shift) for start, end in offsets[located.first_word :])
+    return Prediction(located.text[shift:], clusters, document, offsets, reading, calibration is not RAW)
 
 
-def _mentions(
-    located: LocatedText, chain: Cluster, links: Mapping[Span, Link], confidences: Mapping[Span, Confidence]
-) -> tuple[Mention, ...]:
-    positions: dict[Span | None, int] = {span: position for position, span in enumerate(chain)}
+def _mentions(reading: Reading, chain: Cluster, links: Mapping[Span, Link]) -> tuple[Mention, ...]:
+    """Those after the context, counted from its end."""
+    located, first_word, prose = reading.located, reading.located.first_word, reading.located.prose
+    spans = [span for span in chain if span.start >= first_word]
+    positions: dict[Span | None, int] = {span: position for position, span in enumerate(spans)}
     mentions = []
-    for span in chain:
+    for span in spans:
         start, end = located.characters(span)
+        text = plain = located.text[start:end]
+        if (start, end) == (located.offsets[span.start][0], located.offsets[span.end][1]):
+            plain = prose.text[prose.offsets[span.start][0] : prose.offsets[span.end][1]]
         antecedent = positions.get(links[span].antecedent)  # a chain's first mention has none in it
         probability = None if antecedent is None else links[span].probability
-        text = located.text[start:end]
-        mentions.append(Mention(start, end, text, span, antecedent, probability, confidences[span].entity))
+        words, confidence = (
+            Span(span.start - first_word, span.end - first_word),
+            reading.confidences[span].entity,
+        )
+        start, end = start - located.start, end - located.start
+        mentions.append(Mention(start, end, text, words, antecedent, probability, confidence, plain))
     return tuple(mentions)

@@ -45,8 +45,11 @@ def stream_records(lines: Iterable[str], path: Path, on_error: OnError) -> Itera
     """Each JSON value with its line. Values may be indented over many lines, or in one array."""
     for skipped, text in _chunks(lines, path):
         faults: list[DataError] = []
-        for line, record in jsonlines.records(text, Faults(path=path, on_error=faults.append)):
-            yield skipped + line, record
+        records = list(jsonlines.records(text, Faults(path=path, on_error=faults.append)))
+        damaged = {fault.line for fault in faults}  # whose first characters may be a JSON value by chance
+        yield from (
+            (skipped + at, record) for at, record in records if isinstance(record, dict) or at not in damaged
+        )
         for fault in faults:
             on_error(DataError(fault.message, path, skipped + (fault.line or 1)))
 

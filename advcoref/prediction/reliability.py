@@ -8,11 +8,10 @@ from typing import Any, NamedTuple
 
 from ..core.document import Span
 from ..core.edits import with_prediction
-from .calibration import LinkedDocument
-from .choosing import MIN_PROBABILITY, Chooser, Options
-from .confidence import RAW, Calibration, Confidence, Evidence
+from .calibration import Judge, LinkedDocument
+from .choosing import MIN_PROBABILITY, Chooser, Options, Reading
+from .confidence import RAW, Calibration, ClusterFeatures, Confidence
 from .inputs import from_document
-from .judging import Judge
 from .names import Namer
 
 BINS = 10
@@ -42,9 +41,7 @@ class TradeOff(NamedTuple):
 class Reliability:
     calibrated: bool
     mentions: int
-    calibration_error: (
-        float | None
-    )  # the mean gap between a bin's probability and its share of right mentions
+    calibration_error: float | None  # the mean gap between a bin's probability and its share that is right
     raw_calibration_error: float | None
     bins: list[Bin]
     resolvable_pronouns: int  # in the third person, with a name or a noun phrase in their gold chains
@@ -100,15 +97,12 @@ def _error(bins: Sequence[Bin]) -> float | None:
 def _events(linked: LinkedDocument, calibration: Calibration) -> Iterator[tuple[float | None, str]]:
     """One for each resolvable pronoun, and for what becomes of each replacement at each `min_probability`."""
     namer, links = Namer(linked.document, "en"), {link.mention: link for link in linked.links}
-    judge, located = (
-        Judge(linked.document, namer, linked.singletons),
-        from_document(linked.document, None, None),
-    )
+    judge = Judge(linked.document, namer, linked.singletons)
     confidences: dict[Span, Confidence] = {}
     for cluster in linked.clusters:
-        confidences |= Evidence(cluster, links, namer).confidences(calibration)
+        confidences |= ClusterFeatures(cluster, links, namer).confidences(calibration)
     predicted = with_prediction(linked.document, linked.clusters)
-    chooser = Chooser(located.text, predicted, located.offsets, confidences, "en")
+    chooser = Chooser(Reading(from_document(linked.document), predicted, confidences, "en"))
     yield from [(None, "resolvable")] * len(judge.resolvable)
     for least in MIN_PROBABILITIES:
         for span, (name, _) in chooser.choose(Options(least)).items():

@@ -1,73 +1,45 @@
 """The resolved text: an English text with names in the place of its pronouns, and the edits that made it."""
 
-from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from dataclasses import dataclass
-from operator import attrgetter
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
 from ..text.languages.english import CLITICS
-from .choosing import Chooser, Options
+from .choosing import Chooser, Options, Reading
+from .rewriting import Replacement, Rewritten
 from .wording import Wording
 
 
-class TextEdit(NamedTuple):
-    """`old` is `source[source_start:source_end]`, and `new` is `resolved[start:end]`."""
-
-    source_start: int
-    source_end: int
-    start: int
-    end: int
-    old: str
-    new: str
-    probability: float  # that the name is the right one. A verb that changes with it has the same
-
-
 @dataclass(frozen=True)
-class ResolvedText:
-    text: str
-    edits: tuple[TextEdit, ...]  # in text order
-
-    def source_span(self, start: int, end: int) -> tuple[int, int]:
-        """Trace a part of the resolved text back to the source.
-
-        Args:
-            start, end: the part, as in `text[start:end]`.
-
-        Returns:
-            Its start and end in the source. A part of a pasted name leads to the whole word that it replaced.
-        """
-        if started := bisect_right(self.edits, start, key=attrgetter("start")):
-            edit = self.edits[started - 1]
-            start = edit.source_start if start < edit.end else start + edit.source_end - edit.end
-        if started := bisect_left(self.edits, end, key=attrgetter("start")):
-            edit = self.edits[started - 1]
-            end = edit.source_end + max(end - edit.end, 0)
-        return start, max(start, end)
+class ResolvedText(Rewritten):
+    parts: tuple[str, ...] = ()  # the resolved text of each turn or chunk
 
 
-def resolve_text(chooser: Chooser, options: Options) -> ResolvedText:
-    source, pieces, edits = chooser.text, list[str](), list[TextEdit]()
-    done = growth = 0
-    for start, end, new, probability in sorted(_changes(chooser, options), key=lambda row: (row[0], -row[1])):
-        if start >= done:  # otherwise it lies in a noun phrase that was replaced whole
-            place = start + growth
-            edits.append(TextEdit(start, end, place, place + len(new), source[start:end], new, probability))
-            pieces += [source[done:start], new]
-            done, growth = end, growth + len(new) - (end - start)
-    return ResolvedText("".join([*pieces, source[done:]]), tuple(edits))
+def resolve_text(reading: Reading, options: Options) -> ResolvedText:
+    located, shift = reading.located, reading.located.start
+    replacements = [
+        Replacement(start - shift, end - shift, new, probability)
+        for start, end, new, probability in _replacements(Chooser(reading), options)
+        if start >= shift
+    ]
+    # Of two that begin together, the longer is a noun phrase that is replaced whole.
+    resolved = ResolvedText.of(
+        located.text[shift:], sorted(replacements, key=lambda row: (row.start, -row.end))
+    )
+    bounds = ((resolved.moved(start - shift), resolved.moved(end - shift)) for start, end in located.parts)
+    return replace(resolved, parts=tuple(resolved.text[start:end] for start, end in bounds))
 
 
-def _changes(chooser: Chooser, options: Options) -> Iterator[tuple[int, int, str, float]]:
-    """The characters to replace, their new text and its probability."""
-    chosen, offsets = chooser.choose(options), chooser.offsets
+def _replacements(chooser: Chooser, options: Options) -> Iterator[Replacement]:
+    chosen, offsets, prose = chooser.choose(options), chooser.located.offsets, chooser.located.prose
     wording = Wording(chooser, chosen)
     for span, (_, probability) in chosen.items():
+        start, end = offsets[span.start][0], offsets[span.end][1]
         if options.brackets:
             has_clitic = "".join(chooser.namer.forms[span.end + 1 : span.end + 2]) in CLITICS
             end = offsets[span.end + has_clitic][1]
-            yield end, end, f" [{wording.name_for(span)}]", probability
+            yield Replacement(end, end, f" [{prose.escaped(wording.name_for(span), start)}]", probability)
             continue
-        yield offsets[span.start][0], offsets[span.end][1], wording.in_place_of(span), probability
+        yield Replacement(start, end, prose.escaped(wording.in_place_of(span), start), probability)
         for verb, form in wording.agreeing_verbs(span):
-            yield *offsets[verb], form, probability
+            if not prose.is_locked(*offsets[verb]):
+                yield Replacement(*offsets[verb], form, probability)

@@ -1,7 +1,7 @@
 """In an English dialogue, "I" is whoever speaks and "you" is whoever is spoken to."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import groupby
 
 from ..core.document import Document, Span
@@ -52,39 +52,48 @@ def find_participants(document: Document) -> dict[int, str]:
     return {word: speaker for word, speaker in meant.items() if not _is_lookalike(document.words, word)}
 
 
-def follow_speakers(document: Document, links: Sequence[Link], threshold: float, *, add: bool) -> list[Link]:
-    """Change `links` so that each speaker has one chain. With `add`, pronouns that they lack join it."""
-    by_mention = {link.mention: link for link in links}
-    speakers = document.speakers or ()
-    named = {str(speaker): speaker for speaker in speakers if speaker is not None}
+def find_speaker_mentions(document: Document, links: Sequence[Link], *, add: bool) -> dict[Span, str]:
+    """The speaker that each mention means, if any. With `add`, also pronouns that the model missed."""
+    kept = {link.mention for link in links}
+    named = {str(speaker): speaker for speaker in document.speakers or () if speaker is not None}
     meant = {
         link.mention: named[text]
         for link in links
         if link.mention_score > 0 and (text := document.text(link.mention)) in named
     }
-    for word, speaker in find_participants(document).items():
-        if add or (word, word) in by_mention:
-            meant[Span(word, word)] = speaker
-    followed = []
+    participants = find_participants(document).items()
+    return meant | {
+        Span(word, word): speaker for word, speaker in participants if add or (word, word) in kept
+    }
+
+
+def join_entities(
+    document: Document, links: Sequence[Link], meant: Mapping[Span, str], threshold: float
+) -> list[Link]:
+    """Change `links` so that each entity in `meant` has one chain, which it shares with no other."""
+    by_mention = {link.mention: link for link in links}
+    joined = []
     roots: dict[Span, Span] = {}  # the first mention of each mention's chain
-    owners: dict[Span, str] = {}  # the speaker that a chain is of, by its first mention
+    owners: dict[Span, str] = {}  # the entity that a chain is of, by its first mention
     latest: dict[str, Span] = {}
     for span in sorted(by_mention.keys() | meant.keys()):
         unlinked = Link(
             span, by_mention[span].mention_score if span in by_mention else 0.0, None, -math.inf, 0.0
         )
-        link, person = by_mention.get(span, unlinked), meant.get(span)
-        if person is not None and (last := latest.get(person)):
+        link, entity = by_mention.get(span, unlinked), meant.get(span)
+        if entity is not None and (last := latest.get(entity)):
             link = Link(span, link.mention_score, last, math.inf, 1.0, ((last, 1.0),))
         elif link.antecedent and (owner := owners.get(roots[link.antecedent])) is not None:
             is_you = document.text(span).lower() in SECOND_PERSON_SINGULAR
-            if person is not None or (is_you and owner == speakers[span.start]):
+            if entity is not None or (
+                is_you and document.speakers and owner == document.speakers[span.start]
+            ):
                 link = unlinked
         roots[span] = roots[link.antecedent] if link.antecedent and link.score > threshold else span
-        if person is not None:
-            owners[roots[span]], latest[person] = person, span
-        followed.append(link)
-    return followed
+        if entity is not None:
+            owners[roots[span]], latest[entity] = entity, span
+        joined.append(link)
+    return joined
 
 
 def _is_lookalike(words: Sequence[str], word: int) -> bool:

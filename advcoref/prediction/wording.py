@@ -11,6 +11,10 @@ from .names import Name, spell
 # Names that hold pronouns for other names would otherwise grow without end.
 MOST_CHARACTERS, DEEPEST = 200, 20
 AFTER_POSSESSOR = ("NN", "JJ", "CD", "VBG", "VBN", "RBS", "``")  # how the tag of the next word begins
+OBJECTS = english.word_set(
+    "me you him it us them himself herself itself something everything nothing two three"
+)
+NAMING = english.word_set("called considered deemed named")  # "she's called a genius" is passive
 PAIRED_MARKS = ("`", '"', "*", "“”", "‘’")
 
 
@@ -30,7 +34,7 @@ class Wording:
     def name_for(self, span: Span) -> str:
         """The chosen name as it would stand in the middle of a line, in the possessive if `span` is."""
         name, is_possessive = self.chosen[span].name, self._is_possessive(span)
-        written = name if isinstance(name, str) else self._write(name, is_possessive)
+        written = name if isinstance(name, str) else name.known_as or self._write(name, is_possessive)
         if not is_possessive or written.endswith(("'s", "’s")):
             return written
         is_personal_name = isinstance(name, str) or (name.is_person and name.kind == "name")
@@ -60,12 +64,27 @@ class Wording:
         contractions = english.THIRD_PERSON_CONTRACTIONS if becomes_third else english.CONTRACTIONS
         if self._form(word + 1) == "'d":
             contractions = {"'d": " had" if self._is_participle(self._past_adverbs(word + 2)) else " would"}
+        if self._form(word + 1) == "'s" and self.forms[word] in ("he", "she", "it"):
+            contractions = {"'s": verb} if (verb := self._is_or_has(word + 1)) else {}
         if self._form(word + 1) in contractions:
             is_attached = self.offsets[word][1] == self.offsets[word + 1][0]
             yield word + 1, contractions[self.forms[word + 1]][not is_attached :]
-        elif becomes_third and (verb := self._verb_of(word)) is not None:
-            form = _third_person(self.forms[verb])
-            yield verb, form.capitalize() if self.words[verb].istitle() else form
+        elif becomes_third and (at := self._verb_of(word)) is not None:
+            form = _third_person(self.forms[at])
+            yield at, form.capitalize() if self.words[at].istitle() else form
+
+    def _is_or_has(self, contraction: int) -> str | None:
+        """What an 's stands for. None where it may be either, as in "he's gone"."""
+        verb = self._past_adverbs(contraction + 1)
+        form, after = self._form(verb), self._form(verb + 1)
+        if form in ("been", "got", "had", "become", "come"):
+            return " has"
+        if not (self._is_participle(verb) or self.tags.get(verb) in ("VBD", "VB", "VBP")) or form == "better":
+            return " is"
+        has_object = after in english.DETERMINERS or after in OBJECTS
+        if form in NAMING or (form in english.STATES and not has_object) or after in ("by", "of"):
+            return None if form in NAMING and has_object else " is"
+        return " has" if has_object else None
 
     def _verb_of(self, subject: int) -> int | None:
         """The verb that "I" or "you" is the subject of, if it would differ after a name."""
@@ -135,14 +154,14 @@ class Wording:
     def _shortened(self, name: Name, is_possessive: bool) -> list[int]:
         """Its words, less a clause that only the tags show, as in "the man standing there"."""
         words = self.namer.without_prepositions(name.words) if is_possessive else list(name.words)
-        for place, word in enumerate(words[1:], 1):
+        for at, word in enumerate(words[1:], 1):
             is_participle = self.tags[word] in ("VBG", "VBN", "VBD") and self.words[word].islower()
-            following = self.tags[words[place + 1]] if word != words[-1] else ""
+            following = self.tags[words[at + 1]] if word != words[-1] else ""
             modifies_next = following.startswith("NN")
             is_aside = self.forms[word] == "," and following.startswith(("RB", "VB"))
             opens_clause = is_aside or (is_participle and not modifies_next)
-            if opens_clause and self.tags[words[place - 1]].startswith("NN"):
-                return words[:place]
+            if opens_clause and self.tags[words[at - 1]].startswith("NN"):
+                return words[:at]
         # In "McDonald's grew" the ending is part of the name, since nothing follows that it could own.
         after = words[-1] + 1
         if after == name.mention.end and self.forms[after] == "'s" and not name.is_person:

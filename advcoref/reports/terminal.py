@@ -20,8 +20,8 @@ COLOURS = ("cyan", "magenta", "green", "yellow", "blue", "red")
 
 def draw_table(table: Table) -> rich.table.Table:
     drawn = rich.table.Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
-    for place, name in enumerate(table.header):
-        is_figure = place >= table.labels
+    for column, name in enumerate(table.header):
+        is_figure = column >= table.labels
         drawn.add_column(name, justify="right" if is_figure else "left", overflow="fold", no_wrap=is_figure)
     for row in table.rows:
         drawn.add_row(

@@ -1,4 +1,4 @@
-"""Raw text to a Document, keeping each word's place in the text. No model has to be downloaded."""
+"""Raw text to a Document, keeping each word's offsets in the text. No model has to be downloaded."""
 
 import re
 import sys
@@ -67,6 +67,11 @@ def tokenize(text: str, doc_key: str = "text", language: str = "en") -> Tokenize
 def checked_language(code: str) -> str:
     _pipeline(code)
     return code
+
+
+def forget_words() -> None:
+    """Drop the tokenisers, which keep every word that they have seen."""
+    _pipeline.cache_clear()
 
 
 def _with_openers(text: str, offsets: list[tuple[int, int]], position: int) -> int:

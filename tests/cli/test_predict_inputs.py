@@ -71,12 +71,17 @@ def test_a_folder_of_texts(cli, trained_run, tmp_path):
         "a.txt": b"One.",
         "old/a.txt": b"Two.",
         "b.txt": b"\0\1\2" * 9,
-        "notes.md": b"No.",
+        "a.md": b"*Three.*",
+        "notes.py": b"No.",
     }.items():
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_bytes(content)
-    found = lines(cli("predict", trained_run, tmp_path, "--json", "--skip-errors"))
-    assert [(record["doc_key"], record["text"]) for record in found] == [("a", "One."), ("old/a", "Two.")]
+    records = lines(cli("predict", trained_run, tmp_path, "--json", "--skip-errors"))
+    assert [(record["doc_key"], record["text"]) for record in records] == [
+        ("a.md", "*Three.*"),
+        ("a", "One."),
+        ("old/a", "Two."),
+    ]
 
 
 def test_a_model_remembers_its_language_and_predict_can_choose_another(cli, tiny_encoder, tmp_path):

@@ -89,3 +89,10 @@ def test_a_pronoun_is_not_resolved_to_a_name_in_another_document(nlp):
     forget_probabilities(joined)
     joined.spans["coref_clusters_1"] = [joined[0:1], joined[7:8]]
     assert joined._.resolved_text == "Ann lost her keys. Bob sold Ann's car."
+
+
+def test_markup_is_read_through_whatever_the_pipeline_s_tokens(model, trained_run):
+    (pipeline := spacy.blank("en")).add_pipe("advcoref", config={"model": str(trained_run), "threshold": -3})
+    text = "<p>We met <b>the old man</b> today. He said that he was late, and he left.</p>"
+    expected = model.predict(text, threshold=-3).resolved_text(min_probability=0)
+    assert resolved(pipeline(text), min_probability=0).text == expected != text

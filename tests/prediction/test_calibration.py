@@ -60,7 +60,7 @@ def test_a_stored_calibration_gives_the_probabilities_that_it_gave():
     stored = json.loads((FIXTURES / "calibration-1" / "calibration.json").read_bytes())
     text, mentions = read_marks(stored["marked"])
     located, decoding = locate(text, "en"), Decoding(0.0, calibration=read_calibration(stored["calibration"]))
-    found = make_prediction(located, link(located, mentions), decoding).confidences
+    found = make_prediction(located, link(located, mentions), decoding).reading.confidences
     assert len(found) == len(stored["confidences"])
     for start, end, *probabilities in stored["confidences"]:
         assert list(found[Span(start, end)]) == pytest.approx(probabilities, abs=1e-4)

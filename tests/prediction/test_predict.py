@@ -86,7 +86,7 @@ def test_a_bad_text_in_a_stream_loses_none_before_it(model):
 
 
 def test_a_long_stream_does_not_keep_its_words(model, monkeypatch):
-    monkeypatch.setattr("advcoref.prediction.batches.REMEMBERED_WORDS", 2)
+    monkeypatch.setattr("advcoref.model.predicting.REMEMBERED_WORDS", 2)
     list(model.predict(iter(["Zyxwv left."]), batch_size=1))
     assert "Zyxwv" not in tokens._pipeline("en").vocab.strings
 

@@ -8,7 +8,7 @@ from itertools import islice
 import pytest
 
 from advcoref.data import limits
-from advcoref.prediction.input_files import read_file, read_stdin
+from advcoref.prediction.input_files import Reader
 
 RECORDS = [
     {"id": n, "text": text, "tags": [{"a": n}, {}]} for n, text in enumerate(["Zoë left.", "She\u2028ran."])
@@ -19,8 +19,10 @@ LINES = "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in RECO
 def read(tmp_path, content, name="in.jsonl"):
     (tmp_path / name).write_bytes(content)
     errors = []
-    inputs = list(read_file(tmp_path / name, "en", errors.append))
-    return [given.others | {"text": given.located.text} for given in inputs], [error.line for error in errors]
+    inputs = list(Reader("en", errors.append).read(tmp_path / name))
+    return [text.located.fields | {"text": text.located.text} for text in inputs], [
+        error.line for error in errors
+    ]
 
 
 @pytest.mark.parametrize("name", ["in.jsonl", "in.txt"])
@@ -68,7 +70,7 @@ class Endless(io.RawIOBase):
 
 
 def test_an_endless_stream_is_read_in_constant_memory():
-    inputs = read_stdin(io.BufferedReader(Endless()), "en", pytest.fail)
+    inputs = Reader("en", pytest.fail).read_stdin(io.BufferedReader(Endless()))
     deque(islice(inputs, 300), maxlen=0)
     tracemalloc.start()
     deque(islice(inputs, 300), maxlen=0)

@@ -93,6 +93,13 @@ def resolve(marked, language="en", **options):
         ("I use [eBay]1. [It]1 works.", "I use eBay. eBay works."),
         ("[Tom]1 can’t find [his]1 key.", "Tom can’t find Tom’s key."),
         ("[Tom]1 sat. [He]1'd seen us. [He]1'd go.", "Tom sat. Tom had seen us. Tom would go."),
+        ("[Tom]1 sat. [He]1's lost [his]1 keys.", "Tom sat. Tom has lost Tom's keys."),
+        ("[Tom]1 sat. [He]1’s upset, and [he]1's been ill.", "Tom sat. Tom is upset, and Tom has been ill."),
+        (
+            "[Tom]1 sat. [He]1's a cook, and [he]1's not eating.",
+            "Tom sat. Tom is a cook, and Tom is not eating.",
+        ),
+        ("[Tom]1 sat. [He]1's called Ace, and [he]1's gone.", "Tom sat. Tom is called Ace, and Tom's gone."),
         ("[Every party]1 pays [its]1 costs.", "Every party pays its costs."),
         ("[Tom]1 is a [he]1-man.", "Tom is a he-man."),
         ('[My wife]1 sat. "Is [she]1 ill?" he said.', 'My wife sat. "Is she ill?" he said.'),
@@ -207,8 +214,8 @@ def test_names_that_hold_each_other_or_look_far_ahead_end():
 def test_her_against_ontogum_s_gold_tags(corpora, tags_by):
     right = []
     for document in open_corpus("ontogum").documents("dev"):
-        places = [n for n, word in enumerate(document.words) if word.lower() == "her"]
-        tags = find_tags(document, [Span(n, n) for n in places])
-        right += [tags[n] == document.syntax[n].xpos for n in places]
+        hers = [n for n, word in enumerate(document.words) if word.lower() == "her"]
+        tags = find_tags(document, [Span(n, n) for n in hers])
+        right += [tags[n] == document.syntax[n].xpos for n in hers]
     print(f"{tags_by}: {sum(right)} of {len(right)}")
     assert sum(right) / len(right) >= {"tagger": 0.97, "rules": 0.8}[tags_by]
