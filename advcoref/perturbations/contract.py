@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, field
+from itertools import starmap
 from random import Random
 from typing import ClassVar, Self
 
@@ -117,6 +118,8 @@ class Perturbation:
         Returns:
             The changed documents. Each original is in the `word_maps` of exactly one.
         """
+        if type(self).apply is not Perturbation.apply and type(self).edits is Perturbation.edits:
+            return list(starmap(Changed.edited, enumerate(documents)))  # for an override to start from
         return [
             Changed.edited(
                 number, document, effective(document, self.edits(document, self.random(document, seed)))
