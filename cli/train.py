@@ -1,17 +1,10 @@
-import shlex
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Context, Exit, Option
 
-from advcoref.core.tables import Table
-
 from . import training_options as shared
 from .output import JsonFlag, console, print_json, say, show
-
-if TYPE_CHECKING:
-    from advcoref.core.runs import Record, Run
-    from advcoref.training.config import TrainConfig
 
 
 def command(
@@ -19,6 +12,7 @@ def command(
     data: shared.Data = None,
     language: shared.Language = None,
     preset: shared.Preset = None,
+    network: shared.Network = None,
     encoder: shared.Encoder = None,
     tune: shared.Tune = None,
     adversary: Annotated[str | None, Option(help="See `advcoref adversaries`.  [default: none]")] = None,
@@ -43,50 +37,24 @@ def command(
     Example:
       advcoref train --adversary fgsm-span --eps 1 --alpha 0.6
     """
-    from advcoref.core.runs import Run, latest_run
-    from advcoref.training.config import make_config, name_run
-
-    layers = shared.setting_layers(context.params, "adversary", "eps", "alpha")
-    run = Run(out) if out else latest_run(finished=False) if resume else None
-    config = make_config(*layers, stored=run.read_record().config if resume and run and run.exists else None)
-    _train(config, run or name_run(config), resume, as_json)
-
-
-def _train(config: "TrainConfig", run: "Run", resume: bool, as_json: bool) -> None:
+    from advcoref.api.training import train
     from advcoref.training.acceleration import is_main_process
     from advcoref.training.interrupts import exit_status, terminable
-    from advcoref.training.train import train
 
     from .training_display import TrainingDisplay
 
-    again = f"advcoref train --resume --out {shlex.quote(str(run.path))}"
+    options = {name: context.params[name] for name in ("adversary", "eps", "alpha", "seed", "out", "resume")}
     try:
         with terminable(), TrainingDisplay() as display:
-            record = train(config, run, resume=resume, observer=display)
+            run = train(data, observer=display, **options, **shared.keywords(context.params))
     except KeyboardInterrupt as stop:
-        if run.exists and is_main_process():
-            console(stderr=True).print(f"Stopped. To go on: {again}", soft_wrap=True)
+        for note in getattr(stop, "__notes__", ()) if is_main_process() else ():
+            console(stderr=True).print(note, soft_wrap=True)
         raise Exit(exit_status(stop)) from None
-    if is_main_process():
-        _report(run, record, as_json)
-
-
-def _report(run: "Run", record: "Record", as_json: bool) -> None:
-    from advcoref.core.runs import slug
-
-    corpus = record.data.get("parts", [record.data])[0]["name"]  # a mixture is scored on its first corpus
-    summary, results = record.summary, run.read_results()
-    names = {split: slug(f"{corpus}-{split}") for split in ("dev", "test")}
-    scores = {split: results[name]["scores"] for split, name in names.items() if name in results}
-    if as_json:
-        print_json({"run": str(run.path), "corpus": corpus, **scores, **summary, "caveats": record.caveats})
+    if not is_main_process():
         return
-    rows = [
-        [split, *(figures[metric]["f1"] for metric in ("muc", "bcubed", "ceafe")), figures["conll_f1"]]
-        for split, figures in scores.items()
-    ]
-    title = f"{corpus}, at the best step on dev ({summary['best_step']:,} of {summary['steps']:,})"
-    show([Table(title, ["Split", "MUC", "B3", "CEAF-e", "CoNLL F1"], rows)])
-    if "dev_f1_before" in summary:
-        say(f"Dev CoNLL F1 was {summary['dev_f1_before']:.2f} before, and is {summary['dev_f1']:.2f} after.")
-    say(f"Saved in {run.path}. Load it with advcoref.CorefModel.from_pretrained({str(run.path)!r}).")
+    if as_json:
+        print_json(run.to_json())
+    else:
+        show(run.blocks())
+        say(f"Saved in {run.path}. Load it with advcoref.CorefModel.from_pretrained({str(run.path)!r}).")

@@ -9,10 +9,14 @@ import pytest
 import spanish
 
 from advcoref import CorefModel
+from advcoref.core.edits import excerpt
 from advcoref.core.runs import Run
 from advcoref.data.corpus import open_corpus
 from advcoref.data.formats import read_documents
+from advcoref.evaluation.fingerprints import Fingerprint
+from advcoref.evaluation.seen_documents import seen_items
 from advcoref.evaluation.store import read_file
+from advcoref.evaluation.training_data import LEARNT, TrainingText
 from advcoref.reports.scorecard_page import write_scorecard
 from advcoref.resolvers import NamedResolver
 from advcoref.resolvers.memory import RememberingResolver
@@ -140,3 +144,14 @@ def test_a_ready_models_folder_scores_as_it_did(version, monkeypatch):
     (links,) = model.link(open_corpus("starter").documents("dev")[:1])
     expected = json.loads((folder / f"version-{version}" / "mention-scores.json").read_bytes())
     assert [link.mention_score for link in links[:12]] == pytest.approx(expected, abs=2e-3)
+
+
+def test_stored_fingerprints_recognise_their_documents():
+    run, starter = Run(RELEASE.with_name("fingerprints-1")), open_corpus("starter")
+    train, dev, test = map(starter.documents, ("train", "dev", "test"))
+    text = TrainingText.read(run)
+    assert text.held_out == {"dev": [Fingerprint.of(dev[0])], "test": [Fingerprint.of(test[0])]}
+    assert seen_items(text.index(LEARNT), starter.pooled()) == [*train[:2], dev[0]]
+    assert seen_items(text.published().index(LEARNT), [excerpt(train[0], 20, 200), dev[0]]) == [
+        excerpt(train[0], 20, 200)
+    ]

@@ -50,6 +50,10 @@ class Run:
     def checkpoint(self) -> Path:
         return self.path / "checkpoint.safetensors"
 
+    @property
+    def fingerprints(self) -> Path:
+        return self.path / "fingerprints.json"
+
     def read_record(self) -> Record:
         if not self.exists:
             raise AdvcorefError(f"{self.path} is not a run folder: it has no run.json.")

@@ -14,7 +14,7 @@ from ..core.errors import AdvcorefError
 from ..core.files import json_hash
 from ..data.corpus import Corpus
 from ..scoring.clusters import Tally
-from ..scoring.significance import ROUNDS, paired_test
+from ..scoring.effects import estimate_scores
 from .benchmark import PreparedBenchmark, Resolver, prepare_corpus
 from .catalogue import CLUSTERS
 from .drops import count_on_chains
@@ -126,11 +126,11 @@ def _on_chains(renamed: Sequence[Clusters], result: Result) -> Tally:
     return Tally(counts, (None,) * len(counts))
 
 
-def _settings(given: Mapping[str, Any], seeds: Sequence[int]) -> dict[str, Any]:
+def _settings(renaming: Mapping[str, Any], seeds: Sequence[int]) -> dict[str, Any]:
     """The settings that are not the defaults. Dumps are named without folders, as results get published."""
     from ..leakage.options import RenamingOptions
 
-    options = RenamingOptions(**given)
+    options = RenamingOptions(**renaming)
     dumps = [Path(path).name for path in options.geonames or ()]
     chosen = asdict(options) | {"geonames": dumps or None, "seeds": "_".join(map(str, seeds))}
     standard = asdict(RenamingOptions()) | {"seeds": "_".join(map(str, SEEDS))}
@@ -142,17 +142,18 @@ def _changes(task: Task, original: Tally, renamed: Sequence[Tally]) -> dict[str,
     before, *after = map(task.counts, (original, *renamed))
     figures = task.mean_figures
     by_seed = figures(np.sum(after, axis=1))
-    tests = paired_test(np.tile(before, len(after)), np.hstack(after), figures, rounds=ROUNDS, seed=0)
+    old, new = estimate_scores(before, figures), estimate_scores(np.hstack(after), figures)
+    changes = {name: new[name] - old[name] for name in old}
     return {
         name: {
-            "original": test.a,
-            "mean": test.b,
+            "original": old[name].score,
+            "mean": new[name].score,
             "std": stdev(by_seed[name].tolist()) if len(after) > 1 else None,
             "by_seed": by_seed[name].tolist(),
-            "change": test.difference,
-            "interval": list(test.interval),
+            "change": change.change,
+            "interval": list(change.interval),
         }
-        for name, test in tests.items()
+        for name, change in changes.items()
     }
 
 

@@ -7,6 +7,7 @@ Each is a typed value with a versioned JSON form. `read_file` and `write_file` k
 import logging
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any, ClassVar, Protocol, Self, TypeVar
 
@@ -15,6 +16,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from ..core.errors import AdvcorefError, DataError
 from ..core.files import check_version, read_versioned, write_json
 from ..core.runs import Run
+from ..data.folds import split_off_fold
 from .result import ResultKey
 
 log = logging.getLogger(__name__)
@@ -81,9 +83,41 @@ def read_results(run: Run, result_type: type[R]) -> dict[str, R]:
     """The run's results of one type, by the names that they are stored under."""
     return {
         name: _parse(stored, result_type, run.result_path(name))
-        for name, stored in run.read_results().items()
+        for name, stored in sound_results(run).items()
         if result_type.reads(stored.get("kind"))
     }
+
+
+def sound_results(run: Run) -> dict[str, dict[str, Any]]:
+    """Each result's JSON, less those for which an earlier release split the run's changed data anew."""
+    results = run.read_results()
+    if run.fingerprints.is_file() or not run.exists:
+        return results
+    data = run.read_record().data
+    for name in [name for name, stored in results.items() if _is_split_anew(stored, data)]:
+        _warn_once(
+            f"{run.result_path(name)} is left out. It was scored after {data['name']} had changed and was "
+            "split anew, so it may count training documents."
+        )
+        del results[name]
+    return results
+
+
+def _is_split_anew(result: Mapping[str, Any], data: Mapping[str, Any]) -> bool:
+    corpus, split = data.get("parts", [data])[0], data["splits"].get(result.get("split"))
+    if not split or corpus["credit"] or result.get("corpus") != corpus["name"] or result["split"] == "train":
+        return False
+    # Only a fold, or dev and test of one size, can have come from a seeded split.
+    sizes = {data["splits"].get(name, {}).get("documents") for name in ("dev", "test")}
+    is_seeded = len(sizes) == 1 or split_off_fold(corpus["name"])[1]
+    if not is_seeded or "sample_words" in result.get("settings", ()):
+        return False
+    if variant := result.get("variant"):  # changed text has a hash of its own
+        return bool(variant == "no-leakage" and result["scores"]["documents"] != split["documents"])
+    return bool(result.get("data_hash") != split["hash"])
+
+
+_warn_once = cache(log.warning)
 
 
 def find_result(results: Mapping[str, R], key: ResultKey) -> R | None:

@@ -9,15 +9,19 @@ from functools import cache
 from ..core.document import Document
 from ..core.errors import AdvcorefError
 from ..core.runs import Run
+from ..data.corpora.entry import SPLITS
 from ..data.corpus import Corpus
 from ..perturbations.sets import parse_perturbation
 from .benchmark import PreparedBenchmark, Resolver, prepare_corpus
-from .catalogue import TASKS, check_challenges, open_test_data, task_for
+from .catalogue import TASKS, check_challenges, open_test_data
 from .drops import perturb_test
+from .fingerprints import Fingerprint, TextIndex
 from .no_leakage import NoLeakage, prepare_no_leakage
 from .result import Result
+from .seen_documents import objectionable, seen_items, without_repeats
 from .store import find_result, read_results, store_result
 from .task import Request, SuiteEntry
+from .training_data import LEARNT, TrainingText
 
 log = logging.getLogger(__name__)
 
@@ -46,14 +50,14 @@ class Suite:
 
     def score(self, run: Run, load: Callable[[], Resolver]) -> dict[str, Result]:
         """The run's results, by their entries' keys. Those that it lacks are measured, and stored in it."""
-        stored, found = read_results(run, Result), {}
+        stored, results = read_results(run, Result), {}
         resolver = cache(lambda: cache(load()))  # a renamed test set scores its original again
         for entry, benchmark in self.benchmarks.items():
             if (result := find_result(stored, benchmark.key)) is None:
                 with _without_narration():
                     store_result(run, result := benchmark(lambda documents: resolver()(tuple(documents))))
-            found[entry.key] = result
-        return found
+            results[entry.key] = result
+        return results
 
 
 def prepare_suite(
@@ -63,6 +67,7 @@ def prepare_suite(
     challenges: Sequence[str] = (),
     other_corpora: Sequence[str] = (),
     only: bool = False,
+    parent: TrainingText | None = None,
 ) -> Suite:
     """Prepare the test sets. A default one that is unavailable is left out, and a named one is an error.
 
@@ -73,11 +78,17 @@ def prepare_suite(
         challenges: the names of challenge sets to add.
         other_corpora: names or paths, each of which adds its test set.
         only: leave out No Leakage, GAP and the other default ones.
+        parent: what the model that the runs start from has learnt from.
     """
     check_challenges(challenges)
+    learnt = [_learnt_text(corpus), *([parent.index(LEARNT)] if parent else ())]
 
     def prepare(entry: SuiteEntry) -> PreparedBenchmark | NoLeakage:
         log.info("Preparing %s.", entry.title)
+        if entry.corpus:
+            other = open_test_data(entry.corpus, usual=corpus.language)
+            if shared := max(len(objectionable("each run", known, other, "test")) for known in learnt):
+                raise AdvcorefError(f"{other.name} is no test set: the runs train on {shared} of its texts.")
         # Every fold gets the same renamed GAP, so its names must be new to them all.
         seen = corpus.pooled() if corpus.fold and entry.corpus else corpus.documents("train")
         return _prepare(entry, corpus, renamings, seen)
@@ -96,7 +107,9 @@ def prepare_suite(
 
     asked = [perturbed_entry(spec) for spec in perturbations]
     asked += [SuiteEntry(f"challenge:{name}", name, name) for name in challenges]
-    asked += [_other_entry(source, corpus) for source in other_corpora]
+    for source in other_corpora:
+        other = open_test_data(source, usual=corpus.language)
+        asked.append(SuiteEntry(f"corpus:{other.name}", other.name, other.source))
     for entry in asked:
         if entry not in benchmarks and entry.corpus not in {
             known.corpus for known in benchmarks if known.corpus
@@ -112,14 +125,13 @@ def perturbed_entry(spec: str) -> SuiteEntry:
     return SuiteEntry(f"perturbation:{chosen.name}", chosen.name, None, perturbation=chosen.spec)
 
 
-def _other_entry(source: str, trained_on: Corpus) -> SuiteEntry:
-    other = open_test_data(source, usual=trained_on.language)
-    if task_for(other, "test").has_chains:
-        seen = trained_on.pooled() if trained_on.fold else trained_on.documents("train")
-        tested = {document.words for document in other.documents("test")}
-        if shared := len(tested & {document.words for document in seen}):
-            raise AdvcorefError(f"{other.name} is no test set: the runs train on {shared} of its documents.")
-    return SuiteEntry(f"corpus:{other.name}", other.name, other.source)
+def _learnt_text(corpus: Corpus) -> TextIndex:
+    """What the runs will learn from. Between them, the folds learn from every document."""
+    splits = without_repeats({name: corpus.documents(name) for name in SPLITS if name in corpus.splits})
+    learnt = [document for name in LEARNT for document in splits.get(name, ())]
+    if seen := seen_items(TextIndex(map(Fingerprint.of, learnt)), splits.get("test", ())):
+        raise AdvcorefError(f"{len(seen):,} test documents of {corpus.name} repeat its other documents.")
+    return TextIndex(map(Fingerprint.of, [*learnt, *corpus.pooled()] if corpus.fold else learnt))
 
 
 def _prepare(

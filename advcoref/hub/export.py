@@ -13,6 +13,7 @@ from ..core.errors import AdvcorefError
 from ..core.files import PARTIAL, move_into_place, write_json, write_text
 from ..core.runs import FORMAT_VERSION, Run
 from ..evaluation.store import write_file
+from ..evaluation.training_data import TrainingText, training_text
 from ..model.coref import CorefModel
 from ..network.config import CorefConfig
 from ..reports.ablation import ablation_blocks
@@ -24,6 +25,8 @@ from .labels import CAVEAT, withhold_labels
 from .provenance import Provenance, read_provenance
 from .results import public_ablation, public_results
 
+UNCHECKED = "Not every score here could be checked against the text that the model has trained on."
+
 
 @dataclass(frozen=True)
 class Release:
@@ -34,6 +37,7 @@ class Release:
     results: dict[str, dict[str, Any]]
     licence: str | None
     ablation: Summary | None
+    learnt: TrainingText  # of public corpora alone
 
     @property
     def name(self) -> str:
@@ -74,6 +78,7 @@ class Release:
         }
         for name, content in stored.items():
             write_json(folder / name, {"format_version": FORMAT_VERSION, **content})
+        self.learnt.write(Run(folder))
         tables = None
         if summary := self.ablation:
             tables = to_markdown(ablation_blocks(summary))
@@ -101,8 +106,11 @@ def prepare_release(
     provenance = read_provenance(run, dataset_name)
     results = public_results(run, provenance.names)
     summary = public_ablation(ablation, provenance.names) if ablation else None
+    learnt = training_text(run, model.config.corpus)
+    if not learnt.is_complete or (learnt.private and not run.fingerprints.is_file()):
+        provenance.record.caveats.append(UNCHECKED)
     _make_public(model.config, provenance, results)
-    return Release(model, provenance, results, licence, summary)
+    return Release(model, provenance, results, licence, summary, learnt.published())
 
 
 def _make_public(config: CorefConfig, provenance: Provenance, results: dict[str, dict[str, Any]]) -> None:

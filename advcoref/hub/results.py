@@ -12,7 +12,7 @@ from typing import Any
 from ..core.errors import AdvcorefError
 from ..core.runs import Run, slug
 from ..evaluation import Result
-from ..evaluation.store import read_results
+from ..evaluation.store import read_results, sound_results
 from ..robustness.results import Curve, Scorecard
 from ..studies.analysis.summary import FILE, Summary, read_summary
 from .names import CorpusNames
@@ -54,7 +54,7 @@ def public_results(run: Run, names: CorpusNames) -> dict[str, dict[str, Any]]:
     """The stored form of each evaluation and attack curve, by name."""
     results: dict[str, dict[str, Any]] = {}
     known = {*read_results(run, Result), *read_results(run, Curve), *read_results(run, Scorecard)}
-    for name, stored in run.read_results().items():
+    for name, stored in sound_results(run).items():
         if name not in known:
             log.warning("results/%s.json is not an evaluation, and is left out.", name)
             continue

@@ -12,9 +12,12 @@ from accelerate import Accelerator
 from ..adversarial.sets import AdversarySet
 from ..core.errors import AdvcorefError
 from ..core.files import file_hash
-from ..core.runs import Record, Run, find_folder, now
+from ..core.runs import Record, Run, now
 from ..data.corpus import Corpus, fingerprint
-from ..evaluation.seen_documents import count_seen
+from ..data.formats import write_documents
+from ..evaluation.fingerprints import Fingerprint
+from ..evaluation.seen_documents import FORBIDDEN, seen_items, without_repeats
+from ..evaluation.training_data import HELD_OUT, TrainingText, training_text
 from ..model.coref import CorefModel
 from .config import PRESETS, TrainConfig, stored_form
 from .optimiser import trainable
@@ -32,15 +35,17 @@ def make_record(config: TrainConfig, corpus: Corpus, splits: Splits, adversaries
         }
         for name, documents in splits.items()
     }
-    data = {name: getattr(corpus, name) for name in ("name", "source", "split_seed", "licence", "credit")}
+    data = {name: getattr(corpus, name) for name in ("name", "split_seed", "licence", "credit")}
     if corpus.members:
         data["parts"] = [
             {name: getattr(member, name) for name in ("name", "licence", "credit")}
             for member in corpus.members
         ]
+    if not corpus.source:
+        data["copy"] = copy_name(corpus)
     return Record(
         config=stored_form(config),
-        data={**data, "splits": sizes},
+        data={**data, "source": config.data, "splits": sizes, "left_out": {}},
         adversary={
             "name": adversaries.name,
             "spelling": adversaries.spec,
@@ -52,24 +57,79 @@ def make_record(config: TrainConfig, corpus: Corpus, splits: Splits, adversaries
     )
 
 
+def set_apart(config: TrainConfig, corpus: Corpus, splits: Splits, record: Record) -> TrainingText:
+    """Keep training text out of the run's own scores. `splits` and `record` are changed to match.
+
+    Returns:
+        The fingerprints of all that the model will have learnt from.
+    """
+    if "left_out" in record.data:  # a run from an earlier release goes on with the documents that it had
+        kept = without_repeats(splits)
+        record.data["left_out"] = {name: len(splits[name]) - len(kept[name]) for name in ("train", "dev")}
+        splits |= kept
+        record.caveats += [
+            f"{corpus.name} repeats held-out text in {count:,} of its {name} documents, which are left out."
+            for name, count in record.data["left_out"].items()
+            if count
+        ]
+    text = parents_text(config)
+    if not text.is_complete:
+        record.caveats.append(
+            "The check that the model which this run starts from has not trained on its dev and test "
+            "documents could not be made in full."
+        )
+    text.add(corpus, splits)
+    text.held_out = {name: list(map(Fingerprint.of, splits[name])) for name in HELD_OUT if name in splits}
+    for name, outcome in (("dev", "its dev score may be too high"), ("test", "it has no test score")):
+        if seen := seen_items(text.index(FORBIDDEN[name]), splits.get(name, ())):
+            record.caveats.append(
+                f"This model, or one that it starts from, has learnt from {len(seen):,} of its {name} "
+                f"documents, so {outcome}."
+            )
+            if name == "test":
+                del splits[name]
+    return text
+
+
+def parents_text(config: TrainConfig) -> TrainingText:
+    """What the model that `config` starts from has learnt from."""
+    if not config.init_from:
+        return TrainingText()
+    recorded = CorefModel.read_config(config.init_from).corpus  # this fetches a model from the Hub
+    return training_text(Run(Path(config.init_from)), recorded)
+
+
 def seen_by_parent(config: TrainConfig, corpus: Corpus) -> int:
-    """How many of the corpus's test documents the model that `config` starts from has trained on."""
+    """How many of the corpus's test documents the model that `config` starts from has learnt from."""
     if not (config.init_from and corpus.is_split and "test" in corpus.splits):
         return 0
-    recorded = CorefModel.read_config(config.init_from).corpus
-    return count_seen(Run(find_folder(config.init_from)), recorded, corpus.first, "test")
+    return len(seen_items(parents_text(config).index(FORBIDDEN["test"]), corpus.documents("test")))
+
+
+def copy_name(corpus: Corpus) -> str:
+    """The file or folder in a run that keeps documents which were given in memory."""
+    return f"{corpus.name}.jsonl" if "all" in corpus.parts else corpus.name
+
+
+def write_copy(corpus: Corpus, run: Run) -> None:
+    path = run.path / copy_name(corpus)
+    if "all" in corpus.parts:
+        write_documents(corpus.pooled(), path)
+    else:
+        for split in corpus.parts:
+            write_documents(corpus.documents(split), path / f"{split}.jsonl")
 
 
 def caveats(config: TrainConfig, corpus: Corpus) -> list[str]:
     """Warnings about how to read this run's scores. They are shown, and stored with the run."""
-    preset, found = PRESETS[config.preset], []
+    preset, notes = PRESETS[config.preset], []
     if corpus.is_starter:
-        found.append("The starter corpus is small and model-labelled: its scores only show that things work.")
+        notes.append("The starter corpus is small and model-labelled: its scores only show that things work.")
     if preset.get("wants_word_vectors") and not (config.word_vectors or config.init_from):
-        found.append(f"This is {config.preset} without word vectors. The published model has GloVe's.")
+        notes.append(f"This is {config.preset} without word vectors. The published model has GloVe's.")
     if corpus.singletons and not config.schedule.mention_weight:
-        found.append(f"{corpus.name} has singletons, and a model with no mention loss predicts none.")
-    return [*found, *filter(None, [preset.get("note")])]
+        notes.append(f"{corpus.name} has singletons, and a model with no mention loss predicts none.")
+    return [*notes, *filter(None, [preset.get("note")])]
 
 
 def describe_setup(model: CorefModel, config: TrainConfig, accelerator: Accelerator) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from dataclasses import replace
 from functools import partial
 
 from accelerate import Accelerator
+from accelerate.state import AcceleratorState
 from safetensors import SafetensorError
 from torch import Tensor
 
@@ -23,7 +24,7 @@ from ..model.calibrating import with_links
 from ..model.coref import CorefModel
 from ..model.ready import save_adapters
 from ..prediction.calibration import fit_calibration
-from .acceleration import guarded_arithmetic, make_accelerator, tracking
+from .acceleration import guarded_arithmetic, make_accelerator
 from .config import TrainConfig
 from .loop import Trainer
 from .observer import Observer
@@ -34,7 +35,8 @@ from .preparation import (
     read_splits,
     standardise_features,
 )
-from .records import check_same_run, describe_setup, make_record, seen_by_parent
+from .records import check_same_run, copy_name, describe_setup, make_record, set_apart, write_copy
+from .tracking import LossTracker, log_scores, tracking
 from .validation import link_everywhere
 from .warm_start import FOLDER as WARM_START
 from .warm_start import has_warm_start, warm_start
@@ -49,18 +51,24 @@ def train(
     resume: bool = False,
     observer: Observer | None = None,
     corpus: Corpus | None = None,
+    group: str | None = None,
 ) -> Record:
     """Train a model into the run's folder, and return the run's record.
 
-    With `resume`, go on from the run's checkpoint, start it if there is none, or leave it if finished.
-    `corpus` is the config's own data, if that is open already.
+    Args:
+        resume: go on from the run's checkpoint, start it if there is none, or leave it if it is finished.
+        observer: is told of the run's progress.
+        corpus: the config's own data, if that is open already. If it has no files, the run keeps a copy.
+        group: the name of the run's ablation, for the trackers.
     """
+    AcceleratorState._reset_state()  # or a process could use no other precision than its first run's
     accelerator = make_accelerator(config, run)
     if not (resume and run.exists) and accelerator.is_main_process:
         run.check_free()
     adversaries = parse_adversary(config.adversary)
     corpus = corpus or open_corpus(config.data, split_seed=config.split_seed, language=config.language)
-    config, splits = replace(config, data=corpus.source), read_splits(corpus)
+    config = replace(config, data=corpus.source or str(run.path.resolve() / copy_name(corpus)))
+    splits = read_splits(corpus)
     if adversaries.augmentation:
         adversaries.augmentation.use_language(corpus.language)
     record = make_record(config, corpus, splits, adversaries)
@@ -68,21 +76,21 @@ def train(
         check_same_run(run, stored := run.read_record(), record)
         if stored.finished:
             return stored
+        if "left_out" not in stored.data:
+            del record.data["left_out"]
 
-    if seen := seen_by_parent(config, corpus):
-        del splits["test"]
-        record.caveats.append(
-            f"The model that this run starts from has trained on {seen:,} of its test documents. "
-            "So it has no test score, and its dev score may be too high."
-        )
+    learnt = set_apart(config, corpus, splits, record)
     model = prepare_model(config, corpus, splits["train"], adversaries)
     record.setup = describe_setup(model, config, accelerator)
     with ExitStack() as stack:
         if accelerator.is_main_process:
             stack.enter_context(run.locked())
             record = _claim(run, record, resume)
+            learnt.write(run)
+            if not corpus.source:
+                write_copy(corpus, run)
         accelerator.wait_for_everyone()
-        stack.enter_context(tracking(accelerator, config))
+        stack.enter_context(tracking(accelerator, run, record, adversaries, group))
         stack.enter_context(guarded_arithmetic(config, run))
         shown = observer if observer and accelerator.is_main_process else Observer()
         _fit(Trainer(model, adversaries, config, run, accelerator, shown), corpus, splits, record)
@@ -125,6 +133,8 @@ def _fit(trainer: Trainer, corpus: Corpus, splits: Splits, record: Record) -> No
         standardise_features(trainer.model, splits["train"])
     encoding_seconds = time.perf_counter() - started
 
+    if trainer.config.trackers:  # only now, since a warm start counts its steps from 1 too
+        trainer.observer = LossTracker(trainer.accelerator, trainer.observer)
     state = trainer.fit(splits["train"], splits["dev"], score_first=is_trained)
     record.summary = {
         "steps": state.step,
@@ -152,6 +162,8 @@ def _finish(
             result = evaluate_documents(partial(resolve, name), splits[name])
             result = replace(result, corpus=corpus.first.name, split=name)
             record.summary[f"{name}_f1"] = result.scores["conll_f1"]
+            figures = {metric: value for metric, (_, value) in result.task.row(result.scores).items()}
+            log_scores(accelerator, name, figures, record.summary["steps"])
             if accelerator.is_main_process:
                 run.write_result(result.name, result.to_json())
     if accelerator.is_main_process:

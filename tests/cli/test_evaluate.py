@@ -14,6 +14,7 @@ STARTER = open_corpus("starter")
 
 @pytest.fixture(autouse=True)
 def run(copied_run):
+    write_documents(STARTER.documents("test"), "own.jsonl")
     return copied_run
 
 
@@ -41,7 +42,7 @@ def test_other_settings_never_replace_the_standard_result(cli, run):
 
 
 def test_other_data_of_the_same_name_is_stored_apart(cli, run):
-    write_documents(STARTER.documents("dev")[:2], "elsewhere/own.jsonl")
+    write_documents(STARTER.documents("test")[:2], "elsewhere/own.jsonl")
     for data in ("own.jsonl", "elsewhere/own.jsonl", "elsewhere/own.jsonl"):
         assert cli("evaluate", "run", "--data", data).status == 0
     assert sorted(result["scores"]["documents"] for result in run.read_results().values()) == [2, 10]

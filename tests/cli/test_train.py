@@ -1,5 +1,6 @@
 import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 import tiny
@@ -41,11 +42,11 @@ def test_a_finished_run_holds_the_best_model_and_its_story(trained_run):
 def test_each_preset_trains(train, preset):
     flags = ["--preset", preset, "--adversary", "fgsm-span", "--set", "schedule.precision=float32"]
     flags += ["--set", "schedule.frozen_epochs=1"]
-    found = train(*flags, "--epochs", 5, "--set", "schedule.evaluate_every=0", "--json").json
+    printed = train(*flags, "--epochs", 5, "--set", "schedule.evaluate_every=0", "--json").json
     first, *_, last = (row for row in latest_run().read_history() if row["step"])
     assert last["clean_loss"] + last["mention_loss"] < first["clean_loss"] + first["mention_loss"]
-    assert found["test"]["documents"] == 1
-    assert any("without word vectors" in caveat for caveat in found["caveats"]) == preset.startswith("lee")
+    assert printed["test"]["documents"] == 1
+    assert any("without word vectors" in caveat for caveat in printed["caveats"]) == preset.startswith("lee")
 
 
 def test_a_seed_repeats_exactly_and_another_differs(train):
@@ -64,14 +65,14 @@ def test_awkward_documents_train(train, tmp_path, adversary):
     for split in ("train", "dev"):
         write_documents(documents, tmp_path / "odd" / f"{split}.jsonl")
     flags = ["--data", "odd", "--adversary", adversary, "--set", "model.refinements=1", "--epochs", 1]
-    found = train(*flags, "--json").json
-    assert (found["steps"], found["dev"]["documents"], "test" in found) == (4, 5, False)
+    printed = train(*flags, "--json").json
+    assert (printed["steps"], printed["dev"]["documents"], "test" in printed) == (4, 5, False)
 
 
 def test_early_stopping(train):
     frozen = ["--set", "schedule.learning_rate=0", "--set", "schedule.patience=2"]
-    found = train(*frozen, "--epochs", 9, "--json").json
-    assert (found["steps"], found["best_step"]) == (30, 10)
+    printed = train(*frozen, "--epochs", 9, "--json").json
+    assert (printed["steps"], printed["best_step"]) == (30, 10)
 
 
 def test_a_corpus_with_singletons_gives_a_model_that_predicts_them(train, tmp_path):
@@ -90,23 +91,32 @@ def test_init_from_reports_before_and_after(cli, trained_run, tmp_path):
     assert Run(tmp_path).read_record().summary["dev_f1"] >= before - 1e-9
 
 
-def test_trackers_get_the_history(train, monkeypatch):
-    from accelerate import tracking
+@pytest.mark.parametrize("config", ["first/run.json", "first"])
+def test_a_runs_record_repeats_it(cli, train, config):
+    flags = ("--adversary=fgsm-span+typos", "--eps=0.3", "--seed=3", "--set=split_seed=2", "--max-steps=2")
+    assert train(*flags, "--out=first").status == cli("train", "--config", config, "--out=again").status == 0
+    first, again = (Run(Path(name)).read_record() for name in ("first", "again"))
+    assert (first.config, first.summary["test_f1"]) == (again.config, again.summary["test_f1"])
+    assert_close(*(load_file(f"{name}/model.safetensors") for name in ("first", "again")), rtol=0, atol=0)
 
-    logged = []
 
-    class Notebook(tracking.GeneralTracker):
-        name, requires_logging_directory, tracker = "wandb", False, None
+def test_flags_override_a_repeated_run_and_changed_data_is_noticed(cli, train):
+    assert train("--adversary=fgsm-span", "--eps=1e-6", "--max-steps=1", "--out=first").status == 0
+    write_documents(tiny.documents(13), "mine.jsonl")
+    outcome = cli("train", "--config=first/run.json", "--eps=0.5", "--out=again")
+    assert "has changed" in outcome.stderr
+    first, again = (Run(Path(name)).read_record().config for name in ("first", "again"))
+    assert again == first | {"adversary": first["adversary"].replace("1e-06", "0.5")}
 
-        def __init__(self, run_name): ...
 
-        def log(self, values, step):
-            logged.append((step, values["dev_f1"]))
-
-    monkeypatch.setitem(tracking.LOGGER_TYPE_TO_CLASS, "wandb", Notebook)
-    monkeypatch.setattr(tracking, "_available_trackers", [tracking.LoggerType.WANDB])
-    assert train("--epochs", 2, "--track", "wandb").status == 0
-    assert logged == [(row["step"], row["dev_f1"]) for row in latest_run().read_history()]
+def test_an_adapted_run_is_repeated_too(cli, trained_run, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_documents(open_corpus("starter").documents("test")[:3], "mine.jsonl")
+    assert (
+        cli("train", "--data=mine.jsonl", "--init-from", trained_run, "--max-steps=1", "--out=a").status == 0
+    )
+    assert cli("train", "--config=a/run.json", "--out=b").status == 0
+    assert Run(Path("a")).read_record().config == Run(Path("b")).read_record().config
 
 
 @pytest.mark.parametrize(
@@ -131,6 +141,7 @@ def test_trackers_get_the_history(train, monkeypatch):
         (["--word-vectors", "absent.txt"], "absent.txt: cannot be read"),
         (["--init-from", "elsewhere"], "Leave those out"),
         (["--track", "abacus"], "'abacus' is not installed"),
+        (["--config", "mine.json"], "mine.json"),
         (["--resume"], "No unfinished run"),
     ],
 )

@@ -11,8 +11,10 @@ from huggingface_hub import ModelCard
 from advcoref import CorefModel
 from advcoref.core.document import Markable
 from advcoref.core.runs import Run
+from advcoref.data.corpus import open_corpus
 from advcoref.data.formats import write_documents
 from advcoref.evaluation.tasks.winobias import SUBSETS
+from advcoref.evaluation.training_data import TrainingText
 from advcoref.hub.card import install_line
 from advcoref.hub.names import CorpusNames
 from advcoref.hub.provenance import without_folders
@@ -110,7 +112,7 @@ def test_the_card_reports_what_was_measured(cli, export, run):
 
 def test_stereotypes_and_renaming_have_their_tables(cli, export, run, monkeypatch):
     monkeypatch.delenv("ADVCOREF_DATA", raising=False)
-    subsets = zip(tiny.documents(4), SUBSETS, strict=True)
+    subsets = zip(open_corpus("starter").documents("test")[:4], SUBSETS, strict=True)
     write_documents([replace(document, genre=subset) for document, subset in subsets], "wino.jsonl")
     types = cli("evaluate", run, "--data", "wino.jsonl", "--json").json
     change = cli("evaluate", run, "--no-leakage", "--seeds", 1, "--json").json["figures"]["conll_f1"]
@@ -133,7 +135,12 @@ def test_the_command_gives_the_run_s_settings(cli, export, run, edit_json, monke
     edit_json(run / "run.json", lambda record: record["config"]["model"].update(char_widths=[2, 3]))
     command = re.search(r"advcoref (train .*?)\n```", export(run)[1].text, re.DOTALL)[1]
     asked = []
-    monkeypatch.setattr("advcoref_cli.train._train", lambda config, *_: asked.append(config))
+
+    def note(config, *_, **__):
+        asked.append(config)
+        return Run(run).read_record()
+
+    monkeypatch.setattr("advcoref.api.training.train_run", note)
     assert cli(*shlex.split(command.replace("\\\n", ""))).status == 0
 
     from advcoref.training.config import stored_form
@@ -160,9 +167,10 @@ def test_nothing_private_goes_up(cli, export, in_house, tmp_path, fold):
     exported, card = export(run, "--dataset-name", "Ward notes", "--license", "Our own terms")
     assert not leaks(exported, tmp_path)
     assert {path.name for path in exported.iterdir()} == MODEL_FILES | {
-        *("tokenizer.json", "tokenizer_config.json", "results")
+        *("tokenizer.json", "tokenizer_config.json", "results", "fingerprints.json")
     }
     assert len(list(exported.glob("results/*"))) == 5
+    assert TrainingText.read(Run(exported)) == TrainingText(is_complete=False)
     local, published = map(CorefModel.from_pretrained, (run, exported))
     text = " ".join(tiny.documents(1)[0].words) + " SECRETword left."
     assert published.predict(text, threshold=-50) == local.predict(text, threshold=-50)
