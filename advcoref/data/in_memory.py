@@ -4,12 +4,13 @@ from collections.abc import Iterable, Mapping
 from os import PathLike
 from typing import Any, TypeAlias
 
-from ..core.document import Document
+from ..core.document import Document, Entity, MentionLabel, Span, Syntax, TypedLink
 from ..core.errors import AdvcorefError, unknown
 from ..text.tokens import checked_language
 from .corpora.layout import SPLIT_NAMES
 from .corpus import Corpus
 from .faults import quoted, reporting
+from .formats.ontonotes_rows import is_row, read_row
 from .validation import validated
 
 NAME = "documents"
@@ -48,11 +49,45 @@ def as_corpus(
     return Corpus(NAME, "", dict.fromkeys(parts, ()), language=code, split_seed=split_seed, _items=parts)
 
 
+def to_documents(dataset: Iterable[Mapping[str, Any]]) -> list[Document]:
+    """Turn a dataset's rows into documents.
+
+    Args:
+        dataset: a split of `load_corpus`, after any `map` or `filter`, or of the Hub's OntoNotes.
+
+    Returns:
+        A document for each row, or for each part of a row of OntoNotes.
+    """
+    return [document for row in dataset for document in (read_row(row) if is_row(row) else [_document(row)])]
+
+
+def _document(row: Mapping[str, Any]) -> Document:
+    speakers, entities, syntax, turns = (
+        row.get(name) for name in ("speakers", "entities", "syntax", "turns")
+    )
+    return Document(
+        row["doc_key"],
+        tuple(map(tuple, row["sentences"])),
+        tuple(tuple(Span(*mention) for mention in cluster) for cluster in row.get("clusters") or ()),
+        row.get("genre"),
+        speakers=None
+        if speakers is None
+        else tuple(speaker for sentence in speakers for speaker in sentence),
+        entities=None if entities is None else tuple(Entity(**name) for name in entities),
+        syntax=None if syntax is None else tuple(Syntax(**word) for word in syntax),
+        turns=None if turns is None else tuple(turns),
+        mention_labels=tuple(MentionLabel(**label) for label in row.get("mention_labels") or ()),
+        links=tuple(
+            TypedLink(Span(*link["anaphor"]), Span(*link["antecedent"]), link["type"])
+            for link in row.get("links") or ()
+        ),
+        conll_header=row.get("conll_header"),
+    )
+
+
 def _checked(documents: Any) -> list[Document]:
     items = list(documents) if isinstance(documents, Iterable) else [documents]
     if items and all(isinstance(item, Mapping) and "sentences" in item for item in items):
-        from ..loader import to_documents
-
         items = to_documents(items)
     for item in items:
         if not isinstance(item, Document):
