@@ -7,19 +7,29 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .adversarial.contract import Adversary, BoundedAdversary, Probe
+    from .adversarial.contract import Adversary, BoundedAdversary
+    from .adversarial.probe import Probe
+    from .adversarial.step import adversarial_loss
     from .core.document import Document, Span
     from .core.edits import Edit
     from .core.errors import AdvcorefError
     from .loader import load_corpus, to_documents
     from .model.coref import CorefModel
+    from .network.batch import Spans
     from .network.config import CorefConfig
+    from .network.contract import Network
+    from .network.losses import LinkScores
     from .perturbations.contract import Perturbation, RatedPerturbation
     from .prediction.prediction import Mention, Prediction
     from .resolvers.contract import ResolverPlugin
 
 _NAMES = {
-    ".adversarial.contract": ("Adversary", "BoundedAdversary", "Probe"),
+    ".adversarial.contract": ("Adversary", "BoundedAdversary"),
+    ".adversarial.probe": ("Probe",),
+    ".adversarial.step": ("adversarial_loss",),
+    ".network.batch": ("Spans",),
+    ".network.contract": ("Network",),
+    ".network.losses": ("LinkScores",),
     ".api.ablation": ("ablate",),
     ".api.evaluation": ("evaluate",),
     ".api.perturbation": ("perturb",),
@@ -43,13 +53,17 @@ __all__ = [
     "CorefModel",
     "Document",
     "Edit",
+    "LinkScores",
     "Mention",
+    "Network",
     "Perturbation",
     "Prediction",
     "Probe",
     "RatedPerturbation",
     "ResolverPlugin",
     "Span",
+    "Spans",
+    "adversarial_loss",
     "load_corpus",
     "to_documents",
 ]

@@ -2,7 +2,7 @@ from dataclasses import dataclass
 
 from torch import Tensor
 
-from advcoref.adversarial.contract import Adversary, Probe
+from advcoref import Adversary, Probe
 from advcoref.core.settings import Amount
 
 

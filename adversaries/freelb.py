@@ -3,7 +3,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-from advcoref.adversarial.contract import BoundedAdversary, Probe
+from advcoref import BoundedAdversary, Probe
 from advcoref.core.settings import Amount, Share, Size
 
 

@@ -5,7 +5,7 @@ import torch
 from pydantic import Field
 from torch import Tensor
 
-from advcoref.adversarial.contract import BoundedAdversary, Probe
+from advcoref import BoundedAdversary, Probe
 from advcoref.core.settings import Size
 
 

@@ -68,7 +68,7 @@ def command(
         refuse(context, ("eps", "norm"), "is for vectors. For text, give --rate")
     if out:
         check_page_name(out)
-        output = reserve("attack", [out], overwrite=overwrite)
+        output = reserve("attack", [out], overwrite=overwrite, inputs=[model, data, adversary, perturbation])
     rates = read_numbers(rate or [], "--rate") or RATES
     for spec in (spec for spec in of_text if not at_rates(spec, rates)):
         raise AdvcorefError(
@@ -109,16 +109,22 @@ def _on_vectors(
     from advcoref.evaluation.seen_documents import refuse_seen
     from advcoref.evaluation.training_data import training_corpus
     from advcoref.model.placement import load_model
+    from advcoref.model.sites import check_site
+    from advcoref.resolvers.naming import installed_plugin
     from advcoref.robustness.gradient_attack import make_attack, run_attack
-    from advcoref.training.probes.sites import check_site
 
+    if ".py:" in model or installed_plugin(model):
+        raise AdvcorefError(
+            f"{model} is a resolver, and only an advcoref model has vectors to attack. Give --perturbation "
+            "to change its text, or call advcoref.adversarial_loss on your own model."
+        )
     attacks = [make_attack(spec, sizes, norm) for spec in specs]
     corpus = None if data is None else open_corpus(data)
     loaded, run = load_model(model), Run(Path(model))
     corpus = corpus or training_corpus(run, loaded.config.corpus, flag="--data").first
     refuse_seen(model, run, loaded.config.corpus, corpus, split)
     for attack in attacks:
-        check_site(loaded.words, attack.adversaries[0].site)
+        check_site(loaded, attack.adversaries[0].site)
     for attack in attacks:
         with progress(f"Attacking with {attack.name}") as advance:
             result = run_attack(loaded, corpus, split, attack, seed=seed, on_progress=advance)

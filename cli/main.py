@@ -14,7 +14,7 @@ from .output import Notices
 
 COMMANDS = ["predict", "train", "evaluate", "stress", "score", "compare", "ablate", "plan", "attack"]
 COMMANDS += ["report", "push-to-hub", "perturb", "no-leakage", "pairs", "data", "adversaries"]
-COMMANDS += ["perturbations", "resolvers", "cache"]
+COMMANDS += ["networks", "perturbations", "resolvers", "cache"]
 
 app = typer.Typer(
     help="Train coreference models adversarially, and measure whether they generalise.",

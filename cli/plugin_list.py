@@ -1,8 +1,8 @@
-"""What `adversaries`, `perturbations` and `resolvers` share."""
+"""What `adversaries`, `networks`, `perturbations` and `resolvers` share."""
 
 import inspect
 from collections.abc import Callable, Iterable
-from dataclasses import MISSING, fields
+from dataclasses import MISSING, fields, is_dataclass
 from typing import Any
 
 from advcoref.core.errors import AdvcorefError
@@ -13,12 +13,12 @@ from .output import print_json, show
 
 def list_plugins(names: Iterable[str], find: Callable[[str], Any], traits: list[str], as_json: bool) -> None:
     """`traits` are class attributes. The table shows the first, if there is one."""
-    found = [_describe(name, find, traits) for name in names]
+    entries = [_describe(name, find, traits) for name in names]
     if as_json:
-        print_json(found)
+        print_json(entries)
     else:
         header = ["Name", *map(str.capitalize, traits[:1]), "Settings", "What it does"]
-        show([Table("", header, (_row(entry, traits[:1]) for entry in found), labels=len(header))])
+        show([Table("", header, (_row(entry, traits[:1]) for entry in entries), labels=len(header))])
 
 
 def _describe(name: str, find: Callable[[str], Any], traits: list[str]) -> dict[str, Any]:
@@ -29,7 +29,9 @@ def _describe(name: str, find: Callable[[str], Any], traits: list[str]) -> dict[
     return {
         "name": name,
         **{trait: getattr(kind, trait) for trait in traits},
-        "settings": {field.name: _plain(field.default) for field in fields(kind)},
+        "settings": {
+            field.name: _plain(field.default) for field in (fields(kind) if is_dataclass(kind) else ())
+        },
         "summary": (inspect.getdoc(kind) or "").partition("\n")[0],
     }
 
@@ -44,4 +46,5 @@ def _row(entry: dict[str, Any], traits: list[str]) -> list[object]:
     if "error" in entry:
         return [entry["name"], *(None for _ in traits), None, entry["error"]]
     settings = " ".join(f"{name}={value}" for name, value in entry["settings"].items())
-    return [entry["name"], *map(entry.get, traits), settings or None, entry["summary"]]
+    shown = (" ".join(value) if isinstance(value, tuple) else value for value in map(entry.get, traits))
+    return [entry["name"], *shown, settings or None, entry["summary"]]

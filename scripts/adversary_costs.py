@@ -56,7 +56,7 @@ def step_seconds(run, specs, train):
         for spec, adversaries in sets.items():
             started = time.process_time()
             chosen, pairs = variants[spec].choose(windows) if spec in variants else (windows, None)
-            objective = Objective(model, adversaries.perturber, 0.6, schedule.mention_weight)
+            objective = Objective(model, adversaries.perturbers, 0.6, schedule.mention_weight)
             objective(window_batch(model, chosen), pairs=pairs).total.backward()
             seconds[spec] += time.process_time() - started
     return seconds

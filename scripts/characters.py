@@ -38,10 +38,12 @@ class HideEncoder(Adversary):
 
 def change_when_shuffled(model: CorefModel, documents: Sequence[Document]) -> float:
     """The change in CoNLL F1 when each word gets another's character vector. Zeros would be unusual input."""
-    read = model.words.characters.read
+    read = model.network.words.characters.read
     whole = evaluate_documents(model.resolve, documents).scores["conll_f1"]
     torch.manual_seed(0)
-    with patch.object(model.words.characters, "read", lambda words: read(words)[torch.randperm(len(words))]):
+    with patch.object(
+        model.network.words.characters, "read", lambda words: read(words)[torch.randperm(len(words))]
+    ):
         return evaluate_documents(model.resolve, documents).scores["conll_f1"] - whole
 
 

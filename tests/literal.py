@@ -31,13 +31,13 @@ def candidates(model, document):
 
 
 def character_embeddings(model, document):
-    cnn = model.words.characters
+    cnn = model.network.words.characters
     known = model.config.characters
     return [cnn.embedding.weight[[known.find(c) + 2 for c in word]] for word in document.words]
 
 
-def spec(model, embedded):
-    cnn = model.words.characters
+def character_vector(model, embedded):
+    cnn = model.network.words.characters
     padded = F.pad(embedded, (0, 0, 0, max(max(cnn.widths) - len(embedded), 0)))
     kernels = [layer.weight.view(len(layer.bias), padded.shape[1], -1) for layer in cnn.filters]
     responses = [F.conv1d(padded.T, k, layer.bias) for k, layer in zip(kernels, cnn.filters, strict=True)]
@@ -45,13 +45,13 @@ def spec(model, embedded):
 
 
 def subword_ids(model, document):
-    tokenizer = model.words.transformer.tokenizer
+    tokenizer = model.encoder.tokenizer
     return [tokenizer(word, add_special_tokens=False)["input_ids"] for word in document.words]
 
 
 def contextual(model, document, delta=None):
     """The document must fit in one segment. `delta` moves its subword embeddings."""
-    encoder = model.words.transformer
+    encoder = model.encoder
     pieces = subword_ids(model, document)
     ids = [
         encoder.tokenizer.cls_token_id,
@@ -59,14 +59,14 @@ def contextual(model, document, delta=None):
         encoder.tokenizer.sep_token_id,
     ]
     assert len(ids) <= encoder.segment_length
-    embedded = encoder.network.get_input_embeddings()(torch.tensor(ids))
+    embedded = encoder.transformer.get_input_embeddings()(torch.tensor(ids))
     if delta is not None:
         embedded = embedded + F.pad(delta, (0, 0, 1, 1))
-    hidden = encoder.network(inputs_embeds=embedded[None], output_hidden_states=True).hidden_states
+    hidden = encoder.transformer(inputs_embeds=embedded[None], output_hidden_states=True).hidden_states
     layers = [torch.stack([p.mean(0) for p in h[0, 1:-1].split(list(map(len, pieces)))]) for h in hidden]
     if encoder.is_wholly_tuned:
         return layers[-1]
-    mix, stored = encoder.mix, [F.layer_norm(layers[n], [encoder.size]) for n in encoder.layers]
+    mix, stored = model.network.words.mix, [F.layer_norm(layers[n], [encoder.size]) for n in encoder.layers]
     if not encoder.tuning:
         stored = [layer.half() for layer in stored]
     terms = zip(mix.logits.softmax(0), stored, mix.mean, mix.deviation, strict=True)
@@ -74,13 +74,13 @@ def contextual(model, document, delta=None):
 
 
 def word_inputs(model, document, char_delta=None, subword_delta=None):
-    parts = [model.words.static(document.words)] if model.words.static else []
-    if model.words.characters:
+    parts = [model.network.words.static(document.words)] if model.network.words.static else []
+    if model.network.words.characters:
         embedded = character_embeddings(model, document)
         if char_delta is not None:
             embedded = [e + d[: e.numel()].view_as(e) for e, d in zip(embedded, char_delta, strict=True)]
-        parts.append(torch.stack([spec(model, word) for word in embedded]))
-    if model.words.transformer:
+        parts.append(torch.stack([character_vector(model, word) for word in embedded]))
+    if model.encoder:
         parts.append(contextual(model, document, subword_delta))
     return torch.cat(parts, 1)
 
@@ -101,7 +101,7 @@ def bilstm(layer, sentence):
 
 
 def word_states(model, document, inputs):
-    words, states = model.words, inputs
+    words, states = model.network.words, inputs
     if words.lstm:
         sentences = []
         for sentence in inputs.split([len(sentence) for sentence in document.sentences]):
@@ -123,14 +123,14 @@ def drop(model, values):
 
 def span_vectors(model, document, states, head_values):
     starts, ends = torch.tensor(candidates(model, document)).T
-    logits = model.span_encoder.attention(states)[:, 0]
+    logits = model.network.span_encoder.attention(states)[:, 0]
     positions = torch.arange(len(states))
     heads = []
     for first, last in document.sentence_spans:  # a sentence at a time keeps the attention matrix small
         chosen, words = (starts >= first) & (starts <= last), slice(first, last + 1)
         inside = (positions[words] >= starts[chosen, None]) & (positions[words] <= ends[chosen, None])
         heads.append(torch.where(inside, logits[words], -math.inf).softmax(1) @ head_values[words])
-    widths = drop(model, model.span_encoder.widths(ends - starts))
+    widths = drop(model, model.network.span_encoder.widths(ends - starts))
     embed = F.embedding
     return torch.cat([embed(starts, states), embed(ends, states), widths, torch.cat(heads)], 1)
 
@@ -163,7 +163,7 @@ def bucket(distance):
 
 
 def pair_features(model, document, spans, antecedents):
-    tables = model.antecedent_scorer.features.tables
+    tables = model.network.antecedent_scorer.features.tables
     speakers = [document.speakers[start] if document.speakers else None for start, _ in spans]
     texts = [[word.lower() for word in document.words[start : end + 1]] for start, end in spans]
 
@@ -187,7 +187,7 @@ def pair_features(model, document, spans, antecedents):
 
 
 def coarse_scores(model, g, mention):
-    shape, scorer = model.config.architecture, model.coarse_scorer
+    shape, scorer = model.config.architecture, model.network.coarse_scorer
     distance = torch.arange(len(g))[:, None] - torch.arange(len(g))
     scores = mention[:, None] + mention[None, :] + (distance > 0).to(g.dtype).log()
     if shape.coarse_scorer == "bilinear":
@@ -204,9 +204,9 @@ def coarse_scores(model, g, mention):
 def score(model, document, vectors):
     """The loss as a function of all candidates' vectors: L(g) in Subramanian and Roth."""
     every = candidates(model, document)
-    mention_scores = ffnn(model, model.mention_scorer, vectors)
+    mention_scores = ffnn(model, model.network.mention_scorer, vectors)
     kept = keep_best(model, document, every, mention_scores.detach())
-    spans, g, scorer = [every[n] for n in kept], vectors[kept], model.antecedent_scorer
+    spans, g, scorer = [every[n] for n in kept], vectors[kept], model.network.antecedent_scorer
     antecedents, coarse = coarse_scores(model, g, mention_scores[kept])
     features = pair_features(model, document, spans, antecedents)
 
@@ -245,9 +245,9 @@ def site_shape(model, document, site):
     if site == "chars":
         return len(document.words), max(word.numel() for word in character_embeddings(model, document))
     if site == "spans":
-        return len(candidates(model, document)), sum(model.span_encoder.sizes)
+        return len(candidates(model, document)), sum(model.network.span_encoder.sizes)
     if model.config.architecture.tune_encoder:
-        return sum(map(len, subword_ids(model, document))), model.words.transformer.size
+        return sum(map(len, subword_ids(model, document))), model.encoder.size
     return word_inputs(model, document).shape
 
 
@@ -274,7 +274,7 @@ def total_loss(model, document, site, *, eps, norm, alpha, mention_weight):
 def awp_gradients(model, document, gamma):
     """Wu et al.'s loss at w + v, and its gradient there: on a copy of the model whose weights really move."""
     moved = deepcopy(model)
-    scorers = (moved.mention_scorer, moved.coarse_scorer, moved.antecedent_scorer)
+    scorers = (moved.network.mention_scorer, moved.network.coarse_scorer, moved.network.antecedent_scorer)
     matrices = [weight for scorer in scorers for weight in scorer.parameters() if weight.ndim > 1]
     gradients = torch.autograd.grad(run(moved, document).loss, matrices)
     with torch.no_grad():

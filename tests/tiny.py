@@ -6,12 +6,16 @@ import torch
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
 from transformers import BertConfig, BertModel, PreTrainedTokenizerFast
 
+from advcoref.adversarial.sets import parse_adversary
+from advcoref.adversarial.step import open_probe
 from advcoref.core.document import sort_clusters
 from advcoref.core.edits import excerpt
 from advcoref.data.corpus import open_corpus
 from advcoref.model.creation import create_model
+from advcoref.model.sites import cut_at
 from advcoref.network.architecture import Architecture
 from advcoref.network.batching import BATCHINGS
+from advcoref.network.span.network import SpanNetwork
 
 SIZES = {
     "segment_length": 48,
@@ -87,14 +91,15 @@ def model(word_vectors=None, train=None, **settings):
     torch.manual_seed(0)
     architecture = replace(Architecture(**SIZES, **NO_DROPOUT), **settings)
     made = create_model(architecture, train or documents(4), word_vectors)
-    if made.words.transformer:
-        made.words.transformer.start_tuning()
+    if made.encoder:
+        made.encoder.start_tuning()
     made.double()
     with torch.no_grad():
         for parameter in made.parameters():
             parameter.add_(0.1 * torch.randn_like(parameter))
         # Random scores favour one width, and one-word spans alone would leave head attention untested.
-        made.span_encoder.widths.weight.mul_(0.05)
+        if isinstance(made.network, SpanNetwork):
+            made.network.span_encoder.widths.weight.mul_(0.05)
     return made
 
 
@@ -110,6 +115,17 @@ def shrink_blocks(monkeypatch, **sizes):
 
 def whole(made, batch_documents):
     return made.make_batch([(document, 0, len(document.words)) for document in batch_documents])
+
+
+def encoded(made, batch):
+    return made.network.prepare(made.network.read_words(made.features(batch), batch))
+
+
+def search(made, batch, spec, seed=0):
+    """An adversary's probe of the batch, and its perturbation."""
+    (adversary,) = parse_adversary(spec).perturbers
+    probe = open_probe(cut_at(made, adversary.site, batch), adversary, torch.Generator().manual_seed(seed))
+    return probe, probe.checked(adversary.perturb(probe))
 
 
 def flags(encoder):

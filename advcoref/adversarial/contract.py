@@ -3,69 +3,18 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, ClassVar, Literal, Protocol
+from typing import TYPE_CHECKING, ClassVar, Literal
 
-from ..core.document import Document, Span
+from ..core.document import Document
 
 if TYPE_CHECKING:
-    from torch import Generator, Tensor
+    from torch import Tensor
 
-Site = Literal["chars", "inputs", "spans"]
+    from .probe import Probe
+
 Norm = Literal["row", "global", "sign"]
-
-
-class Probe(Protocol):
-    """What an adversary sees of one batch: the model's vectors at its site, and the loss as they change.
-
-    While it asks for gradients, the kept spans, their antecedent lists and the dropout masks stay fixed.
-    """
-
-    values: Tensor  # [rows, dim], detached; no row is padding
-    mask: Tensor  # [rows, dim], False past the end of a word's characters
-    owners: Tensor  # [rows], the position in the batch of each row's document
-    step: int
-    generator: Generator  # the adversary's own source of randomness, on the device of `values`
-
-    @property
-    def origins(self) -> Sequence[tuple[Document, Span]]:
-        """For each row of `values`, its document and the words that it stands for."""
-
-    def gradient(self, delta: Tensor | None = None) -> Tensor:
-        """The gradient of the adversary's loss with respect to `values`.
-
-        Args:
-            delta: [rows, dim]. If given, the gradient is taken at `values + delta`.
-
-        Returns:
-            [rows, dim], detached.
-        """
-
-    @property
-    def weights(self) -> Mapping[str, Tensor]:
-        """The weights that score mentions and links, detached, by name."""
-
-    def weight_gradients(self) -> Mapping[str, Tensor]:
-        """The clean loss's gradient for each of `weights`."""
-
-    def loss(
-        self,
-        delta: Tensor | None = None,
-        weights: Mapping[str, Tensor] | None = None,
-        *,
-        frozen: bool = False,
-    ) -> Tensor:
-        """Run the model on perturbed values or weights.
-
-        Args:
-            delta: [rows, dim], added to `values`.
-            weights: changes to add to some of `self.weights`, by name.
-            frozen: keep the clean pass's spans and dropout masks. By default both are chosen again.
-
-        Returns:
-            The loss, as a scalar to train on.
-        """
 
 
 @dataclass(frozen=True)
@@ -73,10 +22,10 @@ class Adversary:
     """No adversary: ordinary training.
 
     A subclass rewrites the training text, or names a site and perturbs it, or both. Its fields are its
-    settings.
+    settings. What it must remember from step to step goes in `probe.state`.
     """
 
-    site: ClassVar[Site | None] = None
+    site: ClassVar[str | None] = None  # one that the network offers, such as "spans"
     loss: ClassVar[Literal["gold", "kl"]] = "gold"
 
     def rewrite(self, train: Sequence[Document], *, seed: int, epoch: int) -> Sequence[Document]:

@@ -2,10 +2,11 @@
 
 import inspect
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 from ..core.document import Document
 from ..core.errors import AdvcorefError, unknown
@@ -14,20 +15,22 @@ from ..core.plugins import WORST_OF, Registry, configure, full_spec, read_settin
 from ..perturbations.contract import Perturbation
 from ..perturbations.sets import PERTURBATIONS
 from .augmentation import Augmentation, TextAdversary, as_adversary, worst_of
-from .contract import Adversary, Site
+from .catalogue import ADVERSARIES
+from .contract import Adversary
 
-ADVERSARIES = Registry("advcoref.adversaries", Adversary)
+AnyAdversary = str | Adversary | Perturbation | Sequence[str | Adversary | Perturbation]
 
 
 @dataclass(frozen=True)
 class AdversarySet:
-    """The adversaries of one run, each with its name. At most one of them perturbs a site."""
+    """The adversaries of one run, each with its name."""
 
     members: tuple[tuple[str, Adversary], ...]
 
     @property
-    def perturber(self) -> Adversary | None:
-        return next((adversary for _, adversary in self.members if adversary.site), None)
+    def perturbers(self) -> list[Adversary]:
+        """Those that perturb a site, and not only the text."""
+        return [adversary for _, adversary in self.members if adversary.site]
 
     @cached_property
     def augmentation(self) -> Augmentation | None:
@@ -48,14 +51,14 @@ class AdversarySet:
     def source_hash(self) -> str:
         """Changes when a file that defines a member, or one of its base classes, does."""
         kinds = [kind for _, adversary in self.members for kind in type(adversary).__mro__]
-        files = [inspect.getfile(kind) for kind in kinds if issubclass(kind, Adversary | Perturbation)]
-        return json_hash([file_hash(Path(file)) for file in files])
+        return json_hash([_source(kind) for kind in kinds if issubclass(kind, Adversary | Perturbation)])
 
     def rewrite(self, train: Sequence[Document], *, seed: int, epoch: int) -> Sequence[Document]:
         if self.augmentation:
             train = self.augmentation.rewrite(train, seed=seed, epoch=epoch)
         for _, adversary in self.members:
-            train = adversary.rewrite(train, seed=seed, epoch=epoch)
+            if not isinstance(adversary, TextAdversary):  # the augmentation has applied those
+                train = adversary.rewrite(train, seed=seed, epoch=epoch)
         return train
 
     def texts(self, train: Sequence[Document], *, seed: int, epoch: int) -> Sequence[Document]:
@@ -73,27 +76,59 @@ class AdversarySet:
         ]
 
 
-def parse_adversary(spec: str, *, fresh: bool = False, **flags: Any) -> AdversarySet:
+def parse_adversary(spec: AnyAdversary, *, fresh: bool = False, **flags: Any) -> AdversarySet:
     """Build an adversary set. Each flag that is not None goes to the members that have such a setting.
 
     With `fresh`, perturbations change the text anew in each epoch, unless the spec gives their `variants`.
     """
+    spec = _as_spec(spec)
     parts = list(split_spec(spec))
     members = _with_shared_settings(
         [(name, configure(find_adversary(name), name, written, flags)) for name, written in parts],
         [read_settings(name, written) for name, written in parts],
         {"variants": 0} if fresh else {},
     )
-    if sum(adversary.site is not None for _, adversary in members) > 1:
-        raise AdvcorefError(f"{spec!r} perturbs twice. Combine text adversaries with at most one other.")
     adversaries = AdversarySet(members)
-    rewrites = any(type(adversary).rewrite is not Adversary.rewrite for _, adversary in members)
+    sites = [adversary.site for adversary in adversaries.perturbers]
+    if len(set(sites)) < len(sites):
+        raise AdvcorefError(f"{spec!r} perturbs one site twice. Combine adversaries at different sites.")
+    rewrites = any(
+        type(member).rewrite not in (Adversary.rewrite, TextAdversary.rewrite) for _, member in members
+    )
     if adversaries.augmentation and rewrites:
         raise AdvcorefError(
             f"{spec!r} joins a perturbation to an adversary that rewrites the text its own way, so their "
             "copies would multiply. For new names, join it to `rename`."
         )
     return adversaries
+
+
+def _as_spec(adversary: AnyAdversary) -> str:
+    """A run stores its adversary as text, so an object is written as the spec that makes it again."""
+    if isinstance(adversary, str):
+        return adversary
+    if isinstance(adversary, Sequence):
+        return "+".join(map(_as_spec, adversary))
+    if not isinstance(adversary, Adversary | Perturbation):
+        raise AdvcorefError(f"Give the adversary as a spec or an instance, not as {adversary!r}.")
+    registry: Registry[Any] = ADVERSARIES if isinstance(adversary, Adversary) else PERTURBATIONS
+    name = registry.name_of(type(adversary))
+    settings = full_spec([(name, adversary)]).partition(":")[2]
+    if configure(type(adversary), name, settings, {}) != adversary:
+        raise AdvcorefError(f"{name}'s settings must survive being written as text, as a run stores them.")
+    # In training, a perturbation must draw on the training half of its word lists.
+    kept = (setting for setting in settings.split(",") if not setting.startswith("part="))
+    return f"{name}:{','.join(kept)}"
+
+
+def _source(kind: type) -> str:
+    """A hash of the class's file, or of its methods' code if it has none, as in a notebook."""
+    with suppress(OSError, TypeError):
+        if (file := Path(inspect.getfile(kind))).is_file():
+            return file_hash(file)
+    return json_hash(
+        [method.__code__.co_code.hex() for method in vars(kind).values() if inspect.isfunction(method)]
+    )
 
 
 def _with_shared_settings(
@@ -136,11 +171,8 @@ def find_adversary(name: str) -> type[Adversary]:
     perturbs = (
         kind.perturb is not Adversary.perturb or kind.adversarial_loss is not Adversary.adversarial_loss
     )
-    if kind.site not in (None, *get_args(Site)) or perturbs != (kind.site is not None):
-        raise AdvcorefError(
-            f"Adversary {name!r} needs both a perturb() method and a site "
-            f"({', '.join(get_args(Site))}), or neither."
-        )
+    if perturbs != (kind.site is not None):
+        raise AdvcorefError(f"Adversary {name!r} needs both a perturb() method and a site, or neither.")
     if kind.loss not in ("gold", "kl"):
         raise AdvcorefError(f"Adversary {name!r} has loss {kind.loss!r}. Use 'gold' or 'kl'.")
     return kind
@@ -149,8 +181,8 @@ def find_adversary(name: str) -> type[Adversary]:
 def _is_perturbation(name: str) -> bool:
     if ".py:" in name:
         return isinstance(kind := ADVERSARIES.load(name), type) and issubclass(kind, Perturbation)
-    if name.endswith(".py") or name in ADVERSARIES.names():
+    if name.endswith(".py") or name in ADVERSARIES.names() or ADVERSARIES.imported(name):
         return False
-    if name not in PERTURBATIONS.names():
+    if name not in PERTURBATIONS.names() and not PERTURBATIONS.imported(name):
         raise unknown("adversary", name, [*ADVERSARIES.names(), *PERTURBATIONS.names()])
     return True

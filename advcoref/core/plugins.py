@@ -4,7 +4,7 @@ import inspect
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, fields, is_dataclass
 from functools import lru_cache
 from importlib.metadata import EntryPoints, entry_points
 from importlib.util import module_from_spec, spec_from_file_location
@@ -20,6 +20,8 @@ FILE_MODULE = "advcoref_plugin_"  # and then the file's hash
 _JOINER = re.compile(r"(?<![0-9.][eE])\+|\+(?![0-9])")  # any plus but an exponent's
 WORST_OF = "worst-of:"
 _SPEC = re.compile(rf"(?P<name>.+\.py:\w+|(?:{WORST_OF})?[^:]*)(?::(?P<settings>.*))?", re.DOTALL)
+
+GIVEN_CLASSES: dict[tuple[str, str], Any] = {}  # classes that were given as objects, by group and name
 
 Plugin = TypeVar("Plugin")
 Members = Iterable[tuple[str, Any]]  # plugins, each with its name
@@ -46,7 +48,7 @@ class Registry(Generic[Plugin]):
             raise AdvcorefError(f"{noun} {name!r} must be a subclass of advcoref.{self.base.__name__}.")
         # Without the decorator, a subclass's new defaults would silently lose to its parent's.
         settings = set(inspect.get_annotations(kind)) - set(inspect.get_annotations(self.base))
-        if settings and "__dataclass_fields__" not in vars(kind):
+        if settings and is_dataclass(self.base) and "__dataclass_fields__" not in vars(kind):
             raise AdvcorefError(f"{noun} {name!r} has settings, so it needs @dataclass(frozen=True).")
         return kind
 
@@ -55,11 +57,33 @@ class Registry(Generic[Plugin]):
         if name.endswith(".py"):
             raise AdvcorefError(f"Name the class too, as in {name}:My{noun}.")
         if ".py:" not in name and name not in self.names():
+            if kind := self.imported(name):
+                return kind
             raise unknown(noun.lower(), name, self.names())
         try:
             return load_file(name) if ".py:" in name else _installed(self.group)[name].load()
         except (Exception, SystemExit) as error:  # a plugin can fail in any way
             raise AdvcorefError(f"{noun} {name!r} failed to load: {type(error).__name__}: {error}") from error
+
+    def name_of(self, kind: type[Plugin]) -> str:
+        """A name that `find` takes for this class: its installed one, or else its own, in this process."""
+        for entry in _installed(self.group):
+            if (entry.module, entry.attr) == (kind.__module__, kind.__qualname__):
+                return entry.name
+        GIVEN_CLASSES[self.group, kind.__name__] = kind
+        return kind.__name__
+
+    def imported(self, name: str) -> type[Plugin] | None:
+        """The user's class of that name: the one last given to `name_of`, or else the newest subclass."""
+        kinds = [kind for kind in _subclasses(self.base) if kind.__name__ == name]
+        outside = [kind for kind in kinds if not kind.__module__.startswith("advcoref.")]
+        return GIVEN_CLASSES.get((self.group, name)) or (outside[-1] if outside else None)
+
+
+def _subclasses(kind: type[Plugin]) -> Iterator[type[Plugin]]:
+    for subclass in kind.__subclasses__():
+        yield subclass
+        yield from _subclasses(subclass)
 
 
 def _installed(group: str) -> EntryPoints:
@@ -81,11 +105,16 @@ def file_modules() -> list[ModuleType]:
 def load_file(name: str) -> Any:
     """Import the file in `path/to/file.py:attribute`, and return the attribute."""
     file, _, attribute = name.rpartition(":")
+    return getattr(import_file(file), attribute)
+
+
+def import_file(file: str) -> ModuleType:
     spec = spec_from_file_location(f"{FILE_MODULE}{file_hash(Path(file))[:16]}", file)
-    assert spec and spec.loader  # true of every .py file
+    if not (spec and spec.loader):
+        raise AdvcorefError(f"{file} is no Python file.")
     module = sys.modules[spec.name] = module_from_spec(spec)  # dataclasses look their module up by name
     spec.loader.exec_module(module)
-    return getattr(module, attribute)
+    return module
 
 
 def split_spec(spec: str) -> Iterator[tuple[str, str]]:

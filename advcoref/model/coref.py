@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 
 import torch
 
 from ..core.document import Clusters, Document
 from ..core.edits import excerpt
 from ..network.batch import Batch
+from ..prediction.cleaning import link_cleaned
 from ..prediction.links import Link, chain_links
 from .feature_cache import FeatureCache, open_cache
 from .inference import Mentions, link_documents
@@ -17,7 +18,7 @@ from .storage import StoredModel
 
 
 class CorefModel(StoredModel, Predictor):
-    """The span-ranking coreference model. Load one with `from_pretrained`, and call `predict`."""
+    """A coreference model. Load one with `from_pretrained`, and call `predict`."""
 
     feature_cache: FeatureCache | None = None
 
@@ -43,7 +44,7 @@ class CorefModel(StoredModel, Predictor):
         training = self.training
         self.train(False)
         try:
-            return link_documents(self, self.make_batch, documents, mentions)
+            return link_cleaned(partial(link_documents, self, self.make_batch), documents, mentions)
         finally:
             self.train(training)
 
@@ -54,19 +55,25 @@ class CorefModel(StoredModel, Predictor):
 
     def make_batch(self, ranges: Sequence[tuple[Document, int, int]], *, cached: bool = True) -> Batch:
         """A batch of (document, first word, stop) ranges. With `cached`, any feature cache is used."""
+        if encoder := self.encoder:
+            texts = {id(text): text for text, _, _ in ranges}  # the pieces of a book share theirs
+            texts = {key: encoder.recased(text) for key, text in texts.items()}
+            ranges = [(texts[id(text)], start, stop) for text, start, stop in ranges]
         features = None
         if self.feature_cache and cached:
             self.feature_cache.fill([document for document, _, _ in ranges])
             features = self.feature_cache.read(ranges)
-        return Batch([excerpt(*bounds) for bounds in ranges], self.device, features)
+        return Batch(
+            [excerpt(*bounds) for bounds in ranges], self.device, features, self.config.antecedent_reach
+        )
 
     def merge_adapters(self) -> dict[str, torch.Tensor]:
         """Add any LoRA adapters to the encoder's weights, and return them by name."""
-        return self.words.transformer.merge_adapters() if self.words.transformer else {}
+        return self.encoder.merge_adapters() if self.encoder else {}
 
     def cache_features(self) -> None:
         """From now on keep the frozen layers' outputs on disk, where every run can use them again."""
-        self.feature_cache = open_cache(self.words.transformer)
+        self.feature_cache = open_cache(self.encoder)
 
 
 @cache

@@ -28,14 +28,14 @@ _TRIM_WORDS = 20_000  # trimming lists the whole cache, which is too slow to do 
 class FeatureCache:
     """For a frozen encoder. An entry has a row for each word."""
 
-    def __init__(self, transformer: PretrainedEncoder):
-        self.transformer = transformer
+    def __init__(self, encoder: PretrainedEncoder):
+        self.encoder = encoder
         self._untrimmed = _TRIM_WORDS  # encoded since the cache was last brought within its limit
 
     @cached_property
     def revision(self) -> str:
         """A hash of the encoder's weights, since the model behind a name or a folder can change."""
-        encoder = self.transformer
+        encoder = self.encoder
         vocabulary = encoder.tokenizer.get_vocab()
         sample = encoder.tokenizer(" Café NOIR, s'il")["input_ids"]  # shows casing and normalisation
         return encoder.weights_hash(
@@ -43,11 +43,12 @@ class FeatureCache:
         )[:24]
 
     def _contents(self) -> object:
-        return self.transformer.layers
+        return self.encoder.layers
 
     def missing(self, documents: Iterable[Document]) -> list[Document]:
-        """The documents whose entries are absent or damaged."""
-        return [document for document in documents if document.words and self._open(document) is None]
+        """The documents whose entries are absent or damaged, as the encoder reads them."""
+        recased = map(self.encoder.recased, documents)
+        return [document for document in recased if document.words and self._open(document) is None]
 
     def fill(
         self, documents: Sequence[Document], on_progress: Callable[[int, int], None] | None = None
@@ -65,7 +66,7 @@ class FeatureCache:
         self._untrimmed += total
         if total and self._untrimmed >= _TRIM_WORDS:
             self._untrimmed = 0
-            trim_features(keep=map(self._path, documents))
+            trim_features(keep=map(self._path, map(self.encoder.recased, documents)))
         if total and on_progress:
             on_progress(total, total)
 
@@ -86,6 +87,7 @@ class FeatureCache:
             with _locked(self._path(group[0]), blocking=True):
                 yield group
 
+    @torch.no_grad()
     def _encode(self, documents: Sequence[Document]) -> None:
         pieces = [excerpt(document, *bounds) for document in documents for bounds in piece_ranges(document)]
         runs = list(pack(pieces, lambda piece: len(piece.words), PIECE_WORDS))
@@ -96,7 +98,7 @@ class FeatureCache:
 
     def _entries(self, runs: list[list[Document]], sizes: list[int]) -> list[np.ndarray]:
         """An entry for each document, from runs of their pieces and the number of words in each."""
-        features = torch.cat([self.transformer.features(run).cpu() for run in runs])
+        features = torch.cat([self.encoder.features(run).cpu() for run in runs])
         return [rows.numpy() for rows in features.split(sizes)]
 
     def read(self, ranges: Sequence[tuple[Document, int, int]]) -> Tensor | Segments:
@@ -121,12 +123,12 @@ class FeatureCache:
         return stored if self._is_whole(stored, len(document.words)) else None
 
     def _is_whole(self, entry: np.ndarray, words: int) -> bool:
-        return entry.shape == (words, len(self.transformer.layers), self.transformer.size)
+        return entry.shape == (words, len(self.encoder.layers), self.encoder.size)
 
     def _path(self, document: Document) -> Path:
         return cache_dir(
             FEATURES,
-            self.revision + "-bf16" * self.transformer.uses_bf16,
+            self.revision + "-bf16" * self.encoder.uses_bf16,
             f"{json_hash(document.sentences)[:32]}.npy",
         )
 
@@ -134,21 +136,25 @@ class FeatureCache:
 class LowerLayerCache(FeatureCache):
     """For an encoder whose upper layers are tuned. An entry has a row for each subword of each segment."""
 
+    @property
+    def _layers(self) -> list[int]:
+        return self.encoder.kept_layers(self.encoder.frozen_depth)
+
     @cached_property
     def _row(self) -> np.dtype:
-        shape = (len(self.transformer.cached_layers), self.transformer.size)
+        shape = (len(self._layers), self.encoder.size)
         # `first` and `last` are words of the row's segment. States are not rounded, as more layers follow.
         return np.dtype(
             [*((name, "i4") for name in ("word", "segment", "first", "last")), ("states", "f4", shape)]
         )
 
     def _contents(self) -> object:
-        return {"subword states": self.transformer.cached_layers}
+        return {"subword states": self._layers}
 
     def _entries(self, runs: list[list[Document]], sizes: list[int]) -> list[np.ndarray]:
         segments, done = list[np.ndarray](), 0
         for run in runs:
-            encoded = self.transformer.run_frozen_layers(run)
+            encoded = self.encoder.run_lower_layers(run, self.encoder.frozen_depth)
             rows = np.zeros(len(encoded.words), self._row)
             rows["word"], rows["states"] = encoded.words, encoded.states.cpu().numpy()
             for segment in np.split(rows, np.cumsum(encoded.lengths)[:-1]):
@@ -177,18 +183,18 @@ class LowerLayerCache(FeatureCache):
             lengths += np.unique(rows["segment"], return_counts=True)[1].tolist()
             done += stop - start
         rows = np.concatenate(parts)
-        states = torch.tensor(rows["states"].copy(), dtype=self.transformer.network.dtype)
-        return Segments(states, rows["word"].tolist(), lengths, self.transformer.frozen_depth)
+        states = torch.tensor(rows["states"].copy(), dtype=self.encoder.transformer.dtype)
+        return Segments(states, rows["word"].tolist(), lengths, self.encoder.frozen_depth)
 
     def _is_whole(self, entry: np.ndarray, words: int) -> bool:
         return entry.dtype == self._row and entry.ndim == 1 and entry["last"][-1:].tolist() == [words - 1]
 
 
-def open_cache(transformer: PretrainedEncoder | None) -> FeatureCache | None:
+def open_cache(encoder: PretrainedEncoder | None) -> FeatureCache | None:
     """The cache of the encoder's frozen layers. None if it has none."""
-    if not (transformer and transformer.frozen_depth):
+    if not (encoder and encoder.frozen_depth):
         return None
-    return LowerLayerCache(transformer) if transformer.tuning else FeatureCache(transformer)
+    return LowerLayerCache(encoder) if encoder.tuning else FeatureCache(encoder)
 
 
 def _shift_words(rows: np.ndarray, by: int) -> None:

@@ -9,25 +9,27 @@ from ..core.errors import AdvcorefError
 from ..core.heartbeat import Heartbeat
 from ..network.batch import Batch, Spans
 from ..network.batching import batching_for
+from ..network.encoder.words import WordStates
 from ..network.packing import pack, piece_ranges
-from ..network.ranker import SpanRanker
-from ..network.scorers.pruning import prune_on_host
-from ..network.scorers.spans import SpanParts
 from ..prediction.links import Link
 from .decoding import best_links
+from .parts import NetworkModel
 
 Mentions = Sequence[Collection[tuple[int, int]] | None]  # None where the model is to find them
 BatchMaker = Callable[[Sequence[tuple[Document, int, int]]], Batch]
 
 
 def link_documents(
-    model: SpanRanker, make_batch: BatchMaker, documents: Sequence[Document], mentions: Mentions | None = None
+    model: NetworkModel,
+    make_batch: BatchMaker,
+    documents: Sequence[Document],
+    mentions: Mentions | None = None,
 ) -> list[list[Link]]:
     given = [None] * len(documents) if mentions is None else _checked(mentions, documents)
     sizes = [len(document.words) for document in documents]
     # Similar lengths together, so that the encoder pads little.
     order = sorted((n for n, size in enumerate(sizes) if size and given[n] != []), key=sizes.__getitem__)
-    found: list[list[Link]] = [[] for _ in documents]
+    linked: list[list[Link]] = [[] for _ in documents]
     heartbeat, done, total = Heartbeat("Resolving"), 0, sum(sizes[n] for n in order)
 
     def counted_batch(ranges: Sequence[tuple[Document, int, int]]) -> Batch:
@@ -38,34 +40,35 @@ def link_documents(
 
     for numbers in ([n for n in order if not given[n]], [n for n in order if given[n]]):
         for group in pack(numbers, sizes.__getitem__, batching_for(model.device).words):
-            batch = Batch([documents[n] for n in group], model.device)
+            batch = Batch([documents[n] for n in group], model.device, reach=model.config.antecedent_reach)
             spans = [
                 (offset, span)
                 for offset, n in zip(batch.offsets, group, strict=False)
                 for span in given[n] or ()
             ]
             for n, links in zip(group, _link_batch(model, counted_batch, batch, spans), strict=True):
-                found[n] = links
-    return found
+                linked[n] = links
+    return linked
 
 
 def _link_batch(
-    model: SpanRanker, make_batch: BatchMaker, batch: Batch, given: list[tuple[int, Span]]
+    model: NetworkModel, make_batch: BatchMaker, batch: Batch, given: list[tuple[int, Span]]
 ) -> list[list[Link]]:
-    # Words are encoded and candidates scored piece by piece. Pruning and linking see the whole document.
+    # Words are encoded and scored piece by piece. Selecting and linking see the whole document.
     pieces = [(document, *bounds) for document in batch.documents for bounds in piece_ranges(document)]
-    encoded, scores = [], []
+    network, states, scores = model.network, [], []
     for run in pack(pieces, lambda piece: piece[2] - piece[1], batch.batching.words):
         excerpts = make_batch(run)
-        encoded.append(model.encode(excerpts))
+        states.append(network.read_words(model.features(excerpts), excerpts))
         if not given:
-            scores.append(model.mention_scorer.score_all(encoded[-1], excerpts))
+            scores.append(network.score_mentions(network.prepare(states[-1]), excerpts))
+    encoded = network.prepare(WordStates(*map(torch.cat, zip(*states, strict=True))))
     if given:
         starts, ends = (batch.tensor(offset + span[side] for offset, span in given) for side in (0, 1))
-        spans = Spans(starts, ends)
+        spans = network.complete(Spans(starts, ends), encoded, batch)
     else:
-        spans = prune_on_host(torch.cat(scores), batch, model.config.architecture)
-    return best_links(model.score_links(SpanParts.join(encoded).vectors(spans), spans, batch), batch)
+        spans = network.select(torch.cat(scores), batch)
+    return best_links(network.score_links(network.vectors(encoded, spans, batch), spans, batch), batch)
 
 
 def _checked(mentions: Mentions, documents: Sequence[Document]) -> list[list[Span] | None]:

@@ -7,9 +7,9 @@ import torch
 
 from ..core.document import Document, Span
 from ..core.errors import AdvcorefError
-from ..network.quantisation import quantise
 from .coref import CorefModel
 from .devices import choose_device
+from .quantisation import quantise
 
 
 def load_model(
@@ -18,14 +18,14 @@ def load_model(
     """Load a ready name, folder or Hub id onto `device`. `int8` is faster, slightly lossy and CPU only."""
     if int8 and device not in (None, "cpu"):
         raise AdvcorefError("--int8 runs on the CPU only. Leave out one of --int8 and --device.")
-    place = choose_device(device)
+    target = choose_device(device)
     model: CorefModel = CorefModel.from_pretrained(source)
     if int8:
         quantise(model)
         return model
     if cache_features:
         model.cache_features()
-    torch.nn.Module.to(model, place)
+    torch.nn.Module.to(model, target)
     return model
 
 

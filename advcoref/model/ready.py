@@ -13,10 +13,11 @@ from ..core.errors import AdvcorefError, DataError
 from ..core.files import read_versioned, write_json
 from ..network.config import CorefConfig
 from ..network.encoder.adapters import merge_adapters
-from ..network.encoder.transformer import PretrainedEncoder
-from ..network.ranker import PRETRAINED, SpanRanker
+from ..network.encoder.transformer import PRETRAINED, PretrainedEncoder
 from .locating import cached_folder
+from .parts import NetworkModel
 from .pretrained import load_encoder
+from .upgrade import upgraded_name
 
 log = logging.getLogger(__name__)
 
@@ -24,7 +25,7 @@ FORMAT_VERSION = 2  # of a folder that has adapters. Version 1 has none
 ENCODER, OWN_WEIGHTS = "encoder.json", "own-weights.safetensors"
 ADAPTERS = "adapters.safetensors"
 
-Model = TypeVar("Model", bound=SpanRanker)
+Model = TypeVar("Model", bound=NetworkModel)
 
 
 def save_adapters(adapters: dict[str, Tensor], folder: Path) -> None:
@@ -33,22 +34,22 @@ def save_adapters(adapters: dict[str, Tensor], folder: Path) -> None:
     shutil.copymode(folder / "config.json", folder / ADAPTERS)
 
 
-def save_ready(model: SpanRanker, folder: Path, adapters: Path | None = None) -> None:
+def save_ready(model: NetworkModel, folder: Path, adapters: Path | None = None) -> None:
     """Write what `load_ready` reads.
 
     Args:
         model: its encoder must be the Hub's, changed by nothing but `adapters`.
         adapters: the file that a LoRA run leaves in its folder.
     """
-    encoder, architecture = model.words.transformer, model.config.architecture
+    encoder, architecture = model.encoder, model.config.architecture
     if not encoder or not (snapshot := cached_folder(architecture.encoder)):
         raise AdvcorefError("A ready model needs an encoder that was downloaded from the Hub.")
-    network, tokenizer = load_encoder(architecture)
-    public = PretrainedEncoder(architecture, network.config, network)
+    transformer, tokenizer = load_encoder(architecture)
+    public = PretrainedEncoder(architecture, transformer.config, transformer)
     public.tokenizer = tokenizer
     pinned = {"revision": snapshot.name, "sha256": _hash(public), "adapters": bool(adapters)}
-    merge_adapters(network, load_file(adapters) if adapters else {})
-    if not all(map(torch.allclose, network.parameters(), encoder.network.parameters())):
+    merge_adapters(transformer, load_file(adapters) if adapters else {})
+    if not all(map(torch.allclose, transformer.parameters(), encoder.transformer.parameters())):
         raise AdvcorefError("A ready model's encoder must be frozen, or tuned by one LoRA run.")
     write_json(folder / ENCODER, {"format_version": FORMAT_VERSION, **pinned})
     model.config.save_pretrained(folder)
@@ -65,18 +66,21 @@ def load_ready(kind: type[Model], config: CorefConfig, folder: Path, **location:
     if not cached_folder(name, revision=pinned["revision"], cache_dir=location.get("cache_dir")):
         log.info("Fetching %s, the encoder of %s. This is needed once.", name, folder.name)
     with torch.random.fork_rng(devices=[]):  # the weights that it draws are all replaced
-        network, tokenizer = load_encoder(config.architecture, **{**location, "revision": pinned["revision"]})
-        model = kind(config, network)
-    assert model.words.transformer
-    model.words.transformer.tokenizer = tokenizer
-    if _hash(model.words.transformer) != pinned["sha256"]:
+        transformer, tokenizer = load_encoder(
+            config.architecture, **{**location, "revision": pinned["revision"]}
+        )
+        model = kind(config, transformer)
+    assert model.encoder
+    model.encoder.tokenizer = tokenizer
+    if _hash(model.encoder) != pinned["sha256"]:
         raise AdvcorefError(
             f"This copy of {name} is not the one that {folder.name} was trained on: its hash differs. "
             "Remove it from the Hugging Face cache, and it will be fetched again."
         )
     if pinned.get("adapters"):
-        merge_adapters(network, load_file(folder / ADAPTERS))
-    missing, unexpected = model.load_state_dict(load_file(folder / OWN_WEIGHTS), strict=False)
+        merge_adapters(transformer, load_file(folder / ADAPTERS))
+    weights = {upgraded_name(name): weight for name, weight in load_file(folder / OWN_WEIGHTS).items()}
+    missing, unexpected = model.load_state_dict(weights, strict=False)
     if odd := [*unexpected, *(key for key in missing if not key.startswith(PRETRAINED))]:
         raise DataError(
             f"does not fit its config, at {odd[0]}. Install advcoref again.", folder / OWN_WEIGHTS

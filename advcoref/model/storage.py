@@ -17,11 +17,12 @@ from transformers import MODEL_MAPPING, AutoConfig, AutoTokenizer
 from ..core.errors import AdvcorefError, DataError
 from ..core.files import check_version
 from ..network.config import FORMAT_VERSION, CorefConfig
-from ..network.ranker import SpanRanker
 from .devices import mapped_device
 from .locating import locate_model
+from .parts import NetworkModel
 from .pretrained import first_line, has_vocabulary, quietly
 from .ready import ENCODER, load_ready
+from .upgrade import RENAMED
 
 AutoConfig.register(CorefConfig.model_type, CorefConfig, exist_ok=True)
 
@@ -49,7 +50,7 @@ _FOREIGN = re.compile(
 )
 
 
-class StoredModel(SpanRanker):
+class StoredModel(NetworkModel):
     """Adds to transformers' own methods: the tokenizer travels too, and every weight is accounted for."""
 
     @classmethod
@@ -83,15 +84,18 @@ class StoredModel(SpanRanker):
                 config.update({name: options[name] for name in options.keys() & config.to_dict().keys()})
                 access = {name: location[name] for name in _ACCESS_OPTIONS if name in location}
                 ready = load_ready(cls, config, folder, **access).to(device=device, dtype=dtype)
+                ready.name_or_path = str(folder.resolve())
                 return (ready, {"missing_keys": [], "unexpected_keys": []}) if wants_report else ready
             if not (folder / WEIGHTS).is_file():
                 raise AdvcorefError(f"The model {source} has no {WEIGHTS}, the only weights that are read.")
-            loaded: Any = super().from_pretrained(str(folder), *args, dtype=torch.float32, **options)
+            options.update(dtype=torch.float32, key_mapping=RENAMED)
+            loaded: Any = super().from_pretrained(str(folder), *args, **options)
             model, report = loaded
             model.to(device=device, dtype=dtype)._restore(folder, source)
         for fault in ("missing", "unexpected"):
             if keys := sorted(report[f"{fault}_keys"]):
                 raise AdvcorefError(f"The model {source} has {len(keys)} {fault} weights, such as {keys[0]}.")
+        model.name_or_path = str(folder.resolve())  # how the model finds the record of its run
         return (model, report) if wants_report else model
 
     @staticmethod
@@ -100,10 +104,10 @@ class StoredModel(SpanRanker):
             return _read_config(locate_model(source), source)
 
     def _restore(self, folder: Path, source: str) -> None:
-        if not (transformer := self.words.transformer):
+        if not (encoder := self.encoder):
             return
-        transformer.freeze()  # loading makes every parameter trainable
-        transformer.tokenizer = tokenizer = AutoTokenizer.from_pretrained(
+        encoder.freeze()  # loading makes every parameter trainable
+        encoder.tokenizer = tokenizer = AutoTokenizer.from_pretrained(
             folder, config=self.config.encoder_config, trust_remote_code=False
         )
         if not (has_vocabulary(tokenizer) and (folder / "tokenizer_config.json").is_file()):
@@ -115,12 +119,13 @@ class StoredModel(SpanRanker):
         self.config.auto_map = {"AutoConfig": f"{SHIM}.CorefConfig", "AutoModel": f"{SHIM}.CorefModel"}
         self.config.custom_pipelines = {TASK: {"impl": f"{SHIM}.CorefPipeline", "pt": ["AutoModel"]}}
         options["max_shard_size"] = "1000GB"  # loading reads one file
+        options["save_original_format"] = False  # or an upgraded model's weights would get their old names
         folder.mkdir(parents=True, exist_ok=True)
         (folder / f"{SHIM}.py").write_text(SHIM_SOURCE, encoding="utf-8")
         with quietly():
-            if self.words.transformer:
+            if self.encoder:
                 self.config.encoder_config.name_or_path = ""
-                self.words.transformer.tokenizer.save_pretrained(folder)
+                self.encoder.tokenizer.save_pretrained(folder)
             super().save_pretrained(folder, *args, **options)
         if (folder / WEIGHTS).is_file():  # safetensors leaves it readable by its owner alone
             shutil.copymode(folder / f"{SHIM}.py", folder / WEIGHTS)

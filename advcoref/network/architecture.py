@@ -1,5 +1,6 @@
 """The settings that shape a model. The defaults are Lee et al.'s of 2018; presets give the rest."""
 
+import math
 import re
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
@@ -28,6 +29,8 @@ def read_tuning(setting: bool | str) -> Tuning | None:
 
 @dataclass(frozen=True)
 class Architecture:
+    network: str = "span"  # see `advcoref networks`
+
     # Words
     encoder: str = "none"  # a Hugging Face id or a folder
     encoder_layers: Count = 0  # keep only this many of its lower layers; 0 keeps all
@@ -36,6 +39,7 @@ class Architecture:
     mixed_layers: Size = 3  # how many evenly spaced layers are mixed, unless all of it is tuned
     segment_length: Size = 512  # subwords that the encoder reads at once
     encoder_precision: Literal["float32", "bf16"] = "float32"  # where the device has bf16
+    recase: bool = False  # restore the usual case of text that is all in capitals, or has none
     char_size: Size = 8
     char_widths: tuple[Size, ...] = (3, 4, 5)  # none: no character CNN
     char_filters: Size = 50
@@ -82,6 +86,11 @@ class Architecture:
     def tunes_every_layer(self) -> bool:
         """Whether no layer's states can be cached, so that new text costs no more than old."""
         return bool(self.tuning and self.tuning.first_layer <= 1)
+
+    def mixed(self, depth: int) -> list[int]:
+        """The layers, of an encoder with `depth` of them, whose states the network reads."""
+        count = 1 if self.is_wholly_tuned else self.mixed_layers
+        return sorted({math.ceil(depth * n / count) for n in range(1, count + 1)})
 
     @property
     def has_encoder(self) -> bool:

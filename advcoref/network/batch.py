@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property
 from itertools import accumulate
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
@@ -36,6 +36,12 @@ class Spans(NamedTuple):
     starts: Tensor  # [spans]
     ends: Tensor  # [spans]
     widest: int = 0  # a bound on their widths, if the host knows one
+    heads: Tensor | None = None  # [spans], their head words, if the network finds those
+    scores: Tensor | None = None  # [spans], the logits of their being mentions, if the link scorer's are not
+
+    def take(self, index: Tensor) -> "Spans":
+        """The spans at those positions, or where that mask is true."""
+        return Spans._make(field[index] if isinstance(field, Tensor) else field for field in self)
 
     def words(self) -> tuple[Tensor, Tensor]:
         """Each span's word indices, and which of them are inside it: both [spans, widest]."""
@@ -49,13 +55,19 @@ class Batch:
     """Documents that have at least one word each.
 
     `features` are what the encoder's frozen layers make of them, if that is known already: [words, layers,
-    size] if all are frozen, and segments if the upper ones have yet to run.
+    size] if all are frozen, and segments if the upper ones have yet to run. `reach` is how many words back
+    an antecedent may lie.
     """
 
     def __init__(
-        self, documents: Sequence[Document], device: torch.device, features: Tensor | Segments | None = None
+        self,
+        documents: Sequence[Document],
+        device: torch.device,
+        features: Tensor | Segments | None = None,
+        reach: int | None = None,
     ):
-        self.documents, self.features = documents, features
+        self.documents, self.features, self.reach = documents, features, reach
+        self.labels: dict[object, Any] = {}  # where a network keeps what it has read from the gold chains
         self.device, self.batching = device, batching_for(device)
         self.words = [word for document in documents for word in document.words]
         self.offsets = [0, *accumulate(len(document.words) for document in documents)]
@@ -70,6 +82,11 @@ class Batch:
     def document_index(self) -> Tensor:
         """[words]: the position of each word's document."""
         return self.tensor(n for n, document in enumerate(self.documents) for _ in document.words)
+
+    @cached_property
+    def sentence_index(self) -> Tensor:
+        """[words]: the position of each word's sentence."""
+        return send(torch.repeat_interleave(torch.tensor(self.sentence_lengths)), self.device)
 
     @cached_property
     def max_widths(self) -> Tensor:
@@ -98,11 +115,18 @@ class Batch:
         """[spans]: equal for mentions of one gold chain, and 0 for any other span."""
         keys, chains = self._gold
         wanted = spans.starts * len(self.words) + spans.ends
-        found = torch.searchsorted(keys, wanted)
-        return chains[found] * (keys[found] == wanted)
+        nearest = torch.searchsorted(keys, wanted)
+        return chains[nearest] * (keys[nearest] == wanted)
+
+    def earliest_antecedents(self, spans: Spans) -> Tensor:
+        """[spans]: the position of the first span that each may link to, in its document and within reach."""
+        horizon = self.tensor(self.offsets)[self.document_index[spans.starts]]
+        if self.reach is not None:
+            horizon = horizon.maximum(spans.starts - self.reach)
+        return torch.searchsorted(spans.starts.contiguous(), horizon)
 
     def locate(self, spans: Spans) -> list[tuple[int, Span]]:
-        """Each span's document, by position, and its place there."""
+        """Each span's document, by position, and its words there."""
         rows = torch.stack([self.document_index[spans.starts], spans.starts, spans.ends], 1).tolist()
         return [(n, Span(start - self.offsets[n], end - self.offsets[n])) for n, start, end in rows]
 

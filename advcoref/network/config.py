@@ -8,7 +8,7 @@ from ..core.files import check_version
 from ..prediction.confidence import read_calibration
 from .architecture import Architecture
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # version 1 had the span network alone, under other names for its weights
 
 
 class CorefConfig(PreTrainedConfig):
@@ -31,6 +31,8 @@ class CorefConfig(PreTrainedConfig):
         genres: list[str] | None = None,
         markable_labels: dict[str, list[str]] | None = None,  # the values of `type` and of `status`
         word_vectors: dict[str, int] | None = None,  # the table's `words`, their `bytes` and vectors' `size`
+        members: list[dict[str, Any]]
+        | None = None,  # of an ensemble: each one's own values of the five above
         link_threshold: float = 0.0,  # how far a link must outscore "no antecedent"
         calibration: dict[str, Any] | None = None,  # fitted on dev, with a version of its own. None is raw
         antecedent_reach: int | None = 100_000,  # in words: it keeps time linear beyond that length
@@ -42,11 +44,12 @@ class CorefConfig(PreTrainedConfig):
             # `_name_or_path` would publish the folder that the encoder was loaded from.
             stored = {key: value for key, value in encoder_config.items() if key != "_name_or_path"}
             encoder_config = AutoConfig.for_model(**stored)
-        self.format_version, self.settings = format_version, settings or {}
+        self.format_version, self.settings = FORMAT_VERSION, settings or {}
         self.encoder_config: Any = encoder_config
         self.corpus, self.language, self.singletons, self.schemes = corpus, language, singletons, schemes
         self.characters, self.genres = characters, genres or []
         self.markable_labels, self.word_vectors = markable_labels, word_vectors
+        self.members = members or []
         self.link_threshold, self.calibration = link_threshold, calibration
         self.antecedent_reach = antecedent_reach
         super().__init__(**kwargs)

@@ -10,6 +10,7 @@ import torch
 
 from ..adversarial.contract import Adversary
 from ..adversarial.sets import parse_adversary
+from ..adversarial.step import open_probe
 from ..core.document import Clusters, Document
 from ..core.errors import AdvcorefError
 from ..core.files import json_hash
@@ -19,9 +20,9 @@ from ..evaluation import Result, prepare_corpus
 from ..evaluation.changes import estimate_change
 from ..model.coref import CorefModel
 from ..model.decoding import best_links
+from ..model.sites import cut_at
 from ..network.packing import pack
 from ..scoring.ratios import Floats
-from ..training.probes.site_probes import open_probe
 from .results import Curve, Point
 
 SIZES = (0.03, 0.1, 0.3, 1.0, 3.0)
@@ -38,8 +39,8 @@ class Attack:
 
 def make_attack(spec: str, sizes: Sequence[float] = (), norm: str | None = None) -> Attack:
     adversaries = parse_adversary(spec, norm=norm)
-    adversary = adversaries.perturber
-    if adversary is None or len(adversaries.members) > 1:
+    adversary = adversaries.members[0][1]
+    if not adversary.site or len(adversaries.members) > 1:
         raise AdvcorefError(
             "An attack needs one adversary that perturbs vectors, such as fgsm-span, "
             f"not {adversaries.name}. For changed text give --perturbation, and for new names "
@@ -52,7 +53,7 @@ def make_attack(spec: str, sizes: Sequence[float] = (), norm: str | None = None)
             f"{adversaries.name} has no eps to vary. Derive it from advcoref.BoundedAdversary."
         )
     sizes = sorted({0.0, *(sizes or SIZES)})
-    sized: list[Any] = [parse_adversary(spec, eps=size, norm=norm).perturber for size in sizes]
+    sized: list[Any] = [parse_adversary(spec, eps=size, norm=norm).perturbers[0] for size in sizes]
     if [step.eps for step in sized] != sizes:
         raise AdvcorefError(f"Give the sizes with --eps, and leave eps out of {spec}.")
     shape: dict[str, Any] = {name: getattr(adversary, name, None) for name in ("site", "norm", "relative")}
@@ -107,16 +108,17 @@ def resolve_under(
     with _fixed(model):
         for group in pack(worded, lambda number: len(documents[number].words), BATCH_WORDS):
             batch = model.make_batch([(documents[n], 0, len(documents[n].words)) for n in group])
-            probe = open_probe(model, batch, adversaries[0], generator=torch.Generator(batch.device))
-            lengths.append((probe.values * probe.mask).norm(dim=1))
+            cut = cut_at(model, str(adversaries[0].site), batch)  # one clean pass serves them all
+            lengths.append(cut.values.detach().norm(dim=1))
             for adversary, answers in zip(adversaries, predictions, strict=True):
-                probe.adversary = adversary  # one clean pass serves them all
-                probe.generator.manual_seed(int(json_hash([seed, group[0]])[:15], 16))  # alike at every eps
-                delta = probe.search()
-                if not delta.isfinite().all():
+                group_seed = int(json_hash([seed, group[0]])[:15], 16)  # alike at every eps
+                probe = open_probe(cut, adversary, torch.Generator(batch.device).manual_seed(group_seed))
+                if not (delta := probe.checked(adversary.perturb(probe))).isfinite().all():
                     raise AdvcorefError(f"{type(adversary).__name__} gave a perturbation that is not finite.")
                 with torch.no_grad():
-                    for number, links in zip(group, best_links(probe.perturbed(delta), batch), strict=True):
+                    for number, links in zip(
+                        group, best_links(cut.run(delta, "nothing").links, batch), strict=True
+                    ):
                         answers[number] = model.decode(links)
             if on_progress:
                 on_progress(group[-1] + 1, len(documents))

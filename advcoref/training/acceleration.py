@@ -37,7 +37,7 @@ def make_accelerator(config: TrainConfig, run: Run) -> Accelerator:
         kwargs_handlers=[
             # A weight first cast under no_grad would be reused, with no gradient, by the passes after it.
             AutocastKwargs(cache_enabled=False),
-            # Buffers are constants. Part of a tuned encoder may lie idle, and so may the markable scorer.
+            # Buffers are constants. Part of a tuned encoder may lie idle, and so may the mention scorers.
             DistributedDataParallelKwargs(
                 broadcast_buffers=False,
                 find_unused_parameters=bool(config.model.tuning) or not config.schedule.mention_weight,

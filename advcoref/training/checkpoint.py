@@ -1,6 +1,7 @@
 """Where a run stands, and the one file from which it can go on."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -12,8 +13,11 @@ from torch import Tensor
 
 from ..core.errors import AdvcorefError, DataError
 from ..core.files import check_version, replacing
+from ..model.upgrade import upgraded_name
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = (
+    2  # version 1 had other names for weights, numbered their moments, and had no adversary's state
+)
 
 
 @dataclass
@@ -61,11 +65,12 @@ class Checkpoint:
     state: TrainingState
     weights: dict[str, Tensor]
     best_weights: dict[str, Tensor]
-    moments: dict[int, dict[str, Tensor]]  # the optimiser's state
+    moments: dict[str, dict[str, Tensor]]  # the optimiser's state, by the name of its weight
+    adversary_states: dict[str, Tensor] = field(default_factory=dict)  # see `AdversaryStates.named`
 
     def save(self, path: Path) -> None:
-        groups = {"weights": self.weights, "best": self.best_weights}
-        groups |= {str(index): state for index, state in self.moments.items()}
+        groups = {"weights": self.weights, "best": self.best_weights, "adversaries": self.adversary_states}
+        groups |= self.moments
         tensors = {
             f"{group}/{name}": value for group, named in groups.items() for name, value in named.items()
         }
@@ -79,16 +84,21 @@ class Checkpoint:
                 raise OSError(str(error)) from error
 
     @classmethod
-    def load(cls, path: Path) -> "Checkpoint":
-        groups: dict[str, dict[str, Tensor]] = {"weights": {}, "best": {}}
+    def load(cls, path: Path, version_1_order: Sequence[str]) -> "Checkpoint":
+        """`version_1_order` names the weights whose moments that version numbered."""
+        groups: dict[str, dict[str, Tensor]] = {"weights": {}, "best": {}, "adversaries": {}}
         try:
             with safe_open(path, "pt") as stored:
                 check_version(int(stored.metadata()["format_version"]), FORMAT_VERSION, path)
                 state = TrainingState(**json.loads(stored.metadata()["position"]))
                 for key in stored.offset_keys():
                     group, _, name = key.partition("/")
+                    if group.isdigit():
+                        group = version_1_order[int(group)]
+                    elif group in ("weights", "best"):
+                        name = upgraded_name(name)
                     groups.setdefault(group, {})[name] = stored.get_tensor(key).clone()
-        except (SafetensorError, KeyError, TypeError, ValueError) as error:
+        except (SafetensorError, LookupError, TypeError, ValueError) as error:
             raise DataError(f"is damaged ({error}). Remove it to train from the start.", path) from error
-        weights, best = groups.pop("weights"), groups.pop("best")
-        return cls(state, weights, best, {int(index): state for index, state in groups.items()})
+        weights, best, states = (groups.pop(name) for name in ("weights", "best", "adversaries"))
+        return cls(state, weights, best, groups, states)

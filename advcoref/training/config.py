@@ -20,6 +20,7 @@ from ..model.coref import CorefModel
 from ..model.devices import choose_device
 from ..network.architecture import Architecture
 from ..network.batching import batching_for
+from ..network.catalogue import NETWORKS, find_network
 from ..text.languages import english
 
 log = logging.getLogger(__name__)
@@ -106,7 +107,10 @@ def make_config(*layers: Mapping[str, Any], stored: Mapping[str, Any] | None = N
 
     values = _merge(stored, asked)
     flags: dict[str, Any] = {name: values.pop(name) for name in ("eps", "norm") if name in values}
+    if isinstance(network := values["model"].get("network"), type):
+        values["model"]["network"] = NETWORKS.name_of(network)
     values["model"] = build(Architecture, values["model"], "[model]")
+    find_network(values["model"].network)
     values["schedule"] = build(Schedule, values["schedule"], "[schedule]")
     if not values["schedule"].batch_size:  # the run records the number, and keeps it on any other device
         values["schedule"] = replace(values["schedule"], batch_size=batching_for(choose_device()).windows)

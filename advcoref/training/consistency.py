@@ -7,10 +7,9 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
+from ..adversarial.probe import divergence
 from ..model.coref import CorefModel
 from ..network.batch import Batch, Spans
-from ..network.losses import divergence
-from ..network.scorers.spans import SpanParts
 
 
 class TextPairs(NamedTuple):
@@ -21,32 +20,32 @@ class TextPairs(NamedTuple):
     weight: float
 
 
-def consistency_loss(model: CorefModel, batch: Batch, parts: SpanParts, pairs: TextPairs) -> Tensor:
+def consistency_loss(model: CorefModel, batch: Batch, encoded: object, pairs: TextPairs) -> Tensor:
     """KL(clean || changed), over the clean text's spans and antecedents. The clean side is a constant.
 
-    `parts` are those of the training `batch`. Its own choice of spans would be cheaper to reuse, but would
+    `encoded` is of the training `batch`. Its own choice of spans would be cheaper to reuse, but would
     leave out the mentions that the change has hidden, which are those with most to learn.
     """
-    clean = pairs.clean
+    network, clean = model.network, pairs.clean
+    firsts = clean.tensor(image.start for image in pairs.images)
+    lasts = clean.tensor(image.stop - 1 for image in pairs.images)
     with as_at_test_time(model):
-        clean_parts = model.encode(clean)
-        kept, _ = model.select(clean_parts, clean)
-        starts = clean.tensor(image.start for image in pairs.images)[kept.starts]
-        ends = clean.tensor(image.stop - 1 for image in pairs.images)[kept.ends]
+        clean_encoded = network.prepare(network.read_words(model.features(clean), clean))
+        kept, _ = network.find_mentions(clean_encoded, clean)
+        starts, ends = firsts[kept.starts], lasts[kept.ends]
         survives = (starts <= ends) & (ends - starts < model.config.architecture.max_width)
         if not survives.any():
             return torch.zeros((), device=clean.device)
-        kept = Spans(kept.starts[survives], kept.ends[survives])
-        moved = Spans(starts[survives], ends[survives])
-        target = model.score_links(clean_parts.vectors(kept), kept, clean)
+        heads = None if kept.heads is None else lasts[kept.heads].clamp(starts, ends)
+        kept, moved = kept.take(survives), Spans(starts, ends, heads=heads).take(survives)
+        target = network.score_links(network.vectors(clean_encoded, kept, clean), kept, clean)
     # Inserted words can put an antecedent out of reach.
     anaphors = torch.arange(len(moved.starts), device=batch.device)[:, None]
     lists = target.antecedents.where(
-        target.antecedents >= model.earliest_antecedents(moved, batch)[:, None], anaphors
+        target.antecedents >= batch.earliest_antecedents(moved)[:, None], anaphors
     )
-    links = model.score_links(parts.vectors(moved), moved, batch, lists)
-    scores = target.scores.masked_fill(links.scores == -torch.inf, -torch.inf)
-    return divergence(target._replace(scores=scores), links)
+    links = network.score_links(network.vectors(encoded, moved, batch), moved, batch, lists)
+    return divergence(target.scores.masked_fill(links.scores == -torch.inf, -torch.inf), links.scores)
 
 
 @contextmanager

@@ -2,12 +2,14 @@
 
 import math
 import time
+from collections import ChainMap
 from collections.abc import Sequence
 from contextlib import nullcontext
 from typing import NamedTuple
 
 import torch
 from accelerate import Accelerator
+from accelerate.utils import gather_object
 from torch import Tensor
 
 from ..adversarial.sets import AdversarySet
@@ -22,7 +24,7 @@ from .config import TrainConfig
 from .interrupts import Interrupted, held_signals
 from .objective import Objective
 from .observer import Observer, StepReport
-from .optimiser import make_optimiser, set_learning_rate, trainable
+from .optimiser import make_optimiser, optimised_names, set_learning_rate, trainable, version_1_order
 from .preparation import cache_features
 from .validation import validate
 from .variants import WindowVariants
@@ -54,8 +56,9 @@ class Trainer:
         self.model, self.adversaries, self.config, self.schedule = model, adversaries, config, config.schedule
         self.run, self.accelerator, self.observer = run, accelerator, observer
         objective = Objective(
-            model.train(), adversaries.perturber, config.alpha, self.schedule.mention_weight
+            model.train(), adversaries.perturbers, config.alpha, self.schedule.mention_weight
         )
+        self.adversary_states = objective.memory
         self.objective, self.optimiser = accelerator.prepare(objective, make_optimiser(model, self.schedule))
         self.state = TrainingState()
         self.variants: WindowVariants | None = None
@@ -131,7 +134,9 @@ class Trainer:
             with nullcontext() if pass_windows is passes[-1] else accelerator.no_sync(self.objective):
                 chosen, pairs = self.variants.choose(pass_windows) if self.variants else (pass_windows, None)
                 batch = window_batch(self.model, chosen, cached=not self.is_text_fresh)
-                loss, *parts = self.objective(batch, pass_windows[0].seed, state.step, scale, pairs)
+                loss, *parts = self.objective(
+                    batch, pass_windows[0].seed, pairs, step=state.step, total_steps=total, loss_scale=scale
+                )
                 accelerator.backward(loss / len(passes))
             sums += torch.stack(parts)
 
@@ -142,6 +147,8 @@ class Trainer:
         state.skipped_steps += bool(accelerator.scaler and accelerator.scaler.get_scale() < scale)
         self.optimiser.zero_grad()
 
+        if not state.step:
+            self.adversary_states.check()
         state.step += 1
         figures = torch.cat([accelerator.reduce(sums, "sum"), norm[None].to(sums)])
         self._unread.append(TakenStep(state.step, total, windows, time.perf_counter() - started, figures))
@@ -197,18 +204,26 @@ class Trainer:
 
     def _save(self) -> None:
         self.read_steps()
+        states = gather_object([self.adversary_states.named(self.accelerator.process_index)])
         if self.accelerator.is_main_process:
             self.state.scaler = self.accelerator.scaler.state_dict() if self.accelerator.scaler else {}
             weights = {name: parameter.detach() for name, parameter in trainable(self.model).items()}
-            moments = self.optimiser.state_dict()["state"]
-            Checkpoint(self.state, weights, self.best_weights, moments).save(self.run.checkpoint)
+            names = optimised_names(self.model, self.optimiser)
+            moments = {names[index]: state for index, state in self.optimiser.state_dict()["state"].items()}
+            Checkpoint(self.state, weights, self.best_weights, moments, dict(ChainMap(*states))).save(
+                self.run.checkpoint
+            )
             self.run.write_history(self.state.history)
         self.saved_at = time.monotonic()
 
     def _restore(self) -> None:
-        stored = Checkpoint.load(self.run.checkpoint)
+        names = optimised_names(self.model, self.optimiser)
+        stored = Checkpoint.load(self.run.checkpoint, version_1_order(self.model, self.schedule))
         self.state, self.best_weights = stored.state, stored.best_weights
         self.model.load_state_dict(stored.weights, strict=False)
-        self.optimiser.load_state_dict({**self.optimiser.state_dict(), "state": stored.moments})
+        moments = {index: stored.moments[name] for index, name in enumerate(names) if name in stored.moments}
+        self.optimiser.load_state_dict({**self.optimiser.state_dict(), "state": moments})
+        states = {name: value.to(self.accelerator.device) for name, value in stored.adversary_states.items()}
+        self.adversary_states.restore(states, self.accelerator.process_index)
         if self.accelerator.scaler:
             self.accelerator.scaler.load_state_dict(self.state.scaler)

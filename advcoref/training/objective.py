@@ -1,17 +1,18 @@
 """The training loss: alpha * clean + (1 - alpha) * adversarial + mention_weight * mention + consistency."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 
 from ..adversarial.contract import Adversary
-from ..core.errors import AdvcorefError
+from ..adversarial.step import adversarial_step, open_probe
 from ..model.coref import CorefModel
+from ..model.sites import cut_at
 from ..network.batch import Batch
-from ..network.losses import coreference_loss
+from .adversary_state import AdversaryStates
 from .consistency import TextPairs, consistency_loss
-from .probes.site_probes import open_probe
 
 
 class Losses(NamedTuple):
@@ -22,49 +23,41 @@ class Losses(NamedTuple):
 
 
 class Objective(nn.Module):
-    """Both passes run inside this one `forward`, so that distributed training sees them."""
+    """Every pass runs inside this one `forward`, so that distributed training sees them.
 
-    def __init__(self, model: CorefModel, adversary: Adversary | None, alpha: float, mention_weight: float):
+    Adversaries at several sites each make their own step, and the losses are averaged.
+    """
+
+    def __init__(
+        self, model: CorefModel, adversaries: Sequence[Adversary], alpha: float, mention_weight: float
+    ):
         super().__init__()
-        self.model, self.adversary = model, adversary
+        self.model, self.adversaries = model, adversaries
         self.alpha, self.mention_weight = alpha, mention_weight
+        self.memory = AdversaryStates(adversaries)
 
     def forward(
-        self,
-        batch: Batch,
-        seed: int = 0,
-        step: int = 0,
-        loss_scale: float = 1.0,
-        pairs: TextPairs | None = None,
+        self, batch: Batch, seed: int = 0, pairs: TextPairs | None = None, **progress: float
     ) -> Losses:
-        torch.manual_seed(seed)
-        train_mentions = self.mention_weight > 0
-        if self.adversary is None:
-            parts = self.model.encode(batch)
-            spans, mention = self.model.select_for_training(parts, batch, train_mentions)
-            clean = coreference_loss(self.model.score_links(parts.vectors(spans), spans, batch), batch)
-            total, adversarial = clean, torch.zeros_like(clean)
+        """`progress` has the probe's `step`, `total_steps` and `loss_scale`."""
+        train_mentions, steps = self.mention_weight > 0, []
+        for number, (adversary, state) in enumerate(
+            zip(self.adversaries, self.memory.states, strict=True), 1
+        ):
+            assert adversary.site
+            torch.manual_seed(seed)
+            cut = cut_at(self.model, adversary.site, batch, train_mentions)
+            generator = torch.Generator(batch.device).manual_seed(seed + number)
+            probe = open_probe(cut, adversary, generator, state=state, **progress)
+            steps.append(adversarial_step(cut, adversary, self.alpha, probe))
+            output = cut.clean
+        if steps:
+            total, clean, adversarial = (torch.stack(losses).mean() for losses in zip(*steps, strict=True))
         else:
-            probe = open_probe(
-                self.model,
-                batch,
-                self.adversary,
-                generator=torch.Generator(batch.device).manual_seed(seed + 1),
-                step=step,
-                train_mentions=train_mentions,
-                loss_scale=loss_scale,
-            )
-            adversarial = self.adversary.adversarial_loss(probe)
-            _check_loss(adversarial, self.adversary)
-            clean, mention = probe.clean_loss, probe.mention_loss
-            total = self.alpha * clean + (1 - self.alpha) * adversarial
-            parts = probe.parts
-        total = total + self.mention_weight * mention
+            torch.manual_seed(seed)
+            output = self.model(batch, train_mentions)
+            total, clean, adversarial = output.loss, output.loss, torch.zeros_like(output.loss)
+        total = total + self.mention_weight * output.mention_loss
         if pairs:
-            total = total + pairs.weight * consistency_loss(self.model, batch, parts, pairs)
-        return Losses(total, clean.detach(), adversarial.detach(), mention.detach())
-
-
-def _check_loss(loss: object, adversary: Adversary) -> None:
-    if not isinstance(loss, Tensor) or loss.ndim:
-        raise AdvcorefError(f"{type(adversary).__name__} must make its adversarial loss from probe.loss().")
+            total = total + pairs.weight * consistency_loss(self.model, batch, output.encoded, pairs)
+        return Losses(total, clean.detach(), adversarial.detach(), output.mention_loss.detach())

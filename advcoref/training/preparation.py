@@ -17,9 +17,10 @@ from ..data.corpora.entry import Entry
 from ..data.corpus import Corpus
 from ..model.coref import CorefModel
 from ..model.creation import create_model
+from ..model.sites import check_site
+from ..network.encoder.words import WordEncoder
 from .config import TrainConfig
 from .observer import Observer
-from .probes.sites import check_site
 
 Splits = dict[str, list[Document]]
 
@@ -50,17 +51,20 @@ def prepare_model(
         model = CorefModel.from_pretrained(config.init_from, config=inherited)
         if corpus.members:
             model.config.schemes = len(corpus.members)
-            model.words.restart_schemes(len(corpus.members))
+            for tables in model.config.members:
+                tables["schemes"] = len(corpus.members)
+            for words in _word_encoders(model):
+                words.restart_schemes(len(corpus.members))
     else:
         model = create_model(config.model, train, Path(config.word_vectors) if config.word_vectors else None)
     model.config.corpus, model.config.language = corpus.name, corpus.language
     # Only the mention loss teaches a score to mean "this is a mention".
     model.config.singletons = corpus.singletons and config.schedule.mention_weight > 0
-    if model.words.transformer:
-        model.words.transformer.start_tuning()
+    if model.encoder:
+        model.encoder.start_tuning()
     model.cache_features()
-    if adversaries and adversaries.perturber:
-        check_site(model.words, adversaries.perturber.site)
+    for adversary in adversaries.perturbers if adversaries else ():
+        check_site(model, adversary.site)
     return model
 
 
@@ -75,12 +79,18 @@ def cache_features(
 
 def standardise_features(model: CorefModel, train: Sequence[Document]) -> None:
     """Fit the layer mix's means and deviations to the openings of the training documents."""
-    if not ((encoder := model.words.transformer) and encoder.mix):
+    if not ((encoder := model.encoder) and (mix := model.network.words.mix)):
         return
     sample = [document for document in train if document.words]
     sample = sample[:: -(-len(sample) // _SAMPLE_DOCUMENTS)]
-    openings = [(document, 0, min(_SAMPLE_WORDS, len(document.words))) for document in sample]
+    openings = [
+        (encoder.recased(document), 0, min(_SAMPLE_WORDS, len(document.words))) for document in sample
+    ]
     if model.feature_cache and not encoder.tuning:
-        encoder.mix.fit(cast(Tensor, model.feature_cache.read(openings)))
+        mix.fit(cast(Tensor, model.feature_cache.read(openings)))
     else:
-        encoder.mix.fit(encoder.features([excerpt(*opening) for opening in openings]))
+        mix.fit(encoder.features([excerpt(*opening) for opening in openings]))
+
+
+def _word_encoders(model: CorefModel) -> list[WordEncoder]:
+    return [module for module in model.network.modules() if isinstance(module, WordEncoder)]

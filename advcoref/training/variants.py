@@ -59,12 +59,12 @@ class WindowVariants:
 
     def _copies_of(self, window: Window) -> list[tuple[Window, WordMap]]:
         """The window as it is in each changed copy of its document, where any of its words are left."""
-        found = []
+        copies = []
         for copy, word_map in self._copies[window.document.doc_key]:
             start, stop = word_map[window.start].start, word_map[window.stop - 1].stop
             if start < stop:
-                found.append((window._replace(document=copy, start=start, stop=stop), word_map))
-        return found
+                copies.append((window._replace(document=copy, start=start, stop=stop), word_map))
+        return copies
 
     def _loss(self, window: Window) -> float:
         with as_at_test_time(self.model):

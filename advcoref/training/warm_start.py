@@ -9,7 +9,7 @@ from ..adversarial.augmentation import TextAdversary
 from ..adversarial.sets import AdversarySet
 from ..core.runs import Run
 from ..data.corpus import Corpus
-from ..network.ranker import PRETRAINED
+from ..network.encoder.transformer import PRETRAINED
 from .config import TrainConfig
 from .loop import Trainer
 from .preparation import Splits, cache_features, prepare_model, standardise_features

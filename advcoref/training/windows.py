@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import cycle, islice, pairwise
 from typing import NamedTuple
 
-from ..core.document import Document
+from ..core.document import Document, Syntax
 from ..model.coref import CorefModel
 from ..network.batch import Batch
 from .config import Schedule
@@ -47,10 +47,19 @@ def window_batch(model: CorefModel, windows: Sequence[Window], *, cached: bool =
             document,
             genre=None if window.hide_genre else document.genre,
             speakers=None if window.hide_speakers else document.speakers,
+            syntax=_syntax_of(window),
         )
         for window, document in zip(windows, batch.documents, strict=True)
     ]
-    return Batch(documents, batch.device, batch.features)
+    return Batch(documents, batch.device, batch.features, batch.reach)
+
+
+def _syntax_of(window: Window) -> tuple[Syntax, ...] | None:
+    """The window's trees. A word whose head is outside it keeps an index that is outside too."""
+    return window.document.syntax and tuple(
+        word if word.head is None or word.head < 0 else word._replace(head=word.head - window.start)
+        for word in window.document.syntax[window.start : window.stop]
+    )
 
 
 def _ranges(document: Document, schedule: Schedule, rng: random.Random) -> list[tuple[int, int]]:

@@ -15,9 +15,8 @@ from advcoref.data.formats import read_documents
 from advcoref.model.creation import create_model
 from advcoref.model.devices import choose_device
 from advcoref.model.placement import load_model
+from advcoref.model.quantisation import quantise
 from advcoref.network.encoder.words import WordStates
-from advcoref.network.losses import coreference_loss
-from advcoref.network.quantisation import quantise
 from advcoref.reports.scorecard_page import write_scorecard
 from advcoref.resolvers import NamedResolver
 from advcoref.resolvers.memory import RememberingResolver
@@ -40,13 +39,14 @@ def step(data: str, literally: bool) -> Work:
     Path("vectors.txt").write_text("the" + " 0.1" * 300, "utf-8")
     architecture = make_config({"preset": "lee2018", "model": {"encoder": "none"}}).model
     model = create_model(architecture, [document], Path("vectors.txt"))
-    sizes = (model.words.state_size, model.words.head_size)
+    sizes = (model.network.words.state_size, model.network.words.head_size)
     words = WordStates(*(torch.randn(len(document.words), size).mul(0.1).requires_grad_() for size in sizes))
 
     def fast() -> None:
-        batch, parts = model.make_batch([(document, 0, len(document.words))]), model.span_encoder(words)
-        spans, _ = model.select(parts, batch)
-        coreference_loss(model.score_links(parts.vectors(spans), spans, batch), batch).backward()
+        batch, network = model.make_batch([(document, 0, len(document.words))]), model.network
+        parts = network.prepare(words)
+        spans, _ = network.find_mentions(parts, batch)
+        network.link_loss(network.score_links(parts.vectors(spans), spans, batch), batch).backward()
 
     def slow() -> None:
         literal.score(model, document, literal.span_vectors(model, document, *words)).loss.backward()

@@ -6,7 +6,6 @@ import torch
 
 from advcoref import AdvcorefError
 from advcoref.adversarial.sets import parse_adversary
-from advcoref.training.probes.site_probes import open_probe
 
 
 @pytest.fixture(scope="module")
@@ -16,9 +15,7 @@ def search():
     def run(spec, documents=None, seed=0):
         """The perturbation, and the adversary's own loss under it."""
         batch = tiny.whole(model, documents or tiny.documents())
-        adversary = parse_adversary(spec).perturber
-        probe = open_probe(model, batch, adversary, generator=torch.Generator().manual_seed(seed))
-        delta = probe.search()
+        probe, delta = tiny.search(model, batch, spec, seed)
         return delta, probe.loss(delta, frozen=True).item(), probe
 
     return run
@@ -69,7 +66,6 @@ def test_vat_moves_the_distribution_far_more_than_noise(search):
         "pgd-span:eps=-1",
         "vat:xi=0",
         "vat:iterations=0",
-        "noise:site=x",
     ],
 )
 def test_a_bad_setting_is_named(spec):

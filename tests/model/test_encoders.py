@@ -55,10 +55,10 @@ def test_it_trains_saves_and_ignores_padding(name, tuned, tiny_encoder, tmp_path
     model = tiny.model(encoder=encoder, encoder_layers=1, tune_encoder=tuned, segment_length=500).float()
     documents = [tiny.documents(1, words)[0] for words in (40, 39)]
     model(tiny.whole(model, [tiny.linkable(model, documents[0])])).loss.backward()
-    assert (model.words.transformer.network.get_input_embeddings().weight.grad is not None) == tuned
+    assert (model.encoder.transformer.get_input_embeddings().weight.grad is not None) == tuned
     model.save_pretrained(tmp_path / "model")
-    loaded = CorefModel.from_pretrained(tmp_path / "model").words.transformer
-    together, alone = loaded.features(documents)[40:], model.eval().words.transformer.features(documents[1:])
+    loaded = CorefModel.from_pretrained(tmp_path / "model").encoder
+    together, alone = loaded.features(documents)[40:], model.eval().encoder.features(documents[1:])
     torch.testing.assert_close(together, alone, atol=5e-3, rtol=0)
 
 
@@ -71,11 +71,9 @@ def test_upper_layers_go_on_from_cached_states_or_the_family_is_refused(name, ti
         return
     model = tiny.model(encoder=encoder, tune_encoder="lora:2").float()
     documents = tiny.documents(2)
-    expected = model.words.transformer(tiny.whole(model, documents))
+    expected = model.encoder(tiny.whole(model, documents))
     model.cache_features()
-    torch.testing.assert_close(
-        model.words.transformer(tiny.whole(model, documents)), expected, atol=1e-4, rtol=0
-    )
+    torch.testing.assert_close(model.encoder(tiny.whole(model, documents)), expected, atol=1e-4, rtol=0)
 
 
 @pytest.mark.parametrize("kind", [transformers.T5Model, transformers.T5EncoderModel])
@@ -110,7 +108,7 @@ def test_a_tokenizer_stored_only_for_sentencepiece(tmp_path):
             minloglevel=2,
             control_symbols=["[CLS]", "[SEP]", "[MASK]", "<pad>"],
         )
-    assert "▁the" in tiny.model(encoder=encoder).words.transformer.tokenizer.tokenize("the end")
+    assert "▁the" in tiny.model(encoder=encoder).encoder.tokenizer.tokenize("the end")
 
 
 def test_no_kernel_is_ever_fetched(trained_run, tiny_encoder, monkeypatch):

@@ -27,7 +27,7 @@ def test_caching_changes_no_prediction_and_serves_other_runs(tiny_encoder, cache
     expected = tiny.model(encoder=tiny_encoder).link(tiny.documents())
     assert cached_model(tiny_encoder).link(tiny.documents()) == expected
     other = cached_model(tiny_encoder)
-    other.words.transformer.network.register_forward_hook(lambda *_: pytest.fail("the encoder ran again"))
+    other.encoder.transformer.register_forward_hook(lambda *_: pytest.fail("the encoder ran again"))
     assert other.link([replace(document, doc_key="renamed") for document in tiny.documents()]) == expected
 
 
@@ -35,7 +35,7 @@ def test_other_weights_layers_or_text_get_their_own_entries(tiny_encoder, cache)
     document = tiny.documents(1)[0]
     changed = cached_model(tiny_encoder)
     with torch.no_grad():
-        changed.words.transformer.network.encoder.layer[0].output.dense.weight[0, 0] += 1
+        changed.encoder.transformer.encoder.layer[0].output.dense.weight[0, 0] += 1
     for model in (cached_model(tiny_encoder), changed, cached_model(tiny_encoder, mixed_layers=1)):
         model.link([document])
     changed.link([replace(document, sentences=(("Someone", *document.words[1:]),))])

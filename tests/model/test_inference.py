@@ -25,8 +25,8 @@ def test_a_list_of_documents_equals_one_at_a_time(any_model):
 
 
 def test_save_and_load_give_equal_predictions(any_model, tmp_path):
-    if any_model.words.transformer:
-        any_model.words.transformer.merge_adapters()  # as a run does before it saves
+    if any_model.encoder:
+        any_model.encoder.merge_adapters()  # as a run does before it saves
     any_model.float().save_pretrained(tmp_path)
     loaded = CorefModel.from_pretrained(tmp_path)
     assert_same_links(loaded.link(tiny.documents()), any_model.link(tiny.documents()))
@@ -95,7 +95,7 @@ def test_the_model_can_overfit_one_document():
     chains = (tuple(span for span in chain if span.end - span.start < 4) for chain in document.clusters)
     document = replace(document, clusters=tuple(chain for chain in chains if len(chain) > 1))
     assert len(document.clusters) > 1
-    objective, optimiser = Objective(model, None, 1, 1), torch.optim.Adam(model.parameters(), 0.01)
+    objective, optimiser = Objective(model, [], 1, 1), torch.optim.Adam(model.parameters(), 0.01)
     for _ in range(80):
         optimiser.zero_grad()
         objective(tiny.whole(model, [document])).total.backward()

@@ -49,7 +49,7 @@ def test_a_ready_name_works_wherever_a_run_does(shelf, cli, model, trained_run):
 
 def test_a_local_folder_of_that_name_wins(shelf, tmp_path):
     tiny.model().save_pretrained(tmp_path / "en-base")
-    assert CorefModel.from_pretrained("en-base").words.transformer is None
+    assert CorefModel.from_pretrained("en-base").encoder is None
 
 
 def test_another_encoder_under_the_same_name_is_refused(shelf):

@@ -46,7 +46,7 @@ def test_a_pickle_is_not_read(run):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format_version": 2, "settings": "new"}, "config.json: has format version 2.*Upgrade advcoref"),
+        ({"format_version": 99, "settings": "new"}, "config.json: has format version 99"),
         ({"model_type": "bert"}, "holds no advcoref model"),
         ({"transformers_weights": "adapter_model.bin"}, "sets transformers_weights"),
         ({"attn_implementation": "someone/kernel"}, "sets attn_implementation"),
@@ -54,6 +54,7 @@ def test_a_pickle_is_not_read(run):
         ({"encoder_config": {"model_type": "encodec-of-my-own"}}, "Could not load"),
         ({"encoder_config": {"model_type": "advcoref"}}, "has no code for"),
         ({"settings": {"novelty": 1}}, "novelty"),
+        ({"settings": {"network": "planted.py:Network"}}, "needs the network"),
         ({"characters": "a"}, "Could not load"),
     ],
 )

@@ -18,7 +18,7 @@ from advcoref.core.runs import Run
 from advcoref.network.architecture import Architecture
 from advcoref.network.batch import Batch
 from advcoref.network.batching import BATCHINGS, VARIABLE, batching_for
-from advcoref.network.scorers.pruning import prune, prune_on_host
+from advcoref.network.span.pruning import prune
 from advcoref.training.config import make_config
 from advcoref.training.loop import Trainer
 from advcoref.training.objective import Objective
@@ -57,7 +57,7 @@ def full_model(tiny_encoder):
 
 def check_both_batchings(model, adversary, monkeypatch):
     documents = [with_markables(tiny.linkable(model, document)) for document in tiny.documents(2, words=20)]
-    objective, found = Objective(model, parse_adversary(adversary, eps=0.3).perturber, 0.6, 1.0), []
+    objective, found = Objective(model, parse_adversary(adversary, eps=0.3).perturbers, 0.6, 1.0), []
     for name in BATCHINGS:
         monkeypatch.setenv(VARIABLE, name)
         losses = objective(tiny.whole(model, documents))
@@ -100,7 +100,7 @@ def test_pruning_on_the_device_keeps_the_greedy_spans(monkeypatch):
         elif case % 3 == 2:  # pairs of words, each crossed by the one before: the longest chain of decisions
             scores[:, 1:2] = 100 - torch.arange(len(scores))[:, None]
         scores = scores.where(batch.candidates(shape.max_width), -torch.inf)
-        assert_close(prune(scores, batch, shape)[:2], prune_on_host(scores, batch, shape)[:2])
+        assert_close(prune(scores, batch, shape)[:2], prune(scores, batch, shape, on_host=True)[:2])
 
 
 def trainer_for(model, adversary, observer=None):
@@ -128,7 +128,7 @@ def test_steps_are_checked_and_reported_though_read_late(monkeypatch):
     trainer, windows = trainer_for(tiny.model(lstm_layers=0).float(), "none", observer)
     for step in range(3):
         if step == 2:
-            trainer.model.mention_scorer.first.bias.data.fill_(torch.nan)
+            trainer.model.network.mention_scorer.first.bias.data.fill_(torch.nan)
         trainer.step(windows, total=10)
     assert not reports
     with pytest.raises(AdvcorefError, match="nan at step 3"):

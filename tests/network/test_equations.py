@@ -19,7 +19,8 @@ def by_pair(lists, scores):
 
 def check_scores(model, document):
     expected, found = literal.run(model, document), model(tiny.whole(model, [document]))
-    assert_close(found.candidate_scores[found.candidate_scores.isfinite()], expected.mention_scores, **EXACT)
+    grid = model.network.score_mentions(found.encoded, tiny.whole(model, [document]))
+    assert_close(grid[grid.isfinite()], expected.mention_scores, **EXACT)
     assert list(zip(*(side.tolist() for side in found.links.spans[:2]), strict=True)) == expected.spans
     found_pairs = by_pair(found.links.antecedents, found.links.scores)
     assert_close(found_pairs, by_pair(expected.antecedents, expected.scores), **EXACT)
@@ -43,7 +44,7 @@ def test_far_distances_and_extreme_attention(monkeypatch):
     tiny.shrink_blocks(monkeypatch, anaphors=7)
     model = tiny.model(lstm_layers=1, antecedents=100, span_ratio=0.8, coarse_scorer="scaled")
     with torch.no_grad():
-        model.span_encoder.attention.weight *= 1e4  # exp() of these logits would overflow
+        model.network.span_encoder.attention.weight *= 1e4  # exp() of these logits would overflow
     check_scores(model, tiny.linkable(model, tiny.documents(1, words=100)[0]))
 
 
@@ -61,10 +62,11 @@ def test_far_distances_and_extreme_attention(monkeypatch):
 )
 def test_training_loss_and_its_gradients(any_model, name, norm):
     document = tiny.linkable(any_model, tiny.documents(1)[0])
-    adversary = parse_adversary(name, eps=0.3, norm=norm).perturber
-    found = Objective(any_model, adversary, 0.6, 0.5)(tiny.whole(any_model, [document])).total
+    adversaries = parse_adversary(name, eps=0.3, norm=norm).perturbers
+    site = adversaries[0].site if adversaries else None
+    found = Objective(any_model, adversaries, 0.6, 0.5)(tiny.whole(any_model, [document])).total
     expected = literal.total_loss(
-        any_model, document, adversary and adversary.site, eps=0.3, norm=norm, alpha=0.6, mention_weight=0.5
+        any_model, document, site, eps=0.3, norm=norm, alpha=0.6, mention_weight=0.5
     )
     assert_close(found, expected, **EXACT)
     assert_close(tiny.gradients(any_model, found), tiny.gradients(any_model, expected), **EXACT)
@@ -74,7 +76,7 @@ def test_training_loss_and_its_gradients(any_model, name, norm):
 def test_batched_equals_single(any_model, name, monkeypatch):
     tiny.shrink_blocks(monkeypatch, anaphors=11)  # blocks that straddle documents
     documents = [tiny.linkable(any_model, document) for document in tiny.documents(3)]
-    objective = Objective(any_model, parse_adversary(name, eps=0.3).perturber, 0.6, 1.0)
+    objective = Objective(any_model, parse_adversary(name, eps=0.3).perturbers, 0.6, 1.0)
     together = objective(tiny.whole(any_model, documents)).total
     apart = sum(objective(tiny.whole(any_model, [document])).total for document in documents)
     assert_close(together, apart, **EXACT)
@@ -83,7 +85,7 @@ def test_batched_equals_single(any_model, name, monkeypatch):
 
 def test_awp_and_its_gradients(any_model):
     document = tiny.linkable(any_model, tiny.documents(1)[0])
-    objective = Objective(any_model, parse_adversary("awp:gamma=0.05").perturber, 0.6, 0)
+    objective = Objective(any_model, parse_adversary("awp:gamma=0.05").perturbers, 0.6, 0)
     found, clean = objective(tiny.whole(any_model, [document])), literal.run(any_model, document).loss
     loss, moved = literal.awp_gradients(any_model, document, 0.05)
     assert_close(found.adversarial, loss, **EXACT)
@@ -98,8 +100,8 @@ def test_freelb_and_its_gradients():
     """Every span and antecedent is kept here, so that freezing them makes no difference."""
     model = tiny.model(lstm_layers=1, max_width=1, span_ratio=1.0, antecedents=100)
     document = tiny.linkable(model, tiny.documents(1)[0])
-    adversary = parse_adversary("freelb:eps=0.3,steps=3,reach=2.4,start=0").perturber
-    found = Objective(model, adversary, 0, 0)(tiny.whole(model, [document])).total
+    adversary = parse_adversary("freelb:eps=0.3,steps=3,reach=2.4,start=0").perturbers[0]
+    found = Objective(model, [adversary], 0, 0)(tiny.whole(model, [document])).total
     expected = literal.freelb_loss(model, document, eps=0.3, steps=3, step_size=0.24)
     assert_close(found, expected, **EXACT)
     assert_close(tiny.gradients(model, found), tiny.gradients(model, expected), **EXACT)

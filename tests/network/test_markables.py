@@ -26,7 +26,7 @@ def model():
 
 
 def losses(model, document):
-    return Objective(model, None, 1.0, 1.0)(tiny.whole(model, [document]))
+    return Objective(model, [], 1.0, 1.0)(tiny.whole(model, [document]))
 
 
 def test_markables_add_to_the_mention_loss_alone(model):
@@ -43,7 +43,7 @@ def test_a_document_without_them_teaches_their_layers_nothing(model):
     document = tiny.documents(1)[0]
     for labelled, learns in ((document, False), (with_markables(document), True)):
         gradients = tiny.gradients(model, losses(model, labelled).total)
-        theirs = [gradient for name, gradient in gradients.items() if "markable" in name.partition(".")[0]]
+        theirs = [gradient for name, gradient in gradients.items() if "markable" in name.split(".")[1]]
         assert any(gradient.any() for gradient in theirs) == learns
 
 

@@ -10,8 +10,8 @@ from advcoref import AdvcorefError, Document
 from advcoref.model.creation import create_model
 from advcoref.network.dropout import QuickDropout, dropout_mask
 from advcoref.network.encoder.subwords import split_words
+from advcoref.network.linking.pair_features import distance_buckets
 from advcoref.network.packing import even_ranges
-from advcoref.network.scorers.pair_features import distance_buckets
 from advcoref.training.config import make_config
 
 
@@ -68,15 +68,13 @@ def test_the_tokenizer_sees_running_text_and_no_word_is_lost(tiny_encoder):
 
 
 def test_encoder_layers_keeps_the_lower_ones(tiny_encoder):
-    assert (
-        len(tiny.model(encoder=tiny_encoder, encoder_layers=1).words.transformer.network.encoder.layer) == 1
-    )
+    assert len(tiny.model(encoder=tiny_encoder, encoder_layers=1).encoder.transformer.encoder.layer) == 1
 
 
 def test_a_frozen_encoder_has_no_dropout_and_a_tuned_one_has(tiny_encoder):
     for tuned in (False, True):
         model = tiny.model(encoder=tiny_encoder, tune_encoder=tuned)
-        assert model.words.transformer.network.training == tuned
+        assert model.encoder.transformer.training == tuned
 
 
 def test_an_encoder_that_cannot_be_found_is_named():
@@ -92,6 +90,6 @@ def test_published_sizes(preset, vectors, lstm_input, span, tmp_path):
     (tmp_path / "glove.txt").write_text("the" + " 0.1" * vectors)
     architecture = make_config({"preset": preset, "model": {"encoder": "none"}}).model
     model = create_model(architecture, tiny.documents(), tmp_path / "glove.txt")
-    assert model.words.lstm.first.from_input.shape[1] == lstm_input
-    assert model.mention_scorer.first.weight.shape == (150, span)
-    assert model.antecedent_scorer.scorer.first.weight.shape == (150, 3 * span + 60)
+    assert model.network.words.lstm.first.from_input.shape[1] == lstm_input
+    assert model.network.mention_scorer.first.weight.shape == (150, span)
+    assert model.network.antecedent_scorer.scorer.first.weight.shape == (150, 3 * span + 60)

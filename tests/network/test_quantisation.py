@@ -4,7 +4,7 @@ import torch
 from torch import nn
 
 from advcoref import AdvcorefError
-from advcoref.network.quantisation import ColumnScaledLinear, Int8Linear, RowScaledLinear, quantise
+from advcoref.model.quantisation import ColumnScaledLinear, Int8Linear, RowScaledLinear, quantise
 
 
 def error(rough, exact):
@@ -38,12 +38,12 @@ def test_a_quantised_model_scores_nearly_alike(shape, tiny_encoder):
     batch = tiny.whole(model, documents)
 
     def scores():
-        grid = model.mention_scorer.score_all(model.encode(batch), batch)
+        grid = model.network.mention_scorer.score_all(tiny.encoded(model, batch), batch)
         return grid[grid.isfinite()]
 
     exact = scores()
     quantise(model)
-    assert not any(type(layer) is nn.Linear for layer in model.words.transformer.network.modules())
+    assert not any(type(layer) is nn.Linear for layer in model.encoder.transformer.modules())
     assert 0 < error(scores(), exact) < 0.05
     assert len(model.resolve(documents)) == len(documents)
 
@@ -68,6 +68,6 @@ def test_every_input_is_within_one_step_of_its_value(values):
 def test_without_the_kernels_the_model_still_predicts(tiny_encoder, monkeypatch):
     monkeypatch.setattr(torch.backends.mkldnn, "is_available", lambda: False)
     model, documents = tiny.model(encoder=tiny_encoder).float().eval(), tiny.documents()
-    exact = model.words.transformer.features(documents)
+    exact = model.encoder.features(documents)
     quantise(model)
-    assert torch.equal(model.words.transformer.features(documents), exact)
+    assert torch.equal(model.encoder.features(documents), exact)

@@ -52,5 +52,5 @@ def test_a_saved_model_carries_its_vectors(tmp_path):
     (tmp_path / "v.txt").write_text(CLEAN, "utf-8")
     tiny.model(tmp_path / "v.txt").float().save_pretrained(tmp_path / "model")
     (tmp_path / "v.txt").unlink()
-    found = CorefModel.from_pretrained(tmp_path / "model").words.static(["café", "The", "unseen"])
+    found = CorefModel.from_pretrained(tmp_path / "model").network.words.static(["café", "The", "unseen"])
     assert torch.allclose(found, torch.tensor([[0, -1], [0.6, 0.8], [0, 0]]))

@@ -51,7 +51,7 @@ def test_the_device_gives_the_cpus_loss_and_gradients(any_model, adversary, monk
     documents, found = [tiny.linkable(any_model, document) for document in tiny.documents(3)], []
     for model, batching in ((any_model, "blocks"), (deepcopy(any_model).to(choose_device()), "dense")):
         monkeypatch.setenv(VARIABLE, batching)
-        objective = Objective(model, parse_adversary(adversary, eps=0.3).perturber, 0.6, 1.0)
+        objective = Objective(model, parse_adversary(adversary, eps=0.3).perturbers, 0.6, 1.0)
         loss = objective(tiny.whole(model, documents)).total
         found.append((loss, tiny.gradients(model, loss)))
     assert_close(*found, check_device=False, rtol=1e-4, atol=1e-5)
@@ -88,7 +88,7 @@ def test_predictions_are_the_cpus(trained_run, monkeypatch):
 @needs_cuda
 def test_a_forward_pass_never_waits_for_the_device(tiny_encoder):
     model = tiny.model(**tiny.architectures(tiny_encoder)["lora"]).float().cuda()
-    objective, documents = Objective(model, None, 0.6, 1.0), tiny.documents(3)
+    objective, documents = Objective(model, [], 0.6, 1.0), tiny.documents(3)
     objective(tiny.whole(model, documents))  # the first call sets libraries up
     torch.cuda.set_sync_debug_mode("error")
     try:

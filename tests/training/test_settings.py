@@ -21,7 +21,7 @@ def test_later_layers_win_and_a_stored_config_reads_back():
 def test_a_toml_file_as_editors_save_it(encoding, tmp_path):
     (tmp_path / "run.toml").write_text(TOML.strip(), encoding, newline="\r\n")
     config = make_config(read_config(tmp_path / "run.toml"))
-    assert (config.model.max_width, parse_adversary(config.adversary).perturber.eps) == (7, 0.5)
+    assert (config.model.max_width, parse_adversary(config.adversary).perturbers[0].eps) == (7, 0.5)
 
 
 def test_bad_toml_is_named_with_its_line(tmp_path):

@@ -17,7 +17,7 @@ from advcoref.core.runs import Run
 from advcoref.data.formats import write_documents
 from advcoref.model import ready
 from advcoref.network import packing
-from advcoref.network.ranker import PRETRAINED
+from advcoref.network.encoder.transformer import PRETRAINED
 from advcoref.training.loop import Trainer
 from advcoref_cli.main import app
 
@@ -79,13 +79,13 @@ def test_a_bad_setting_is_refused_before_training(cli, flags, tmp_path, setting)
 def test_a_window_of_cached_states_has_its_documents_vectors(tiny_encoder, setting, monkeypatch):
     monkeypatch.setattr(packing, "PIECE_WORDS", 70)
     model = tiny.model(encoder=tiny_encoder, tune_encoder=setting).float()
-    encoder, documents = model.words.transformer, tiny.documents(2, words=100)
+    encoder, documents = model.encoder, tiny.documents(2, words=100)
     pieces = [[(document, *bounds) for bounds in packing.piece_ranges(document)] for document in documents]
     first, second = (encoder(model.make_batch(ranges)) for ranges in pieces)
     model.cache_features()
     model.feature_cache.fill(documents)
     calls = []
-    encoder.network.encoder.layer[0].register_forward_hook(lambda *_: calls.append(1))
+    encoder.transformer.encoder.layer[0].register_forward_hook(lambda *_: calls.append(1))
     found = encoder(model.make_batch([(documents[1], 31, 88), (documents[0], 0, 5)]))
     assert_close(found, torch.cat([second[31:88], first[:5]]), atol=1e-4, rtol=0)
     assert not calls
@@ -93,7 +93,7 @@ def test_a_window_of_cached_states_has_its_documents_vectors(tiny_encoder, setti
 
 def test_merged_adapters_give_the_same_vectors(tiny_encoder):
     model = tiny.model(encoder=tiny_encoder, tune_encoder="lora")
-    encoder, batch = model.words.transformer, tiny.whole(model, tiny.documents())
+    encoder, batch = model.encoder, tiny.whole(model, tiny.documents())
     adapted = encoder(batch)
     assert encoder.merge_adapters()
     assert_close(encoder(batch), adapted)
@@ -109,9 +109,7 @@ def test_a_lora_run_loads_as_a_plain_model_with_its_best_score(cli, lora_run, ti
     assert cli("attack", run, "--adversary=fgsm-input", "--split=dev").status == 0
     assert cli("push-to-hub", run, "--dry-run", "--out", tmp_path / "export").status == 0
     documents = tiny.documents()
-    pushed, local = (
-        CorefModel.from_pretrained(folder).words.transformer for folder in (tmp_path / "export", run)
-    )
+    pushed, local = (CorefModel.from_pretrained(folder).encoder for folder in (tmp_path / "export", run))
     assert pushed.features(documents).equal(local.features(documents))
 
 

@@ -1,10 +1,9 @@
-"""A Hugging Face encoder, giving one vector a word. It may be frozen, or tuned from any layer up."""
+"""A Hugging Face encoder, giving each word a few layers' states. It is frozen, or tuned from a layer up."""
 
 import hashlib
-import math
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import AbstractContextManager, nullcontext
 from itertools import accumulate
 from typing import Any, Self
 
@@ -21,19 +20,20 @@ from ..batching import Batching, batching_for
 from ..dropout import QuickDropout
 from ..layers import at_least_float32
 from .adapters import add_adapters, is_adapter, merge_adapters, remove_adapters
-from .mix import LayerMix
+from .casing import recase
 from .stack import find_stack, run_layers
 from .subwords import split_words
 
+PRETRAINED = "encoder."  # how the names of its weights begin in a model
 _FULL_ATTENTION = ("bert", "roberta", "xlm-roberta", "electra")  # families that need no pattern in their mask
 
 
 class PretrainedEncoder(nn.Module):
     def __init__(self, architecture: Architecture, encoder_config: Any, pretrained: Any = None):
         super().__init__()
-        self.network = AutoModel.from_config(encoder_config) if pretrained is None else pretrained
-        if hasattr(self.network, "pooler"):
-            self.network.pooler = None  # it would never get a gradient
+        self.transformer = AutoModel.from_config(encoder_config) if pretrained is None else pretrained
+        if hasattr(self.transformer, "pooler"):
+            self.transformer.pooler = None  # it would never get a gradient
         self.tokenizer: Any = None
         self.size = encoder_config.hidden_size
         # RoBERTa's first two positions are reserved, and XLNet gives -1 for no limit.
@@ -46,14 +46,12 @@ class PretrainedEncoder(nn.Module):
         self.wants_bf16 = architecture.encoder_precision == "bf16" and not self.is_wholly_tuned
         self.depth = encoder_config.num_hidden_layers
         self.frozen_depth = max(self.tuning.first_layer - 1, 0) if self.tuning else self.depth
-        count = 1 if self.is_wholly_tuned else architecture.mixed_layers
-        self.layers = sorted({math.ceil(self.depth * n / count) for n in range(1, count + 1)})
-        self.mix = None if self.is_wholly_tuned else LayerMix(len(self.layers), self.size)
+        self.layers, self.recases = architecture.mixed(self.depth), architecture.recase
         self.freeze()
 
     def __getstate__(self) -> Any:
         """transformers' hooks for hidden states cannot be pickled. It adds them again when it needs them."""
-        for module in self.network.modules():
+        for module in self.transformer.modules():
             vars(module).pop("_output_capturing_hooks_installed", None)
             for key, hook in list(module._forward_hooks.items()):
                 if getattr(hook, "__name__", "") == "output_capturing_hook":
@@ -63,62 +61,66 @@ class PretrainedEncoder(nn.Module):
     @property
     def uses_bf16(self) -> bool:
         """Only where the device has instructions for it. Elsewhere it would be far slower than float32."""
-        if self.network.dtype in (torch.float16, torch.bfloat16):  # the user has converted the model
+        if self.transformer.dtype in (torch.float16, torch.bfloat16):  # the user has converted the model
             return False
-        if self.network.device.type == "cpu":
+        if self.transformer.device.type == "cpu":
             return self.wants_bf16 and any(map(torch.cpu.get_capabilities().get, ("avx512_bf16", "amx_bf16")))
-        return self.wants_bf16 and self.network.device.type == "cuda" and torch.cuda.is_bf16_supported(False)
+        return (
+            self.wants_bf16 and self.transformer.device.type == "cuda" and torch.cuda.is_bf16_supported(False)
+        )
 
-    @property
-    def cached_layers(self) -> list[int]:
-        """The frozen layers whose states are needed again: those that are mixed, and the highest."""
-        return [*(layer for layer in self.layers if layer < self.frozen_depth), self.frozen_depth]
+    def kept_layers(self, depth: int) -> list[int]:
+        """Of the layers up to `depth`, those whose states are needed again: the mixed and the highest."""
+        return [*(layer for layer in self.layers if layer < depth), depth]
 
     def weights_hash(self, *context: object) -> str:
         """A SHA-256 of `context`, as JSON, and then of the pretrained weights, less any adapters."""
         digest = hashlib.sha256(json_hash(context).encode())
-        for name, weight in sorted(self.network.named_parameters()):
+        for name, weight in sorted(self.transformer.named_parameters()):
             if not is_adapter(name):
                 digest.update(weight.detach().cpu().contiguous().view(torch.uint8).numpy())
         return digest.hexdigest()
 
     def freeze(self) -> None:
         """Leave trainable only the pretrained weights that `tune_encoder` names. With LoRA that is none."""
-        self.network.requires_grad_(False)
+        self.transformer.requires_grad_(False)
         if self.tuning and self.tuning.method == "all":
             for part in self._tuned_parts():
                 part.requires_grad_(True)
 
     def start_tuning(self) -> None:
         """Before training. With LoRA, each linear layer from the first tuned layer up gets a new adapter."""
-        self._check_cut()
+        if self.tuning and self.frozen_depth and not self.can_cut(min(self.frozen_depth, self.depth)):
+            raise AdvcorefError(
+                f"The {self.transformer.config.model_type} family cannot be cut between layers. "
+                f"Use --tune {self.tuning.method}."
+            )
         if self.tuning and self.tuning.method == "lora":
             tuned = {layer for part in self._tuned_parts() for layer in part.modules()}
-            modules = self.network.named_modules()
+            modules = self.transformer.named_modules()
             names = [name for name, layer in modules if layer in tuned and isinstance(layer, nn.Linear)]
             if not names:
                 raise AdvcorefError("This encoder has no linear layers for LoRA to adapt. Use --tune all.")
-            add_adapters(self.network, names, self.lora_rank)
+            add_adapters(self.transformer, names, self.lora_rank)
 
     @torch.no_grad()
-    def _check_cut(self) -> None:
-        """Refuse a family whose upper layers cannot go on from the cached states of its lower ones."""
-        if not (self.tuning and self.frozen_depth):
-            return
+    def can_cut(self, depth: int) -> bool:
+        """Whether this family's upper layers can go on from the states of its lower ones."""
         trial = [Document("trial", (words,)) for words in (("It", "works", "."), (".", "It", "works"))]
-        with suppress(Exception):  # families that pad or transpose their states fail in many ways
-            if torch.allclose(
-                self.read(self.run_frozen_layers(trial)), self.read(self.embed(trial)), atol=0.05
-            ):
-                return
-        raise AdvcorefError(
-            f"The {self.network.config.model_type} family cannot be cut between layers. "
-            f"Use --tune {self.tuning.method}."
-        )
+        training = self.training
+        self.train(False)
+        try:
+            return torch.allclose(
+                self.read(self.run_lower_layers(trial, depth)), self.read(self.embed(trial)), atol=0.05
+            )
+        except Exception:  # families that pad or transpose their states fail in many ways
+            return False
+        finally:
+            self.train(training)
 
     def merge_adapters(self) -> dict[str, Tensor]:
         """After training: fold any adapters into the weights, and return their factors."""
-        merge_adapters(self.network, factors := remove_adapters(self.network))
+        merge_adapters(self.transformer, factors := remove_adapters(self.transformer))
         return factors
 
     def _tuned_parts(self) -> list[nn.Module]:
@@ -127,30 +129,31 @@ class PretrainedEncoder(nn.Module):
         if first > self.depth:
             raise AdvcorefError(f"This encoder has {self.depth} layers, so none is tuned from layer {first}.")
         if self.is_wholly_tuned or (method, first) == ("lora", 1):
-            return [self.network]
-        if not (stack := find_stack(self.network)):
+            return [self.transformer]
+        if not (stack := find_stack(self.transformer)):
             raise AdvcorefError(f"This encoder's layers share their weights. Use --tune {method}.")
-        return list(self.network.get_submodule(stack)[first - 1 :])
+        return list(self.transformer.get_submodule(stack)[first - 1 :])
 
     def train(self, mode: bool = True) -> Self:
         super().train(mode)
-        self.network.train(mode and self.is_wholly_tuned)
+        self.transformer.train(mode and self.is_wholly_tuned)
         return self
 
-    def forward(self, batch: Batch) -> Tensor:  # [words, size]
-        known = batch.features
+    def recased(self, document: Document) -> Document:
+        """The document as the model reads it."""
+        return recase(document, self.tokenizer) if self.recases else document
+
+    def forward(self, batch: Batch) -> Tensor:
+        """[words, layers, size], from the batch's cached features where it has them."""
+        cached = batch.features
         if self.tuning:
-            return self.finish(known if isinstance(known, Segments) else self.embed(batch.documents))
-        assert self.mix
-        mixed: Tensor = self.mix(
-            send(known, batch.device) if isinstance(known, Tensor) else self.features(batch.documents)
-        )
-        return mixed
+            return self.finish(cached if isinstance(cached, Segments) else self.embed(batch.documents))
+        return send(cached, batch.device) if isinstance(cached, Tensor) else self.features(batch.documents)
 
     def finish(self, segments: Segments) -> Tensor:
-        """A tuned encoder's vector for each word: [words, size]."""
+        """The features, [words, layers, size], with their gradient and not rounded."""
         states = self.read(segments)
-        return self.mix(nn.functional.layer_norm(states, [self.size])) if self.mix else states[:, 0]
+        return states if self.is_wholly_tuned else nn.functional.layer_norm(states, [self.size])
 
     @torch.no_grad()
     def features(self, documents: Sequence[Document]) -> Tensor:
@@ -160,36 +163,36 @@ class PretrainedEncoder(nn.Module):
     def embed(self, documents: Sequence[Document]) -> Segments:
         """The documents' subword embeddings, before any layer."""
         ids, words, lengths = split_words(documents, self.tokenizer, self.segment_length)
-        embedded = self.network.get_input_embeddings()(send(torch.tensor(ids), self.network.device))
+        embedded = self.transformer.get_input_embeddings()(send(torch.tensor(ids), self.transformer.device))
         return Segments(embedded[:, None], words, lengths)
 
-    @torch.no_grad()
-    def run_frozen_layers(self, documents: Sequence[Document]) -> Segments:
-        """The subwords' states at `cached_layers`, from which `read` can go on."""
+    def run_lower_layers(self, documents: Sequence[Document], depth: int) -> Segments:
+        """The subwords' states at `kept_layers(depth)`, from which `read` can go on."""
 
         def run(inputs: Tensor, mask: Tensor | None) -> list[Tensor]:
-            states = run_layers(self.network, 1, self.frozen_depth, inputs, mask)
-            return [states[layer] for layer in self.cached_layers]
+            states = run_layers(self.transformer, 1, depth, inputs, mask)
+            return [states[layer] for layer in self.kept_layers(depth)]
 
         embedded = self.embed(documents)
-        return embedded._replace(states=self._in_groups(embedded, run), depth=self.frozen_depth)
+        return embedded._replace(states=self._in_groups(embedded, run), depth=depth) if depth else embedded
 
     def read(self, segments: Segments) -> Tensor:
         """Run the layers that are left. Returns each word's mean subword state: [words, layers, size]."""
 
         def run(inputs: Tensor, mask: Tensor | None) -> list[Tensor]:
             states = (
-                run_layers(self.network, segments.depth + 1, self.depth, inputs, mask)
+                run_layers(self.transformer, segments.depth + 1, self.depth, inputs, mask)
                 if segments.depth
-                else self.network(
+                else self.transformer(
                     inputs_embeds=inputs, attention_mask=mask, output_hidden_states=True
                 ).hidden_states
             )
             return [states[layer] for layer in self.layers if layer > segments.depth]
 
-        device = self.network.device
+        device = self.transformer.device
         segments = segments._replace(states=send(segments.states, device))
-        states = self._in_groups(segments, run)
+        is_done = segments.depth == self.depth
+        states = segments.states[:, :0] if is_done else self._in_groups(segments, run)
         if mixed_below := len(self.layers) - states.shape[1]:
             states = torch.cat([segments.states[:, :mixed_below], states], 1)
         rows = torch.tensor(segments.words) - NO_WORD  # row 0 takes the subwords that are in no word
@@ -199,10 +202,10 @@ class PretrainedEncoder(nn.Module):
 
     def _in_groups(self, segments: Segments, run: Callable[[Tensor, Tensor | None], list[Tensor]]) -> Tensor:
         """`run`'s states for every subword, [subwords, layers, size], in calls that suit the device."""
-        device, lengths = self.network.device, torch.tensor(segments.lengths)
+        device, lengths = self.transformer.device, torch.tensor(segments.lengths)
         firsts = torch.tensor([0, *accumulate(segments.lengths)])
-        inputs = nn.functional.pad(segments.states[:, -1], (0, 0, 0, 1)).to(self.network.dtype)
-        outputs, places, done = [], torch.empty(len(segments.words), dtype=torch.long), 0
+        inputs = nn.functional.pad(segments.states[:, -1], (0, 0, 0, 1)).to(self.transformer.dtype)
+        outputs, positions, done = [], torch.empty(len(segments.words), dtype=torch.long), 0
         for group in _similar_lengths(segments.lengths, batching_for(device)):
             steps = torch.arange(segments.lengths[group[0]])
             real = steps < lengths[group, None]
@@ -210,26 +213,28 @@ class PretrainedEncoder(nn.Module):
             padded = inputs.index_select(0, send(rows.flatten(), device)).view(*rows.shape, -1)
             with (
                 self._precision(),
-                QuickDropout() if self.network.training and padded.is_cpu else nullcontext(),
+                QuickDropout() if self.transformer.training and padded.is_cpu else nullcontext(),
             ):
                 states = run(padded, self._mask(real))
             outputs.append(torch.stack(states, 2).flatten(0, 1))
-            places[rows[real]] = done + real.flatten().nonzero()[:, 0]
+            positions[rows[real]] = done + real.flatten().nonzero()[:, 0]
             done += rows.numel()
-        return at_least_float32(torch.cat(outputs).index_select(0, send(places, device)))
+        return at_least_float32(torch.cat(outputs).index_select(0, send(positions, device)))
 
     def _mask(self, real: Tensor) -> Tensor | None:
         """The attention mask, from the host's [segments, subwords] table of what is not padding."""
         if real.all():
             return None
-        config, mask = self.network.config, send(real, self.network.device)
+        config, mask = self.transformer.config, send(real, self.transformer.device)
         # transformers reads a mask of two axes back from the device, to see if it masks anything.
         if config.model_type in _FULL_ATTENTION and config._attn_implementation == "sdpa":
             return mask[:, None, None].expand(-1, 1, real.shape[1], -1)
         return mask.long()
 
     def _precision(self) -> AbstractContextManager[Any]:
-        return torch.autocast(self.network.device.type, torch.bfloat16) if self.uses_bf16 else nullcontext()
+        return (
+            torch.autocast(self.transformer.device.type, torch.bfloat16) if self.uses_bf16 else nullcontext()
+        )
 
 
 def _similar_lengths(lengths: Sequence[int], batching: Batching) -> Iterator[list[int]]:

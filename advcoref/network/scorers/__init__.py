@@ -1,1 +1,0 @@
-"""From word states to span vectors, mention scores and link scores."""
