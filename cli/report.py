@@ -3,6 +3,8 @@ from typing import Annotated
 
 from typer import Argument, Context, Option
 
+from advcoref.core.errors import AdvcorefError
+
 from .checks import refuse
 from .output import JsonFlag, Overwrite, print_json, say, show
 from .scoring_options import KeySplit, ResponseFields, Singletons
@@ -33,7 +35,8 @@ def command(
     """Write one self-contained HTML page for a run or an ablation, or sort a response's errors by cause.
 
     A folder's page shows whatever `train`, `evaluate`, `ablate` and `attack` have stored there, and runs the
-    model on its test set to sort the errors. A response's errors are printed, and with --out put on a page.
+    model on its test set to sort the errors. A response's errors are printed, and with --out put on the page
+    of `advcoref errors`.
 
     \b
     Examples:
@@ -42,50 +45,60 @@ def command(
     """
     from advcoref.core.files import write_text
     from advcoref.core.runs import find_folder
-    from advcoref.data.destination import has_receipt, reserve
+    from advcoref.data.destination import reserve
     from advcoref.reports.html import check_page_name, render_blocks
 
     if tables:
         others = ("response", "out", "passages", "split", "singletons", "fields", "as_json")
         refuse(context, others, "does not go with --tables")
-        from advcoref.reports.ablation import redraw
-
-        names = ("tables.md", "tables.csv", "tables.tex", "differences.svg", "differences.pdf")
-        paths = [folder / name for name in names]
-        # Tables from another machine or release have no receipt. `redraw` keeps a copy of those.
-        output = reserve("ablate", paths if overwrite else filter(has_receipt, paths), overwrite=overwrite)
-        output.leave_receipts()
-        say(f"Wrote {', '.join(redraw(folder))} in {folder}.")
+        _redraw(folder, overwrite)
         return
-    found = find_folder(folder)
-    if not (out or response):  # a ready model's folder is in the package
-        out = found / "report.html" if found == folder.expanduser() else Path(f"{folder}-report.html")
+    run = find_folder(folder)
+    if not response:
+        refuse(context, ("split", "singletons", "fields", "as_json"), "needs a KEY and a RESPONSE")
+        is_ready_model = run != folder.expanduser()  # its folder is in the package
+        out = out or (Path(f"{folder}-report.html") if is_ready_model else run / "report.html")
+    elif passages:
+        refuse(context, ["passages"], "can only be 0 for a RESPONSE")
+    if len(fields or ()) > 1:
+        raise AdvcorefError("Give --response-field once.")
     if out:
         check_page_name(out)
         output = reserve("report", [out], overwrite=overwrite, inputs=[str(folder), response])
     if response:
-        refuse(context, ["passages"], "is for a run or an ablation")
-        from advcoref.evaluation.responses import sort_errors
+        from advcoref.api.errors import response_errors
         from advcoref.reports.causes import error_blocks
 
-        task, scores, errors = sort_errors(str(folder), split, response, singletons, fields or ())
-        title = f"{response.name} against {folder.name}"
-        blocks = [*task.show(scores, title), *error_blocks({"Errors by cause": errors})]
-        if out:
-            with output.writing():
-                write_text(out, render_blocks("errors", title, blocks))
+        analysis = response_errors(str(folder), split, response, singletons, next(iter(fields or ()), None))
+        title = analysis.comparison.title
+        scores, errors = analysis.scores[response.name], analysis.counts[response.name]
+        blocks = [*analysis.task.show(scores, title), *error_blocks({"Errors by cause": errors})]
         if as_json:
             print_json({"scores": scores, "errors": errors})
+        else:
+            show(blocks)
+        if not out:
             return
-        show(blocks)
+        page = analysis.to_html() if passages else render_blocks("errors", title, blocks)
     else:
-        refuse(context, ("split", "singletons", "fields", "as_json"), "needs a KEY and a RESPONSE")
         from advcoref.model.placement import load_linker
         from advcoref.reports.page import render_report
 
-        page = render_report(found, load_linker, passages=passages)
-        assert out
-        with output.writing():
-            write_text(out, page)
-    if out:
+        page = render_report(run, load_linker, passages=passages)
+    assert out
+    with output.writing():
+        write_text(out, page)
+    if not as_json:
         say(f"Wrote {out}.")
+
+
+def _redraw(folder: Path, overwrite: bool) -> None:
+    from advcoref.data.destination import has_receipt, reserve
+    from advcoref.reports.ablation import PLOT_FILES, TABLE_FILES, redraw
+
+    paths = [folder / name for name in (*TABLE_FILES, *PLOT_FILES)]
+    # Tables from another machine or release have no receipt, and `redraw` keeps a copy of those.
+    reserve(
+        "ablate", paths if overwrite else filter(has_receipt, paths), overwrite=overwrite
+    ).leave_receipts()
+    say(f"Wrote {', '.join(redraw(folder))} in {folder}.")

@@ -219,10 +219,10 @@ def grouped_interval_chart(
     return Plot(draw, [partial(draw, labels=page, for_print=True) for page in _pages(labels, row_height)])
 
 
-def standalone(svg: str | Plot) -> str:
+def standalone(svg: str) -> str:
     """A plot's SVG as a file of its own, which can be read on a dark page too."""
     spaces = 'xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink"'
-    opening, _, body = (svg if isinstance(svg, str) else svg.svg).removeprefix("<svg").partition(">")
+    opening, _, body = svg.removeprefix("<svg").partition(">")
     return f'<svg {spaces}{opening}>\n <rect width="100%" height="100%" fill="white"/>{body}'
 
 

@@ -9,7 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ..core.errors import DataError, printable
 from ..core.tables import Block
-from ..text.languages.english import CLITICS
+from .marking import marked_phrases
 
 
 def render_page(template: str, values: Mapping[str, Any]) -> str:
@@ -21,7 +21,7 @@ def render_page(template: str, values: Mapping[str, Any]) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.tests["spaced"] = lambda word: word.lower() not in (*",.;:!?)", *CLITICS)
+    templates.filters["marked"] = marked_phrases
     return printable(
         templates.get_template(f"{template}.html.jinja").render(values, version=version("advcoref"))
     )

@@ -16,7 +16,7 @@ COLUMN_WIDTH, PAGE_WIDTH = 52, 108  # in characters of \small type
 COLUMN_GAP = 2  # in characters
 MOST_LINES = 44  # a longer table is continued in another
 WAITING_FLOATS = 50  # LaTeX stops with an error when more than this wait for a page
-MARK_MEANINGS = {"best": "Bold marks the best.", "significant": "A star marks a difference beyond chance."}
+MARK_MEANINGS = {"best": "Bold marks the best.", "significant": "A star marks a difference beyond noise."}
 
 GREEK = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi o pi rho varsigma sigma tau"
 COMMANDS = {

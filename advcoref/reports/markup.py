@@ -29,14 +29,14 @@ def _markdown_table(table: Table) -> str:
     return f"**{_markdown(table.title)}**\n\n" + "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 
-def to_csv(rows: Sequence[Mapping[str, Any]]) -> str:
-    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+def to_csv(rows: Sequence[Mapping[str, Any]], header: Iterable[str] = ()) -> str:
+    """The `header` is by default the first row's keys. A formula gets an apostrophe before it."""
 
     def inert(value: object) -> object:
         return as_text(printable(value)) if isinstance(value, str) else value
 
     stream = io.StringIO()
-    csv.writer(stream).writerows([map(inert, rows[0]), *(map(inert, row.values()) for row in rows)])
+    csv.writer(stream).writerows([map(inert, header or rows[0]), *(map(inert, row.values()) for row in rows)])
     return stream.getvalue()
 
 

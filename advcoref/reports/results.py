@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from ..core.tables import Block, Table, change, interval, p_value
+from ..core.tables import Block, Table, change, interval
 from ..evaluation import Result
-from ..evaluation.catalogue import CLUSTERS, TASKS, find_task
+from ..evaluation.catalogue import TASKS
 
 RENAMED_CHAINS = "Renamed chains"
 
@@ -90,31 +90,3 @@ def leakage(report: Mapping[str, Any]) -> Iterator[Block]:
             yield f"Named chains kept: {kept}."
         yield f"Heads: {report['heads']}. Entities: {report['entities']}."
     yield f"Name sources: {', '.join(source['name'] for source in report['sources'])}."
-
-
-def comparison_tables(name: str, comparison: Mapping[str, Any]) -> Iterator[Table]:
-    task = find_task(comparison["kind"]) or CLUSTERS
-    rows = (
-        (
-            task.labels.get(key, RENAMED_CHAINS),
-            *(test["a"], test["b"], test["difference"], interval(test["interval"])),
-            *(p_value(test[p], 4) for p in ("p_two_sided", "p_one_sided")),
-        )
-        for key, test in comparison["figures"].items()
-    )
-    header = ("Figure", "A", "B", "B - A", "95% interval", "p", "p (B > A)")
-    yield Table(f"{name}: {comparison['documents']:,} {task.unit}", header, rows)
-    if tests := comparison.get("mcnemar"):
-        disagreements = (
-            (
-                group.title(),
-                test["only_a_correct"],
-                test["only_b_correct"],
-                p_value(test["p_exact"], 4),
-                p_value(test["p_chi_square"], 4),
-            )
-            for group, test in tests.items()
-        )
-        yield Table(
-            "", ("McNemar", "Only A right", "Only B right", "p (exact)", "p (chi-square)"), disagreements
-        )

@@ -31,13 +31,13 @@ CALLS = [
     ),
     (
         "report data/test.jsonl data/test.jsonl --out o.html",
-        "advcoref.evaluation.responses.sort_errors",
+        "advcoref.api.errors.response_errors",
         ["o.html"],
     ),
     ("report runs/tiny --passages 0 --out o.html", "advcoref.reports.page.render_report", ["o.html"]),
     (
         "perturb --data data --perturbation upper-case --out o.jsonl",
-        "advcoref.evaluation.export.write_perturbed",
+        "advcoref.perturbations.sets.PerturbationSet.apply",
         ["o.jsonl"],
     ),
     (
@@ -55,6 +55,11 @@ CALLS = [
         "stress runs/tiny --data data --perturbation upper-case --no-challenges --out o",
         "advcoref.robustness.battery.prepare_battery",
         ["o/scorecard.md", "o/scorecard.html", "o/scorecard.json", "o/scorecard.tex", "o/scorecard.svg"],
+    ),
+    (
+        "errors rules --data data --out o",
+        "advcoref.api.errors.choose_data",
+        ["o/errors.csv", "o/errors.html"],
     ),
     ("push-to-hub runs/tiny --dry-run --out o", "advcoref.hub.export.prepare_release", ["o/README.md"]),
 ]

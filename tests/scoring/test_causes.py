@@ -1,11 +1,13 @@
 from dataclasses import replace
+from random import Random
 
 import pytest
 
 from advcoref import Document
 from advcoref.core.document import sort_clusters
 from advcoref.data.formats import write_documents
-from advcoref.scoring.causes import count_errors
+from advcoref.scoring.causes import CAUSES, count_errors, diagnose, mending_gains
+from advcoref.scoring.clusters import conll_f1, count_clusters
 
 TEXT = "Ann Lee fed her dog . She saw Bob . He liked the dog . It slept"
 ANN, HER, DOG, SHE, BOB, HE, THE_DOG, IT = (
@@ -46,6 +48,37 @@ def test_one_slip_is_one_error(response, expected):
     assert errors(response) == expected
 
 
+@pytest.mark.parametrize(
+    ("response", "cause"),
+    [
+        ([[ANN, HER], *GOLD[1:]], "missed"),
+        (GOLD[1:], "missed"),
+        ([*GOLD[:2], [BOB, HE, (14, 14)]], "extra"),
+        ([[(1, 1), HER, SHE], *GOLD[1:]], "bounds"),
+        ([GOLD[0], [DOG], [THE_DOG, IT], GOLD[2]], "split"),
+        ([GOLD[0] + GOLD[2], GOLD[1]], "merged"),
+    ],
+)
+def test_mending_the_only_cause_gains_all_that_is_missing(response, cause):
+    response = sort_clusters(response)
+    missing = 100 - conll_f1(count_clusters([KEY.clusters], [response], singletons=True)[0])
+    gains = mending_gains([diagnose(KEY, response)], marks_singletons=False)
+    assert missing > 0 and gains == pytest.approx(dict.fromkeys(CAUSES, 0) | {cause: missing})
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_mending_removes_its_cause_and_mending_all_gives_the_gold(seed):
+    random = Random(seed)
+    spans = random.sample([(start, start + width) for start in range(15) for width in range(2)], 12)
+    spans = sorted({*spans, *random.sample(KEY.mentions, 5)}, key=lambda _: random.random())
+    answer = sort_clusters(spans[n::4] for n in range(4))
+    for cause in CAUSES:
+        assert not errors(diagnose(KEY, answer).mended(cause)).get(cause)
+    for cause in ("bounds", "extra", "merged", "split", "missed"):
+        answer = diagnose(KEY, answer).mended(cause)
+    assert answer == KEY.clusters
+
+
 def test_a_pronoun_is_no_wrong_bound_of_the_phrase_that_it_opens():
     key = replace(KEY, clusters=sort_clusters([GOLD[1]]))
     assert errors([[HER, THE_DOG, IT]], key).keys() == {"missed", "extra"}
@@ -65,5 +98,7 @@ def test_report_sorts_the_errors_of_any_pair_of_files(cli, tmp_path):
     assert found["scores"] == cli("score", key, response, "--json").json
     assert [counts["total"] for counts in found["errors"].values()] == [0, 0, 0, 0, 1]
     assert "Merged entities" in cli("report", key, response, "--out", page).stdout
-    assert "&lt;b&gt;.jsonl" in page.read_text("utf-8")
-    assert "need a key with chains" in cli("report", "starter-gap", response).stderr
+    assert "&lt;b&gt;.jsonl" in page.read_text("utf-8") and "slept" in page.read_text("utf-8")
+    assert cli("report", key, response, "--out", page, "--passages", "0").status == 0
+    assert "slept" not in page.read_text("utf-8")
+    assert cli("report", "starter-gap", response).status == 2
