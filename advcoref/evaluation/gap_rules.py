@@ -24,12 +24,12 @@ class Snippet(NamedTuple):
 
 def make_snippet(example: GapExample) -> Snippet:
     tokens = tokenize(example.text, doc_key=example.id)
-    places = (
+    phrases = (
         (example.pronoun_offset, example.pronoun),
         (example.a_offset, example.a),
         (example.b_offset, example.b),
     )
-    pronoun, a, b = (tokens.span_at(start, start + len(text)) for start, text in places)
+    pronoun, a, b = (tokens.span_at(start, start + len(text)) for start, text in phrases)
     chain = {pronoun, *(span for span, corefers in ((a, example.a_coref), (b, example.b_coref)) if corefers)}
     names = (
         span for span, text in ((a, example.a), (b, example.b)) if text[:1].isupper() and text != "Someone"
@@ -57,11 +57,11 @@ def changed_examples(
         offsets.append((len(text), len(text) + len(word)))
         text += word
     for number in changed.word_maps:
-        example, places = examples[number], dict[str, Any]()
+        example, moved = examples[number], dict[str, Any]()
         for name in ("pronoun", "a", "b"):
             first, last = changed.move(number, getattr(snippets[number], name))
-            places |= {name: text[offsets[first][0] : offsets[last][1]], f"{name}_offset": offsets[first][0]}
-        yield number, replace(example, text=text, stated_gender=example.gender, **places)
+            moved |= {name: text[offsets[first][0] : offsets[last][1]], f"{name}_offset": offsets[first][0]}
+        yield number, replace(example, text=text, stated_gender=example.gender, **moved)
 
 
 def answer(snippet: Snippet, clusters: Clusters, tree: Tree | None) -> tuple[bool, bool]:

@@ -47,23 +47,23 @@ def _lacks_words(record: Record) -> bool:
 def _read_on_key(
     path: Path, key: Mapping[str, Document], field: str | None, faults: Faults, language: str
 ) -> Iterator[Document]:
-    found = list(records(read_text(path, faults), faults))
-    for line, record in found:
+    numbered = list(records(read_text(path, faults), faults))
+    for line, record in numbered:
         if not isinstance(record, dict):
             raise DataError(f"expected an object with `clusters`, but found {quoted(record)}.", path, line)
-        if record_key(record, "") == "" and len(found) > 1:
+        if record_key(record, "") == "" and len(numbered) > 1:
             message = "this object has no words, and no `doc_key` to find the key's words by."
             raise DataError(message, path, line)
-    field = response_field(found, faults, field)
-    names = [str(record_key(record, bare_name(path))) for _, record in found]
+    field = response_field(numbered, faults, field)
+    names = [str(record_key(record, bare_name(path))) for _, record in numbered]
     golds = [key.get(name) for name in as_in_key(names, set(key))]
     answered = [
         (gold, _spans(record.get(field)))
-        for gold, (_, record) in zip(golds, found, strict=True)
+        for gold, (_, record) in zip(golds, numbered, strict=True)
         if gold and _lacks_words(record)
     ]
     by_character = _counts_characters(answered)
-    for name, gold, (line, record) in zip(names, golds, found, strict=True):
+    for name, gold, (line, record) in zip(names, golds, numbered, strict=True):
         if _lacks_words(record):
             if not gold:  # it is reported as a document that the key lacks
                 yield Document(name, ())

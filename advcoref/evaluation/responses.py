@@ -25,10 +25,17 @@ def score_responses(
     fields: Sequence[str] = (),
     match: Match | None = None,
 ) -> tuple[Task, list[Tally]]:
-    """The key's task, and a tally for each response.
+    """Score some systems' files against one key.
 
-    A path is read whole and unrepaired, as the reference scorer would read it. A corpus's name, or a path
-    with a `split`, gives what `evaluate` scores against. `fields` has one name for all, or one for each.
+    Args:
+        key, split: a path alone is read whole and unrepaired, as the reference scorer would read it. A
+            corpus's name, or a path with a split, gives what `evaluate` scores against.
+        responses: a file or a folder for each system.
+        singletons, match: as for `prepare_corpus`.
+        fields: where the responses have their answers: one name for all, or one for each.
+
+    Returns:
+        The key's task, and a tally for each response.
     """
     request, task = _open_key(key, split, singletons, len(fields) - len(responses))
     return task, [
@@ -46,8 +53,8 @@ def sort_errors(
         raise AdvcorefError(
             f"Errors by cause need a key with chains, and {key} has none. Use `advcoref score`."
         )
-    gold, found = task.read_files(request, response, next(iter(fields), None))
-    clusters, problems = align(gold, found)
+    gold, predicted = task.read_files(request, response, next(iter(fields), None))
+    clusters, problems = align(gold, predicted)
     counts = count_clusters([document.clusters for document in gold], clusters, singletons=singletons)
     scores = task.scores(ClusterTally(counts, tuple(document.genre for document in gold), problems))
     return task, scores, count_errors(gold, clusters, request.corpus.language, singletons=singletons)

@@ -16,7 +16,6 @@ from ..core.errors import AdvcorefError
 from ..core.tables import Block, Cell, Table
 from ..data.corpora.entry import Entry
 from ..data.corpus import Corpus
-from ..data.formats import write_documents
 from ..perturbations.contract import Changed
 from ..perturbations.sets import map_back
 from ..scoring.corefud import Match
@@ -173,14 +172,6 @@ class Task(ABC):
     def sources(self, changed: Sequence[Changed]) -> list[list[int]] | None:
         """For each row of `perturbed`'s counts, the clean text's rows that it covers. None if they match."""
         return None
-
-    def write_changed(
-        self, request: Request, change: Callable[[Sequence[Document]], Sequence[Changed]], out: Path
-    ) -> tuple[Sequence[Document], Sequence[Changed]]:
-        """Write the split as `change` leaves it, with its labels. Returns the texts before and after."""
-        changed = change(originals := request.documents)
-        write_documents([text.whole(originals) for text in changed], out)
-        return originals, changed
 
     def scores(self, tally: Tally) -> dict[str, Any]:
         """What `--json` prints."""

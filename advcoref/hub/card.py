@@ -2,11 +2,12 @@
 
 import json
 import re
+from collections.abc import Mapping
 from importlib.metadata import distribution
 from importlib.resources import files
 from urllib.parse import urlsplit
 
-from huggingface_hub import ModelCard, ModelCardData
+from huggingface_hub import EvalResult, ModelCard, ModelCardData
 
 from ..core.errors import AdvcorefError
 from ..core.runs import Run, slug
@@ -19,11 +20,10 @@ from ..model.storage import TASK
 from ..network.config import CorefConfig
 from ..reports.attacks import attack_table
 from ..reports.markup import to_markdown
-from ..reports.results import stored_results
+from ..reports.results import conditions, stored_results
 from ..reports.scorecard import scorecard_blocks
 from ..robustness.for_run import NAME
 from ..robustness.results import Curve, Scorecard
-from .figures import eval_results
 from .provenance import Provenance
 
 HUB_LICENCE = re.compile(
@@ -94,6 +94,31 @@ def make_card(
         example=EXAMPLES.get(config.language, EXAMPLES["en"]),
     )
     return card
+
+
+def eval_results(results: Mapping[str, Result]) -> list[EvalResult]:
+    """The results as the Hub's `model-index`."""
+    return [
+        EvalResult(
+            task_type=TASK,
+            task_name="Coreference resolution",
+            dataset_type=dataset_id(str(result.corpus)),
+            dataset_name=str(result.corpus),
+            dataset_split=result.split,
+            dataset_config=conditions(name, result) or None,
+            metric_type=metric,
+            metric_name=label,
+            metric_value=round(value, 2),
+        )
+        for name, result in results.items()
+        for metric, (label, value) in result.task.row(result.scores).items()
+        if value is not None
+    ]
+
+
+def dataset_id(name: str) -> str:
+    """A corpus's name in the letters that the Hub allows in an id."""
+    return re.sub(r"[-.]{2,}", "-", slug(name))[:60].strip("-.") or "in-house"
 
 
 def install_line(direct_url: str | None) -> str:

@@ -19,8 +19,7 @@ from ..network.config import CorefConfig
 from ..reports.ablation import ablation_blocks
 from ..reports.markup import to_markdown
 from ..studies.analysis.summary import FILE, Summary
-from .card import check_label, make_card
-from .figures import dataset_id
+from .card import check_label, dataset_id, make_card
 from .labels import CAVEAT, withhold_labels
 from .provenance import Provenance, read_provenance
 from .results import public_ablation, public_results

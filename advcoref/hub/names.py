@@ -34,7 +34,7 @@ class CorpusNames:
         """A caveat about `corpus`, or about one of its members, begins with that name."""
         names = sorted({corpus, split_off_fold(corpus)[0], *self._members(corpus)}, key=len, reverse=True)
         subject = re.compile(f"^({'|'.join(map(re.escape, names))})(?= )")
-        return [subject.sub(lambda found: self.rename(found[0]), caveat) for caveat in caveats]
+        return [subject.sub(lambda match: self.rename(match[0]), caveat) for caveat in caveats]
 
     def rename_in_file_name(self, text: str) -> str:
         """Models and word vectors are often named after the data that they come from."""
@@ -43,7 +43,7 @@ class CorpusNames:
             return text
         names = "|".join(map(re.escape, sorted(aliases, key=len, reverse=True)))
         return re.sub(
-            rf"(?i)(?<![^\W_])({names})(?![^\W_])", lambda found: aliases.get(found[0].lower(), ""), text
+            rf"(?i)(?<![^\W_])({names})(?![^\W_])", lambda match: aliases.get(match[0].lower(), ""), text
         )
 
     def _members(self, corpus: str) -> list[str]:

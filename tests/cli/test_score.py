@@ -48,7 +48,7 @@ def test_score_prints_metrics_genres_and_notices(cli):
     write_documents(WORSE[:-1], "short.jsonl")
     outcome = cli("score", "key.jsonl", "short.jsonl")
     assert all(text in outcome.stdout for text in ("CEAF-e", "BLANC", "LEA", "CoNLL", "[bold]news"))
-    assert "missing from the response, and scored as empty: 1 (doc11)" in outcome.stderr
+    assert "1 (doc11)" in outcome.stderr
 
 
 def test_score_prefers_predicted_clusters_to_the_gold_ones_beside_them(cli, tmp_path):

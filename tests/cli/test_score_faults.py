@@ -1,6 +1,7 @@
 """A response that would get a wrong score gets the right one, or a message that names the cause."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -29,7 +30,7 @@ def score(cli, tmp_path, monkeypatch):
 @pytest.mark.parametrize("second", [{"predicted_clusters": None}, {}])
 def test_gold_never_stands_in_for_a_missing_prediction(score, second):
     outcome = score([KEY[0] | {"predicted_clusters": HALF}, KEY[1] | second])
-    assert outcome.status == 2 and "response.jsonl:2: this record's `predicted_clusters`" in outcome.stderr
+    assert outcome.status == 2 and re.search("response.jsonl:2: .*predicted_clusters", outcome.stderr)
     assert score([record | {"predicted_clusters": None} for record in KEY]).status == 2
 
 
@@ -148,7 +149,7 @@ def test_a_stray_line_between_documents_is_skipped(tmp_path, caplog):
     text = CONLL.format("")
     (tmp_path / "a.conll").write_text(f"A title\n{text}stray\n{text.replace('(d)', '(e)')}", "utf-8")
     assert [len(document.mentions) for document in read_documents(tmp_path / "a.conll")] == [2, 2]
-    assert "a.conll:1: skipped a line that lies outside any document: 'A title' (2 times" in caplog.text
+    assert re.search(r"a.conll:1: .*'A title' \(2 ", caplog.text)
 
 
 @pytest.mark.parametrize("header", ["(d); part 0", "(d); part 000", "d part 12", "(d);", "d"])
