@@ -47,12 +47,14 @@ def read_table(
     if not (sample := list(islice(rows, SAMPLE_ROWS))):
         raise DataError("has no rows.", path)
     header = sample[0][1]
+    while width > 1 and not any("".join(cells[width - 1 :]).strip() for _, cells in sample):
+        width -= 1  # each line ends in a delimiter
     if any(map(_is_sentence, header)) and wanted not in header and "text" not in map(str.lower, header):
         header = []  # the first row is data
     else:
         del sample[0]
     columns: list[str] = []
-    for number, cell in enumerate([*header, *[""] * (width - len(header))], 1):
+    for number, cell in enumerate([*header, *[""] * width][:width], 1):
         columns.append(name if (name := cell.strip()) and name not in columns else f"column_{number}")
     try:
         by_column = [dict(zip(columns, cells, strict=False)) for _, cells in sample]

@@ -11,7 +11,7 @@ from .names import Name, spell
 # Names that hold pronouns for other names would otherwise grow without end.
 MOST_CHARACTERS, DEEPEST = 200, 20
 AFTER_POSSESSOR = ("NN", "JJ", "CD", "VBG", "VBN", "RBS", "``")  # how the tag of the next word begins
-OBJECTS = english.word_set(
+OBJECTS = (english.DETERMINERS - {"that"}) | english.word_set(
     "me you him it us them himself herself itself something everything nothing two three"
 )
 NAMING = english.word_set("called considered deemed named")  # "she's called a genius" is passive
@@ -77,11 +77,11 @@ class Wording:
         """What an 's stands for. None where it may be either, as in "he's gone"."""
         verb = self._past_adverbs(contraction + 1)
         form, after = self._form(verb), self._form(verb + 1)
-        if form in ("been", "got", "had", "become", "come"):
+        if form in ("been", "got", "gotten", "had", "become", "come"):
             return " has"
         if not (self._is_participle(verb) or self.tags.get(verb) in ("VBD", "VB", "VBP")) or form == "better":
             return " is"
-        has_object = after in english.DETERMINERS or after in OBJECTS
+        has_object = after in OBJECTS
         if form in NAMING or (form in english.STATES and not has_object) or after in ("by", "of"):
             return None if form in NAMING and has_object else " is"
         return " has" if has_object else None

@@ -38,10 +38,11 @@ def read(tmp_path, content, name="a.csv", **options):
         ("a.csv", saved(";", quoting=csv.QUOTE_ALL).encode("cp1252")),
         ("a.CSV", f"Reviews,,\n\n{saved()},,\n"),
         ("a.csv", f"sep=;\n{saved(';')}"),
+        ("a.csv", saved(lineterminator=",\n")),
         ("a.tsv", saved("\t").encode("utf-16")),
         ("a.csv.gz", gzip.compress(saved().encode())),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_each_row_is_a_text_with_its_other_columns(tmp_path, name, content):
     assert read(tmp_path, content, name) == (TEXTS, FIELDS, [])
