@@ -74,7 +74,7 @@ class _Casting:
             document.clusters
         )
         edit_map = EditMap(self.phrases)
-        word_map = list(map(edit_map.image, range(len(document.words))))
+        word_map = edit_map.images(len(document.words))
         return Changed(put_phrases(document, self.phrases, singletons), {number: word_map}, edit_map.edits)
 
     def _renamable(self) -> Iterator[_Person]:
@@ -144,11 +144,11 @@ class _Casting:
             person = next((person for person in renamable if person.gender == gender), None)
             first_name = self._draw(gender)
             title = random.choice(TITLES[gender]).removesuffix("." * drops_stop) if has_titles else None
-            made = Relative(person.chain if person else first_name, gender, first_name, surname, title)
+            member = Relative(person.chain if person else first_name, gender, first_name, surname, title)
             if person:
                 renamable.remove(person)
-                self._rename(person, made)
-            return made
+                self._rename(person, member)
+            return member
 
         one = relative(renamable[0].gender if renamable else random.choice(list(english.PARADIGMS)))
         return one, relative(OPPOSITE[one.gender] if has_titles or random.random() < 0.6 else one.gender)

@@ -42,9 +42,9 @@ def command(
 
     corpus = open_corpus(data)
     training = corpus.training_corpus() if train_data is None else open_corpus(train_data)
-    inputs, side_files = [training, geonames], [log_path(out)] if out.name else []
+    side_files = [log_path(out)] if out.name else []
     output = reserve_corpus(
-        "no-leakage", out, corpus, overwrite=overwrite, inputs=inputs, side_files=side_files
+        "no-leakage", out, corpus, overwrite=overwrite, inputs=[training, geonames], side_files=side_files
     )
     options = {"pool": pool, "scope": scope, "geonames": geonames, "gender_margin": gender_margin}
     with output.writing():

@@ -89,8 +89,7 @@ def command(
     setting = Setting(learner or Setting.learner, size or Setting.size, chosen, linking, link_types, seed)
     corpus = open_corpus(data, split_seed=seed)
     if out:
-        inputs = Path(mentions).rglob("*.json")
-        output = reserve_corpus("pairs", out, corpus, overwrite=overwrite, inputs=inputs)
+        output = reserve_corpus("pairs", out, corpus, overwrite=overwrite, inputs=[mentions])
     detector = _detector(mentions, corpus.language)
     with progress("Experiments") as advance:
         experiment = Experiment(corpus, setting, window, detector, advance)

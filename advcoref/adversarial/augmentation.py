@@ -54,9 +54,9 @@ def as_adversary(kind: type[Perturbation], worst: bool = False) -> type[TextAdve
             f"{kind.__name__} cannot be an adversary while it has a setting named {min(taken)}."
         )
     bases, described = (_Worst if worst else TextAdversary, kind), {"__doc__": kind.__doc__}
-    made: Any = make_dataclass(kind.__name__, overrides, bases=bases, namespace=described, frozen=True)
-    made.__module__ = __name__
-    return made  # type: ignore[no-any-return]
+    subclass: Any = make_dataclass(kind.__name__, overrides, bases=bases, namespace=described, frozen=True)
+    subclass.__module__ = __name__
+    return subclass  # type: ignore[no-any-return]
 
 
 def as_training_perturbation(perturbation: Perturbation) -> TextAdversary:

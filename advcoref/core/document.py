@@ -62,7 +62,7 @@ Cluster = tuple[Span, ...]
 Clusters = tuple[Cluster, ...]
 
 
-Node = tuple[int, int]  # a word is (its index, 0). An empty node is (a word beside it, its steps from there)
+Node = tuple[int, int]  # a word is (its index, 0). An empty node is (a word beside it, its offset from it)
 
 
 class TreeMention(NamedTuple):
@@ -82,9 +82,9 @@ class TreeClusters(Clusters):
     chains: TreeChains
 
     def __new__(cls, clusters: Iterable[Cluster], chains: Iterable[tuple[TreeMention, ...]] = ()) -> Self:
-        made = super().__new__(cls, clusters)
-        made.chains = tuple(chains)
-        return made
+        instance = super().__new__(cls, clusters)
+        instance.chains = tuple(chains)
+        return instance
 
 
 class ConlluSource(NamedTuple):
@@ -135,7 +135,7 @@ class Document:
     # Read these two through `conllu` and `raw_text`, which check that they still match the words.
     conllu_source: ConlluSource | None = field(default=None, compare=False, repr=False)
     raw_source: RawText | None = field(default=None, compare=False, repr=False)
-    # An edited text's CoNLL-U takes time to write, and is seldom read. This gives it when `conllu` is.
+    # Writes an edited text's CoNLL-U when `conllu` is first read, since that is slow and seldom needed.
     conllu_later: Callable[[], ConlluSource] | None = field(default=None, compare=False, repr=False)
     # Only `read_documents(whole=True)` keeps these two, for a conversion. They are never scored or hashed.
     other_fields: Mapping[str, Any] | None = field(default=None, compare=False, repr=False)  # as JSON values

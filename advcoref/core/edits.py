@@ -60,6 +60,10 @@ class EditMap:
             return range(start, start + len(edit.new))
         return range(position + self._shifts[before], position + self._shifts[before] + 1)
 
+    def images(self, size: int) -> list[range]:
+        """The `image` of each of `size` items."""
+        return list(map(self.image, range(size)))
+
     def starts(self) -> list[int]:
         """Where the new items of each of `edits` start."""
         return [edit.start + shift for edit, shift in zip(self.edits, self._shifts, strict=False)]
@@ -82,58 +86,57 @@ def apply_edits(
         edits: by word. Inserted words join the sentence and speaker of the word before them.
         speakers: new names for some of the speakers.
     """
-    where = EditMap(edits)
-    words = where.apply(document.words)
+    edit_map = EditMap(edits)
+    words = edit_map.apply(document.words)
 
     def bounds(starts: Iterable[int], *others: int) -> list[int]:
-        return sorted({0, *(where.image(start).start for start in starts if start), *others, len(words)})
+        return sorted({0, *(edit_map.image(start).start for start in starts if start), *others, len(words)})
 
     by_word = None
     if document.speakers is not None:
-        starts = [0, *(where.image(word).start for word in range(1, len(document.words))), len(words)]
+        starts = [0, *(edit_map.image(word).start for word in range(1, len(document.words))), len(words)]
         names = ((speakers or {}).get(name, name) for name in document.speakers)
         by_word = tuple(
             name for name, image in zip(names, pairwise(starts), strict=False) for _ in range(*image)
         )
-    added = [start for edit, start in zip(where.edits, where.starts(), strict=True) if edit.is_sentence]
+    added = [start for edit, start in zip(edit_map.edits, edit_map.starts(), strict=True) if edit.is_sentence]
     sentence_bounds = bounds(
-        (span.start for span in document.sentence_spans), *added, where.image(0).start * (0 in added)
+        (span.start for span in document.sentence_spans), *added, edit_map.image(0).start * (0 in added)
     )
-    links = ((where.move(link[:2]), link.type) for link in document.links)
+    links = ((edit_map.move(link[:2]), link.type) for link in document.links)
     edited = replace(
         document,
         sentences=tuple(tuple(words[start:stop]) for start, stop in pairwise(sentence_bounds)),
-        clusters=tuple(filter(None, map(where.move, document.clusters))),
+        clusters=tuple(filter(None, map(edit_map.move, document.clusters))),
         speakers=by_word,
-        entities=document.entities and where.move(document.entities),
-        multiword_tokens=_move_tokens(document.multiword_tokens, where),
+        entities=document.entities and edit_map.move(document.entities),
+        multiword_tokens=_move_tokens(document.multiword_tokens, edit_map),
         turns=document.turns and tuple(bounds(document.turns)[document.turns[0] > 0 : -1]),
-        mention_labels=where.move(document.mention_labels),
-        markables=document.markables and _move_markables(document.markables, where),
+        mention_labels=edit_map.move(document.mention_labels),
+        markables=document.markables and _move_markables(document.markables, edit_map),
         links=tuple(TypedLink(ends[0], ends[1], kind) for ends, kind in links if len(ends) == 2),
     )
-    if all(edit.stop - edit.start == len(edit.new) == 1 for edit in where.edits):
+    if all(edit.stop - edit.start == len(edit.new) == 1 for edit in edit_map.edits):
         return edited
-    images = list(map(where.image, range(len(document.words))))
-    return replace(edited, syntax=moved_syntax(document, edited, images))
+    return replace(edited, syntax=moved_syntax(document, edited, edit_map.images(len(document.words))))
 
 
-def _move_tokens(tokens: Iterable[Span], where: EditMap) -> tuple[Span, ...]:
+def _move_tokens(tokens: Iterable[Span], edit_map: EditMap) -> tuple[Span, ...]:
     """A multiword token lasts as long as its words do, each as one word, with none put between them."""
     moved = []
     for start, end in tokens:
-        images = [where.image(word) for word in range(start, end + 1)]
+        images = [edit_map.image(word) for word in range(start, end + 1)]
         images[0] = images[0][-1:]  # "Lee's" may become "R. Lee's"
         if all(len(image) == 1 for image in images) and images[-1][0] - images[0][0] == end - start:
             moved.append(Span(images[0][0], images[-1][0]))
     return tuple(moved)
 
 
-def _move_markables(markables: Iterable[Markable], where: EditMap) -> tuple[Markable, ...]:
+def _move_markables(markables: Iterable[Markable], edit_map: EditMap) -> tuple[Markable, ...]:
     return tuple(
-        new._replace(head=min(where.image(old.start + old.head).start, new.end) - new.start)
+        new._replace(head=min(edit_map.image(old.start + old.head).start, new.end) - new.start)
         for old in markables
-        for new in where.move([old])
+        for new in edit_map.move([old])
     )
 
 
@@ -209,8 +212,8 @@ def join_sentences(document: Document, starts: Container[int]) -> Document:
     kept = {span.start for span in document.sentence_spans if span.start not in starts}
     bounds = pairwise(sorted({0, *kept, len(document.words)}))
     joined = replace(document, sentences=tuple(document.words[start:stop] for start, stop in bounds))
-    places = [range(at, at + 1) for at in range(len(document.words))]
-    return replace(joined, syntax=moved_syntax(document, joined, places))
+    images = [range(at, at + 1) for at in range(len(document.words))]
+    return replace(joined, syntax=moved_syntax(document, joined, images))
 
 
 def unlabelled(document: Document) -> Document:

@@ -49,10 +49,12 @@ def label_names(documents: Sequence[Document]) -> tuple[list[Document], str]:
         (n, span) for n in unlabelled for span in sentences_holding(documents[n], documents[n].mentions)
     ]
     sentences = (documents[n].words[start : end + 1] for n, (start, end) in wanted)
-    found: dict[int, list[Entity]] = {n: [] for n in unlabelled}
+    entities: dict[int, list[Entity]] = {n: [] for n in unlabelled}
     for (n, (start, _)), tagged in zip(wanted, annotate(pipeline, sentences, {"ner"}), strict=True):
-        found[n] += [Entity(start + name.start, start + name.end - 1, name.label_) for name in tagged.ents]
-    labelled = [replace(d, entities=tuple(found[n])) if n in found else d for n, d in enumerate(documents)]
+        entities[n] += [Entity(start + name.start, start + name.end - 1, name.label_) for name in tagged.ents]
+    labelled = [
+        replace(d, entities=tuple(entities[n])) if n in entities else d for n, d in enumerate(documents)
+    ]
     return labelled, pipeline_name(pipeline)
 
 

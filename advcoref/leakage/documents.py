@@ -59,7 +59,7 @@ class Renamer:
             NameOccurrences(document, chains, reader, self._pools.gazetteer, everywhere=self._everywhere)
             for document, chains in zip(labelled, self._chains, strict=True)
         ]
-        if not any(found.occurrences for found in self._occurrences):
+        if not any(names.occurrences for names in self._occurrences):
             log.warning("No chain is headed by a person or a place that can be renamed, so nothing changes.")
 
     def rename(self, seed: int = 0) -> Renamed:
@@ -73,31 +73,31 @@ class Renamer:
         """
         sampler = self._pools.sampler(seed)
         documents, replacements = [], []
-        for document, found in zip(self._documents, self._occurrences, strict=True):
-            documents.append(renamed := self._rename(document, found, sampler))
-            for start, end, kind in (occurrence.name for occurrence in found.occurrences):
+        for document, names in zip(self._documents, self._occurrences, strict=True):
+            documents.append(renamed := self._rename(document, names, sampler))
+            for start, end, kind in (occurrence.name for occurrence in names.occurrences):
                 old, new = document.text((start, end)), renamed.text((start, end))
                 if old != new:
                     replacements.append(Replacement(document.doc_key, start, end, kind, old, new))
-        chains = [found.chains for found in self._occurrences]
+        chains = [names.chains for names in self._occurrences]
         return Renamed(documents, replacements, chains, self._report(seed, documents, len(replacements)))
 
-    def _rename(self, document: Document, found: NameOccurrences, sampler: NameSampler) -> Document:
-        if not found.occurrences:
+    def _rename(self, document: Document, names: NameOccurrences, sampler: NameSampler) -> Document:
+        if not names.occurrences:
             return document
         sampler.next_text(words_of([document]))
-        places = draw_places(found.place_map, sampler, found.constraints, self._pools.taken)
-        people = draw_people(found.person_map, sampler, found.constraints, self._pools.taken)
+        places = draw_places(names.place_map, sampler, names.constraints, self._pools.taken)
+        people = draw_people(names.person_map, sampler, names.constraints, self._pools.taken)
         changes: dict[int, str] = {}
-        for occurrence in found.occurrences:
+        for occurrence in names.occurrences:
             old = [document.words[at] for at in occurrence.changing]
             if occurrence.place:
-                new = found.place_map.rename(old, occurrence.place, places)
+                new = names.place_map.rename(old, occurrence.place, places)
             else:
-                new = [found.person_map.rename(word, people) for word in old]
+                new = [names.person_map.rename(word, people) for word in old]
             changes.update(zip(occurrence.changing, new, strict=True))
         speaking = set(document.speakers or ()) if self._everywhere else ()
-        speakers = {name: name and _rename_speaker(name, found.person_map, people) for name in speaking}
+        speakers = {name: name and _rename_speaker(name, names.person_map, people) for name in speaking}
         renamed = apply_edits(document, (Edit.replace(*change) for change in changes.items()), speakers)
         return _with_new_lemmas(renamed, changes)
 
@@ -110,9 +110,9 @@ class Renamer:
         return self._pools.report(seed, names) | {
             "documents": len(renamed),
             "chains": sum(len(document.clusters) for document in renamed),
-            "renamed_chains": sum(len(found.chains) for found in self._occurrences),
+            "renamed_chains": sum(len(in_document.chains) for in_document in self._occurrences),
             "kept_chains": dict(
-                sorted(sum((found.kept for found in self._occurrences), Counter[str]()).items())
+                sorted(sum((in_document.kept for in_document in self._occurrences), Counter[str]()).items())
             ),
             "replacements": replacements,
             "heads": self._head_source,

@@ -19,15 +19,15 @@ class ContextConstraints:
 
     @classmethod
     def of(cls, words: Sequence[str], changing: Iterable[int]) -> "ContextConstraints":
-        found = cls()
+        constraints = cls()
         for at in changing:
             word = key(words[at])
             if at > 0 and words[at - 1].lower() in ("a", "an"):
-                found.after_article.add(word)
+                constraints.after_article.add(word)
             following = split_ending(words[at])[1] or "".join(words[at + 1 : at + 2])
             if following in APOSTROPHES and word.endswith("s"):
-                found.before_apostrophe.add(word)
-        return found
+                constraints.before_apostrophe.add(word)
+        return constraints
 
     def allow(self, old: Name, new: Name) -> bool:
         if old[0] in self.after_article and (old[0][0] in "aeiou") != (new[0][0] in "aeiou"):

@@ -53,7 +53,7 @@ class Gazetteer:
         return name[:-1] if is_designated and not self.is_country(name[:-1]) else name
 
     def category(self, name: Name) -> str | None:
-        """City or level of division; None for a country. Of namesakes: a great city, a state, then a town."""
+        """City or level of division, or None. Of namesakes a great city wins, then a state, then a town."""
         core = self.core(name)
         known = self._populations.get(core)
         if not known or self.is_country(core) or all(word in NOT_A_PLACE_ALONE for word in core):
@@ -71,11 +71,11 @@ class Gazetteer:
         uses = Counter(chain.from_iterable(self._populations))
         fit = {word for word, count in uses.items() if count < _GENERIC and _PLAIN_WORD.fullmatch(word)}
         fit -= NOT_A_PLACE_ALONE | DESIGNATORS.keys()
-        found = defaultdict(list)
+        by_type = defaultdict(list)
         for name in sorted(filter(fit.issuperset, self._populations)):
             if category := self.category(name):
-                found[category, len(name)].append(name)
-        return dict(found)
+                by_type[category, len(name)].append(name)
+        return dict(by_type)
 
 
 def _listed(name: str) -> Name:

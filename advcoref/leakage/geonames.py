@@ -27,13 +27,13 @@ def dump_files(paths: Sequence[Path]) -> list[Path]:
     """The files named, and the dumps that lie in the folders named."""
     files = []
     for path in paths:
-        found = [path]
+        listed = [path]
         if path.is_dir():
             dumps = (file for file in path.iterdir() if file.suffix in _DUMP_SUFFIXES)
-            found = sorted(file for file in dumps if file.stem.lower() != "readme")
-        if not found or not path.exists():
+            listed = sorted(file for file in dumps if file.stem.lower() != "readme")
+        if not listed or not path.exists():
             raise DataError("holds no GeoNames dump, such as cities15000.zip or admin1CodesASCII.txt.", path)
-        files += found
+        files += listed
     return files
 
 

@@ -71,9 +71,9 @@ class NameOccurrences:
         for names in filter(None, (uncoordinated, *members)):
             if _type_of(names) == PERSON:
                 read = (self._reader.read(self._words, n.start, n.end) for n in names if n.type == PERSON)
-                if found := list(filter(None, read)):
-                    yield Person(found, chain.pronouns, [word for run in capitals for word in run])
-                    yield from self._full_names(chain, found)
+                if person_names := list(filter(None, read)):
+                    yield Person(person_names, chain.pronouns, [word for run in capitals for word in run])
+                    yield from self._full_names(chain, person_names)
             else:
                 places = [self.place_map.read(self._text(name)) for name in names if name.type == PLACE]
                 if reason := self.place_map.add(places, capitals):

@@ -79,7 +79,7 @@ class PersonMap:
             inner = {word for name in person.names for word in name.keys[1:]}
             for name in (name for name in person.names if len(name.words) > 1):
                 words = name.keys
-                if not is_initials(name.words[-1]):  # Josef K. has no surname
+                if not is_initials(name.words[-1]):  # as in `Josef K.`, an initial is no surname
                     self.roles[words.pop()] = "surname"
                 if words and words[0] not in inner:  # `García Márquez` is short for a longer name
                     bearers[words[0]].append(person)

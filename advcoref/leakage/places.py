@@ -11,7 +11,7 @@ COUNTRY, UNKNOWN = "country", "not in the gazetteer"
 
 
 class PlaceName(NamedTuple):
-    """In `the State of New York 's` the name's own words begin at 3, and are `new york`."""
+    """A place's name. In `the State of New York 's`, `offset` is 3 and `core` is `new york`."""
 
     offset: int
     core: Name
@@ -35,7 +35,7 @@ class PlaceMap:
         return PlaceName(start, self._gazetteer.core(keys[start:stop]), keys[start:stop])
 
     def add(self, names: Sequence[PlaceName], capitals: Iterable[Sequence[str]]) -> str | None:
-        """Take in the names of one chain and its words in capitals, or say why they stay."""
+        """Add one chain's names and acronyms. If they cannot be replaced, return the reason."""
         if any(self._gazetteer.is_country(name.full) for name in names):
             return COUNTRY
         listed = {name: category for name in names if (category := self._gazetteer.category(name.full))}

@@ -51,12 +51,12 @@ class NewNames:
     taken: frozenset[str]
     part: PoolSplit
     gender_margin: float
-    _found: dict[NameType, list[Name]] = field(default_factory=dict)
+    _pools: dict[NameType, list[Name]] = field(default_factory=dict)
 
     def __call__(self, kind: NameType) -> list[Name]:
-        if kind not in self._found:
-            self._found[kind] = [name for name in self._listed(kind) if all(map(self._is_free, name))]
-        return self._found[kind]
+        if kind not in self._pools:
+            self._pools[kind] = [name for name in self._listed(kind) if all(map(self._is_free, name))]
+        return self._pools[kind]
 
     def _listed(self, kind: NameType) -> list[Name]:
         match kind.category:

@@ -87,17 +87,17 @@ class SeenNames:
         documents, _ = label_names(training.documents)
         chains, _ = find_chains(documents, parse=False)
         reader = NameReader(lists, common_words(documents))
-        found: dict[NameType, set[Name]] = defaultdict(set)
+        by_type: dict[NameType, set[Name]] = defaultdict(set)
         for document, named in zip(documents, chains, strict=True):
             occurrences = NameOccurrences(document, named, reader, gazetteer, everywhere=False)
             for word, role in occurrences.person_map.roles.items():
                 lone_first_name = role == "surname" and lists.evident_gender(word)
-                found[NameType(lone_first_name or role)].add((word,))
+                by_type[NameType(lone_first_name or role)].add((word,))
             for name, category in occurrences.place_map.categories.items():
-                found[NameType(category, len(name))].add(name)
+                by_type[NameType(category, len(name))].add(name)
         self._names = {
             kind: sorted(name for name in names if all(w.isalpha() and w in training.words for w in name))
-            for kind, names in found.items()
+            for kind, names in by_type.items()
         }
 
     def __call__(self, kind: NameType) -> list[Name]:

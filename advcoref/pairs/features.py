@@ -16,10 +16,12 @@ _AGREEMENT = (UNKNOWN, "no", "yes")
 _AGREEING = ("category", "definiteness", "gender", "number", "class", "speaker")
 _MATCHING = ("text", "head", "left", "right")
 
-OWN = {f"{side}_{name}": values for side in ("antecedent", "anaphor") for name, values in VALUES.items()}
+OF_ONE_MENTION = {
+    f"{side}_{name}": values for side in ("antecedent", "anaphor") for name, values in VALUES.items()
+}
 # The values of each nominal feature. The rest are numbers.
 NOMINAL = {
-    **OWN,
+    **OF_ONE_MENTION,
     **{f"same_{name}": _AGREEMENT for name in _AGREEING},
     **{f"same_{name}": ("no", "yes") for name in _MATCHING},
     "included": ("no", "yes"),
@@ -33,7 +35,7 @@ ORAL = ("same_speaker", "turn_distance")
 NEW = ("antecedent_new", "anaphor_new")
 FEATURE_SETS = {
     "all": FEATURES,
-    "relational": tuple(name for name in FEATURES if name not in OWN),
+    "relational": tuple(name for name in FEATURES if name not in OF_ONE_MENTION),
     "not-oral": tuple(name for name in FEATURES if name not in ORAL),
 }
 
@@ -54,9 +56,9 @@ def extract(mentions: Mentions, pairs: Pairs) -> Matrix:
     matrix = np.empty((len(pairs), len(FEATURES)), dtype=np.float32, order="F")
     for first in range(0, len(pairs), _CHUNK):
         rows = slice(first, first + _CHUNK)
-        found = _compare(mentions, pairs.antecedents[rows], pairs.anaphors[rows])
+        values = _compare(mentions, pairs.antecedents[rows], pairs.anaphors[rows])
         for column, name in enumerate(FEATURES):
-            matrix[rows, column] = found[name]
+            matrix[rows, column] = values[name]
     return matrix
 
 

@@ -25,9 +25,9 @@ def anaphor_types(mentions: Mentions) -> tuple[tuple[str, ...], Ints]:
     if not types:
         raise AdvcorefError("The training documents have no typed links. ANCOR has them.")
     names = tuple(sorted(set(types.values())))
-    classes = {place: names.index(name) + 1 for place, name in types.items()}
-    places = zip(mentions["document"].tolist(), mentions.spans, strict=True)
-    return names, np.array([classes.get(place, 0) for place in places], dtype=np.int64)
+    classes = {anaphor: names.index(name) + 1 for anaphor, name in types.items()}
+    anaphors = zip(mentions["document"].tolist(), mentions.spans, strict=True)
+    return names, np.array([classes.get(anaphor, 0) for anaphor in anaphors], dtype=np.int64)
 
 
 def score_link_types(key: Sequence[Document], response: Sequence[Document]) -> dict[str, Any]:
@@ -35,11 +35,11 @@ def score_link_types(key: Sequence[Document], response: Sequence[Document]) -> d
     gold: Counter[str] = Counter()
     predicted: Counter[str] = Counter()
     correct: Counter[str] = Counter()
-    for truth, found in zip(key, response, strict=True):
+    for truth, answer in zip(key, response, strict=True):
         types = {link.anaphor: link.type for link in truth.links}
         chains = {span: index for index, cluster in enumerate(truth.clusters) for span in cluster}
         gold.update(types.values())
-        for anaphor, antecedent, name in found.links:
+        for anaphor, antecedent, name in answer.links:
             predicted[name] += 1
             correct[name] += types.get(anaphor) == name and chains.get(antecedent, -1) == chains.get(anaphor)
     return {

@@ -40,7 +40,7 @@ def close(mentions: Mentions, links: Pairs) -> list[Clusters]:
     chains: list[defaultdict[int, list[Span]]] = [defaultdict(list) for _ in mentions.documents]
     for document, chain, span in zip(mentions["document"].tolist(), first, mentions.spans, strict=True):
         chains[document][chain].append(span)
-    return [tuple(map(tuple, found.values())) for found in chains]
+    return [tuple(map(tuple, by_first.values())) for by_first in chains]
 
 
 def tune(
@@ -49,7 +49,7 @@ def tune(
     strategies: Sequence[str],
     windows: Sequence[int],
 ) -> tuple[Linker, float]:
-    """Climb to a linker that no step in threshold, window or strategy improves, and give its quality.
+    """Hill-climb over thresholds, windows and strategies. Returns the best linker and its quality.
 
     `scored` gives the pairs within a window, and their scores.
     """
@@ -61,12 +61,12 @@ def tune(
         best = scores[Linker("best", window, -np.inf).choose(pairs, scores)]
         return list(map(float, np.quantile(best, 1 - SHARES, method="lower")))
 
-    def linker(place: Sequence[int]) -> Linker:
-        share, window, strategy = place
+    def linker(point: Sequence[int]) -> Linker:
+        share, window, strategy = point
         return Linker(strategies[strategy], windows[window], thresholds(windows[window])[share])
 
-    def height(place: Sequence[int]) -> float:
-        return quality(linker(place))
+    def height(point: Sequence[int]) -> float:
+        return quality(linker(point))
 
     # Quality can peak at two thresholds, so climb from the best of a scan as well as from a typical place.
     typical = [len(SHARES) // 3, len(windows) // 3, 0]
@@ -77,16 +77,16 @@ def tune(
 
 
 def _climb(best: list[int], sizes: Sequence[int], height: Callable[[list[int]], float]) -> list[int]:
-    """Step along each axis, both ways, until quality drops. Ties go on, since a tree's scores have many."""
+    """Step both ways along each axis until quality drops. It crosses ties, which trees often give."""
     start = None
     while start != best:
         start = best
         for axis, step in product(range(len(sizes)), (1, -1)):
-            place = best
-            while 0 <= place[axis] + step < sizes[axis]:
-                place = [*place[:axis], place[axis] + step, *place[axis + 1 :]]
-                if height(place) < height(best):
+            point = best
+            while 0 <= point[axis] + step < sizes[axis]:
+                point = [*point[:axis], point[axis] + step, *point[axis + 1 :]]
+                if height(point) < height(best):
                     break
-                if height(place) > height(best):
-                    best = place
+                if height(point) > height(best):
+                    best = point
     return best

@@ -17,7 +17,7 @@ from .attributes import VALUES, find_attributes
 
 Ints = NDArray[np.int64]
 
-_PLACES = ("document", "rank", "start", "end", "first_character", "last_character", "turn")
+_POSITIONS = ("document", "rank", "start", "end", "first_character", "last_character", "turn")
 _IDENTITIES = ("chain", "speaker", "text", "head", "left", "right")
 
 
@@ -62,15 +62,15 @@ def tabulate(documents: Sequence[Document], spans: Sequence[Sequence[Span]], lan
     trees, _ = find_heads_without_parser(documents, language)
     rows: list[list[int]] = []
     texts: list[list[str]] = []
-    for number, (document, found, tree) in enumerate(zip(documents, spans, trees, strict=True)):
+    for number, (document, mentions, tree) in enumerate(zip(documents, spans, trees, strict=True)):
         words = list(map(fold, document.words))
-        rows += _rows(number, document, words, found, tree, identities)
-        texts += (words[start : end + 1] for start, end in found)
-    names = (*_PLACES, *_IDENTITIES, *VALUES)
+        rows += _rows(number, document, words, mentions, tree, identities)
+        texts += (words[start : end + 1] for start, end in mentions)
+    names = (*_POSITIONS, *_IDENTITIES, *VALUES)
     table = np.array(rows, dtype=np.int64).reshape(len(rows), len(names))
     return Mentions(
         documents,
-        [span for found in spans for span in found],
+        [span for mentions in spans for span in mentions],
         dict(zip(names, table.T.copy(), strict=True)),
         _bags(texts),
         _bags(map(_trigrams, texts)),

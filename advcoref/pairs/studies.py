@@ -45,15 +45,17 @@ def run_grid(
 ) -> tuple[list[dict[str, Any]], System]:
     """Test F1 for each feature set, training set and learner in `axes`, and the best system on dev."""
     feature_sets, sizes, learners = axes
-    places = list(product(feature_sets, sizes, learners))
+    combinations = list(product(feature_sets, sizes, learners))
     cells, systems = [], []
-    for done, (name, size, learner) in enumerate(places, 1):
+    for done, (name, size, learner) in enumerate(combinations, 1):
         system = train(data, replace(base, features=feature_sets[name], size=size, learner=learner))
         figures = f1_only(score_predictions(data.test.key, predict(data, system)))
         cells.append({**system.to_json(), "features": name, **figures})
         systems.append(system)
-        log.info("%d/%d  %s, %s, %s: %.2f on dev", done, len(places), name, size, learner, system.dev_f1)
-        progress(done, len(places))
+        log.info(
+            "%d/%d  %s, %s, %s: %.2f on dev", done, len(combinations), name, size, learner, system.dev_f1
+        )
+        progress(done, len(combinations))
     return cells, max(systems, key=lambda system: system.dev_f1)
 
 

@@ -28,11 +28,10 @@ class Changed:
 
     @classmethod
     def edited(cls, number: int, original: Document, edits: Iterable[Edit] = ()) -> Self:
-        where = EditMap(edits)
-        word_map = list(map(where.image, range(len(original.words))))
-        return cls(
-            apply_edits(original, where.edits) if where.edits else original, {number: word_map}, where.edits
-        )
+        """The document `original`, which has the position `number` in its corpus, after `edits`."""
+        edit_map = EditMap(edits)
+        document = apply_edits(original, edit_map.edits) if edit_map.edits else original
+        return cls(document, {number: edit_map.images(len(original.words))}, edit_map.edits)
 
     def move(self, number: int, span: Span) -> Span:
         """Where a span of the original `number` now lies."""
@@ -68,9 +67,9 @@ class Perturbation:
 
     def for_text_in(self, language: str | None) -> Self:
         """A copy whose `text_language` is `language`."""
-        told = copy(self)
-        object.__setattr__(told, "text_language", language)
-        return told
+        copied = copy(self)
+        object.__setattr__(copied, "text_language", language)
+        return copied
 
     @property
     def lists(self) -> Language:
@@ -84,7 +83,7 @@ class Perturbation:
         return self.lists.left_out.get(self.family, f"Its rules and lists are for text in {self.language!r}.")
 
     def respell(self, word: str) -> str:
-        """What it does to the spelling of any word. A multiword token, which no edit names, follows this."""
+        """How it spells any word. This is for CoNLL-U's multiword tokens, since edits name only words."""
         return word
 
     def edits(self, document: Document, random: Random) -> Iterable[Edit]:

@@ -37,7 +37,7 @@ class PerturbationSet:
         return "+".join(dict.fromkeys(member.family for _, member in self.members))
 
     def unsuited(self, language: str) -> dict[str, str]:
-        """Why, for each member that cannot be right in the language."""
+        """The members that do not suit the language, each with the reason."""
         reasons = {name: member.for_text_in(language).unsuited() for name, member in self.members}
         return {name: reason for name, reason in reasons.items() if reason}
 
@@ -48,16 +48,25 @@ class PerturbationSet:
     def apply(
         self, documents: Sequence[Document], seed: int = 0, language: str | None = None
     ) -> list[Changed]:
-        """The changed corpus. Every mention and chain is checked to have survived."""
+        """Apply each member in turn, and check that every mention and chain has survived.
+
+        Args:
+            documents: the texts, with their labels.
+            seed: the same seed gives the same result.
+            language: their code. If it is given, a member that does not suit it is an error.
+
+        Returns:
+            The changed documents, with where their originals' words went.
+        """
         if language:
             self.check_language(language)
         changed: list[Changed] = []
-        for place, (name, member) in enumerate(self.members):
-            given = [change.document for change in changed] if place else documents
+        for turn, (name, member) in enumerate(self.members):
+            before = [change.document for change in changed] if turn else documents
             try:
                 # Each member has its own seed, so that `typos+typos` draws twice.
-                step = member.for_text_in(language).apply(given, seed + place * 2**32)
-                fault = find_fault(given, step)
+                step = member.for_text_in(language).apply(before, seed + turn * 2**32)
+                fault = find_fault(before, step)
             except AdvcorefError:
                 raise
             except Exception as error:  # a plugin can fail in any way
@@ -66,7 +75,7 @@ class PerturbationSet:
                 ) from error
             if fault:
                 raise AdvcorefError(f"Perturbation {name!r} {fault}.")
-            changed = [_compose(changed, change) for change in step] if place else step
+            changed = [_compose(changed, change) for change in step] if turn else step
         respell = partial(_respell, [member.for_text_in(language) for _, member in self.members])
         return [replace(change, respell=respell) for change in changed]
 
@@ -83,12 +92,12 @@ def is_perturbation(spec: str) -> bool:
 def perturbation_names() -> list[str]:
     """The installed ones, family by family. One that cannot be loaded comes last."""
 
-    def place(name: str) -> int:
+    def family_rank(name: str) -> int:
         with suppress(AdvcorefError, ValueError):
             return FAMILIES.index(PERTURBATIONS.find(name).family)
         return len(FAMILIES)
 
-    return sorted(PERTURBATIONS.names(), key=place)
+    return sorted(PERTURBATIONS.names(), key=family_rank)
 
 
 def parse_perturbation(
@@ -157,8 +166,8 @@ def find_fault(originals: Sequence[Document], changed: Sequence[Changed]) -> str
 def map_back(
     originals: Sequence[Document], changed: Sequence[Changed], predicted: Sequence[Clusters]
 ) -> list[Clusters]:
-    """Clusters on the changed texts, as clusters on each original. Mentions of inserted words alone go."""
-    found: list[list[set[Span]]] = [[] for _ in originals]
+    """Move clusters from the changed texts to the originals, dropping mentions of inserted words alone."""
+    restored: list[list[set[Span]]] = [[] for _ in originals]
     for change, clusters in zip(changed, predicted, strict=True):
         sources = change.sources()
         labelled = {
@@ -173,8 +182,8 @@ def map_back(
                     number, old = labelled.get(span, (number, Span(first, last)))
                     parts[number].add(old)
             for number, part in parts.items():
-                found[number].append(part)
-    return list(map(sort_clusters, found))
+                restored[number].append(part)
+    return list(map(sort_clusters, restored))
 
 
 def changed_words(original: Document, changed: Changed, number: int) -> set[int]:
@@ -192,10 +201,10 @@ def measure_change(originals: Sequence[Document], changed: Sequence[Changed]) ->
         for number in change.word_maps:
             words += len(changed_words(originals[number], change, number))
             documents += unlabelled(originals[number]) != unlabelled(change.document)
-    given = [originals[number] for change in changed for number in change.word_maps]
+    before = [originals[number] for change in changed for number in change.word_maps]
     return {
-        "changed_words": 100 * words / max(sum(len(document.words) for document in given), 1),
-        "changed_documents": 100 * documents / max(len(given), 1),
+        "changed_words": 100 * words / max(sum(len(document.words) for document in before), 1),
+        "changed_documents": 100 * documents / max(len(before), 1),
     }
 
 

@@ -28,7 +28,7 @@ class Tree:
         return self.parents.get(word)
 
     def root(self, span: tuple[int, int]) -> int:
-        """The span's word that lies highest in the tree; of several, the first that isn't punctuation."""
+        """The span's word that lies highest in the tree. Punctuation is chosen only if nothing else is."""
         start, end = span
         if start not in self.parents or end not in self.parents:
             return self._root_by_rule(start, end)
@@ -79,7 +79,7 @@ def find_heads(
         for token in parse:
             parents[number][start + token.i] = None if token.head.i == token.i else start + token.head.i
     trees = [
-        Tree(document.words, found, language) for document, found in zip(documents, parents, strict=True)
+        Tree(document.words, parsed, language) for document, parsed in zip(documents, parents, strict=True)
     ]
     return trees, pipeline_name(pipeline)
 

@@ -10,6 +10,16 @@ from .languages import english
 from .pipelines import annotate, load_pipeline
 
 NOUN_PHRASE = re.compile(r"(JJ\w? )*(NN\w* )+")  # in tags
+_PENN_TAGS = frozenset(("NNP", "NNS", "PRP", "PRP$", "VBD", "VBZ"))  # that no other common scheme shares
+
+
+def penn_tags(document: Document, spans: Iterable[Span]) -> dict[int, str]:
+    """As `find_tags`, but from the document's file if that has Penn Treebank tags."""
+    in_file = [syntax.xpos or "" for syntax in document.syntax or ()]
+    if _PENN_TAGS.isdisjoint(in_file) or "" in in_file:
+        return find_tags(document, spans)
+    sentences = sentences_holding(document, spans)
+    return {at: in_file[at] for start, end in sentences for at in range(start, end + 1)}
 
 
 def find_tags(document: Document, spans: Iterable[Span]) -> dict[int, str]:

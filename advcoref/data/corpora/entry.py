@@ -57,26 +57,26 @@ def on_disk(folder: str, sources: Sequence[Source]) -> Path | None:
     if not sources:
         return SHIPPED.with_name(folder)
     data_folder = os.environ.get("ADVCOREF_DATA")
-    places = [
+    candidates = [
         *([Path(data_folder).expanduser() / folder] if data_folder else []),
         cache_dir("corpora", folder),
     ]
-    return next((place for place in places if place.is_dir()), None)
+    return next((path for path in candidates if path.is_dir()), None)
 
 
 def locate(folder: str, sources: Sequence[Source]) -> Path:
     """Look in `$ADVCOREF_DATA`, then in the cache, then download."""
-    place, cached = on_disk(folder, sources), cache_dir("corpora", folder)
-    if place and place != cached:
-        if not is_intact(sources, place):
+    existing, cached = on_disk(folder, sources), cache_dir("corpora", folder)
+    if existing and existing != cached:
+        if not is_intact(sources, existing):
             log.warning(
-                "%s differs from the pinned release, so its scores may not compare with others'.", place
+                "%s differs from the pinned release, so its scores may not compare with others'.", existing
             )
-        return place
+        return existing
     try:
         return fetch(sources, cached)
     except Unreachable as error:
-        state = f"in {cached} is damaged" if place else "is not on disk"
+        state = f"in {cached} is damaged" if existing else "is not on disk"
         raise Unreachable(
             f"{folder} {state}, and {error} Without a network, put its files in $ADVCOREF_DATA/{folder}."
         ) from error

@@ -20,8 +20,8 @@ def read_gicoref(paths: Sequence[Path], faults: Faults) -> list[Document]:
     documents = []
     for path in paths:
         with faults.reading(path):
-            found = conll.parse(STAR.sub("", read_text(path, faults)), bare_name(path), faults)
-            documents += [validated(document, faults, line, repair=True) for line, document in found]
+            parsed = conll.parse(STAR.sub("", read_text(path, faults)), bare_name(path), faults)
+            documents += [validated(document, faults, line, repair=True) for line, document in parsed]
     return documents
 
 

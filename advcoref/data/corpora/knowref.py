@@ -45,10 +45,10 @@ def _example(name: str, record: dict[str, Any]) -> GapExample | None:
     text, at = PRONOUN.sub(r"\1", marked), pronoun.start()
     taken, offsets = set(range(at, at + len(pronoun[1]))), {}
     for candidate in sorted((a, b), key=len, reverse=True):  # one name may be part of the other
-        places = [match.span() for match in re.finditer(rf"(?<!\w){re.escape(candidate)}(?!\w)", text)]
-        if not (free := [place for place in places if taken.isdisjoint(range(*place))]):
+        occurrences = [match.span() for match in re.finditer(rf"(?<!\w){re.escape(candidate)}(?!\w)", text)]
+        if not (free := [span for span in occurrences if taken.isdisjoint(range(*span))]):
             return None
-        start, stop = min(free, key=lambda place: (place[0] > at, abs(place[0] - at)))
+        start, stop = min(free, key=lambda span: (span[0] > at, abs(span[0] - at)))
         offsets[candidate] = start
         taken.update(range(start, stop))
     return GapExample(name, text, pronoun[1], at, a, offsets[a], correct == a, b, offsets[b], correct == b)

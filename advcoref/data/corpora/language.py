@@ -33,13 +33,13 @@ class UnclearLanguage(DataError):
     """The text could be in more than one language."""
 
 
-def identify_language(files: Sequence[Path], place: Path) -> str:
+def identify_language(files: Sequence[Path], path: Path) -> str:
     """The ISO code of the text in `files`, or `en` if none shows. Raises `UnclearLanguage` in doubt."""
-    return _identify(tuple(_sample_words(files)), place)
+    return _identify(tuple(_sample_words(files)), path)
 
 
 @lru_cache(maxsize=8)  # a command may open its data twice, and should speak of it once
-def _identify(words: tuple[str, ...], place: Path) -> str:
+def _identify(words: tuple[str, ...], path: Path) -> str:
     count = min(max(len(words) // PASSAGE_WORDS, 1), PASSAGES)
     passages = [words[len(words) * n // count :][:PASSAGE_WORDS] for n in range(count)]
     guesses = [_guess(passage) for passage in passages]
@@ -47,13 +47,13 @@ def _identify(words: tuple[str, ...], place: Path) -> str:
     for code, votes in sure.items():
         if votes >= MAJORITY * count:
             if code != "en":
-                log.info("%s: the text is in %r. If it is not, end the path with its code.", place, code)
+                log.info("%s: the text is in %r. If it is not, end the path with its code.", path, code)
             return code
     likely = list(dict.fromkeys([*(code for code, _ in guesses), "en"]))
     raise UnclearLanguage(
         f"its language is unclear: it may be {' or '.join(map(repr, likely))}. "
-        f"Say which by ending the path with the code, as in {place}:{likely[0]}",
-        place,
+        f"Say which by ending the path with the code, as in {path}:{likely[0]}",
+        path,
     )
 
 

@@ -98,8 +98,8 @@ def _one_language(files: Sequence[Path], code: str | None, folder: Path) -> tupl
 def _conll_tree(files: Sequence[Path], language: str | None) -> tuple[dict[str, list[Path]], str] | None:
     releases: dict[str, dict[tuple[str, str], list[Path]]] = defaultdict(lambda: defaultdict(list))
     for file in files:
-        if place := TREE.match(file.absolute().as_posix()):
-            releases[place[3]][place[1], place[2]].append(file)
+        if match := TREE.match(file.absolute().as_posix()):
+            releases[match[3]][match[1], match[2]].append(file)
     if not releases:
         return None
     language = next((name for name, code in LANGUAGES.items() if code == language), language)
@@ -110,27 +110,29 @@ def _conll_tree(files: Sequence[Path], language: str | None) -> tuple[dict[str, 
     folders = sorted(
         releases[language], key=lambda key: ("/v4/" not in key[0], key[1] != "conll-2012-test", key)
     )
-    found: dict[str, list[Path]] = {}
+    by_split: dict[str, list[Path]] = {}
     for release, split in folders:
-        found.setdefault(SPLIT_NAMES.get(split, "test"), releases[language][release, split])
-    return {split: found[split] for split in SPLITS if split in found}, LANGUAGES.get(language, language)
+        by_split.setdefault(SPLIT_NAMES.get(split, "test"), releases[language][release, split])
+    return {split: by_split[split] for split in SPLITS if split in by_split}, LANGUAGES.get(
+        language, language
+    )
 
 
 def _by_name(files: Sequence[Path], folder: Path, *, keep_names: bool = False) -> dict[str, list[Path]]:
     """A file belongs to the split that the first of its folders, or else its own name, has as a word."""
-    found: dict[str, list[Path]] = defaultdict(list)
+    by_split: dict[str, list[Path]] = defaultdict(list)
     for file in files:
         words = re.findall("[a-z]+", file.relative_to(folder).as_posix().lower())
         word = next((word for word in words if word in SPLIT_NAMES), "all")
-        found[
+        by_split[
             word if keep_names and word in ("development", "validation") else SPLIT_NAMES.get(word, word)
         ].append(file)
-    strays = found.pop("all", [])
+    strays = by_split.pop("all", [])
     # A few files of many that happen to have "test" in their titles do not make a split.
-    if len(found) < 2 or len(strays) > sum(map(len, found.values())):
+    if len(by_split) < 2 or len(strays) > sum(map(len, by_split.values())):
         return {"all": list(files)}
     if strays:
         log.warning(
             "%s: ignored %d file(s) named for no split, such as %s.", folder, len(strays), strays[0].name
         )
-    return dict(sorted(found.items(), key=lambda split: SPLITS.index(SPLIT_NAMES[split[0]])))
+    return dict(sorted(by_split.items(), key=lambda split: SPLITS.index(SPLIT_NAMES[split[0]])))

@@ -89,9 +89,13 @@ class ClusterTask(Task):
             if not isinstance(clusters, TreeClusters):
                 return kept
             words = ({word for mention in chain for word, _ in mention.nodes} for chain in clusters.chains)
-            return TreeClusters(kept, compress(clusters.chains, (found & sources.keys() for found in words)))
+            return TreeClusters(
+                kept, compress(clusters.chains, (positions & sources.keys() for positions in words))
+            )
 
-        return replace(test_set, score=lambda found: test_set.score(list(map(in_originals, changed, found))))
+        return replace(
+            test_set, score=lambda predicted: test_set.score(list(map(in_originals, changed, predicted)))
+        )
 
     def sources(self, changed: Sequence[Changed]) -> list[list[int]]:
         return [list(text.word_maps) for text in changed]
@@ -117,14 +121,14 @@ class ClusterTask(Task):
                 f"The key {request.corpus.name} has no clusters. "
                 "Give the gold file first, and the response second."
             )
-        found = read_response(response, key, field, request.corpus.language)
-        key, found = on_common_words(key, found)
+        answered = read_response(response, key, field, request.corpus.language)
+        key, answered = on_common_words(key, answered)
         gold = {document.doc_key: document for document in key}
         return key, [
             replace(document, clusters=self.scored(gold[document.doc_key], document.clusters))
             if document.doc_key in gold
             else document
-            for document in found
+            for document in answered
         ]
 
     def write_predictions(self, predictions: Any, out: Path) -> None:

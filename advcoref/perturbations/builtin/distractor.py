@@ -31,8 +31,8 @@ class Distractor(RatedPerturbation):
         )
         changed = []
         for number, document in enumerate(documents):
-            random, own = self.random(document, seed), set(document.sentences)
-            edits = self._insertions(document, [words for words in pool if words not in own], random)
+            random, present = self.random(document, seed), set(document.sentences)
+            edits = self._insertions(document, [words for words in pool if words not in present], random)
             changed.append(Changed.edited(number, document, self.at_rate(document, edits, random)))
         return changed
 
@@ -48,7 +48,7 @@ class Distractor(RatedPerturbation):
         # Without tags, only the labels tell French "le" the pronoun from "le" the article.
         others = self.lists.pronouns.difference(*(self.lists.pronoun_kinds.get(kind, ()) for kind in PERSONS))
         pronouns = {at for at, end in document.mentions if at == end and document.words[at].lower() in others}
-        places = [
+        gaps = [
             span.start
             for span, words in zip(document.sentence_spans, document.sentences, strict=True)
             if words
@@ -56,21 +56,21 @@ class Distractor(RatedPerturbation):
             and (not span.start or not self._points_back(document, span, pronouns))
         ]
         # No sentence comes twice, since its copies would corefer.
-        for place, sentence in zip(random.sample(places, len(places)), unrelated, strict=False):
-            yield Edit.insert(place, *sentence, is_sentence=True)
+        for gap, sentence in zip(random.sample(gaps, len(gaps)), unrelated, strict=False):
+            yield Edit.insert(gap, *sentence, is_sentence=True)
 
     def _points_back(self, document: Document, sentence: Span, pronouns: set[int]) -> bool:
         """Whether it has a pronoun, or lacks a subject, that could stand for a thing just named."""
-        lists, places = self.lists, slice(sentence.start, sentence.end + 1)
-        if not lists.pronouns_of_things.isdisjoint(map(str.lower, document.words[places])):
+        lists, inside = self.lists, slice(sentence.start, sentence.end + 1)
+        if not lists.pronouns_of_things.isdisjoint(map(str.lower, document.words[inside])):
             return True
         if not (document.syntax and document.syntax[sentence.start].upos):
             if lists.drops_subjects or not lists.pronouns_of_things:
-                return True  # there is no telling
+                return True  # without tags or lists, assume that it does
             return lists.things_have_gender and not pronouns.isdisjoint(
                 range(sentence.start, sentence.end + 1)
             )
-        tags = document.syntax[places]
+        tags = document.syntax[inside]
         return (lists.things_have_gender and any(map(_could_be_a_thing, tags))) or (
             lists.drops_subjects and not _has_subject(document.syntax, sentence)
         )

@@ -7,8 +7,7 @@ from ...core.document import Document
 from ...core.edits import Edit
 from ...leakage.pools import PoolSplit
 from ..contract import RatedPerturbation
-from ..shared.neighbours import with_fitting_neighbours
-from ..shared.people import People
+from ..shared.people import People, with_fitting_neighbours
 from ..shared.word_lists import Origin, names_by_origin
 
 

@@ -2,7 +2,7 @@ import re
 from dataclasses import dataclass
 from unicodedata import normalize
 
-from ..shared.respelling import Respelling
+from ..shared.word_noise import Respelling
 
 # Elsewhere a mark is a vowel or makes another letter, as in Devanagari and Cyrillic, and nobody omits it.
 ACCENT = re.compile("(?<=[a-zA-Z\u0391-\u03c9])[\u0300-\u036f]+")

@@ -19,8 +19,8 @@ class Ocr(WordNoise):
     rate: Share = 0.1
 
     def damage(self, word: str, random: Random) -> str:
-        places = [(at, old) for old in LOOK_ALIKES if (at := word.find(old)) >= 0]
-        if len(word) < 3 or not places:
+        matches = [(at, old) for old in LOOK_ALIKES if (at := word.find(old)) >= 0]
+        if len(word) < 3 or not matches:
             return word
-        at, old = random.choice(places)
+        at, old = random.choice(matches)
         return word[:at] + LOOK_ALIKES[old] + word[at + len(old) :]

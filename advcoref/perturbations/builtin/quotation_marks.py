@@ -18,11 +18,13 @@ class QuotationMarks(RatedPerturbation):
 
     def candidates(self, document: Document, random: Random) -> Iterable[Edit]:
         for start, end in document.sentence_spans:
-            places = range(start, end + 1)
+            positions = range(start, end + 1)
             yield from (
-                Edit.replace(at, STRAIGHT, group=start) for at in places if document.words[at] in TYPOGRAPHIC
+                Edit.replace(at, STRAIGHT, group=start)
+                for at in positions
+                if document.words[at] in TYPOGRAPHIC
             )
-            straight = [at for at in places if document.words[at] == STRAIGHT]
+            straight = [at for at in positions if document.words[at] == STRAIGHT]
             if len(straight) % 2 == 0:  # or else it is unclear which of them open
                 for number, at in enumerate(straight):
                     yield Edit.replace(at, self.lists.quotation_marks[number % 2], group=start)

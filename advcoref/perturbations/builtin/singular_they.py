@@ -40,7 +40,7 @@ class SingularThey(RatedPerturbation):
 def _clear_of_plurals(
     document: Document, pronouns: Sequence[Pronoun], chains: dict[int, Cluster]
 ) -> list[Pronoun]:
-    """The pronouns of those people whom a reader could still follow as "they". It is all or none."""
+    """The pronouns of those people whom a reader could still follow as "they", all of each."""
     labelled = [pronoun.position for pronoun in pronouns if pronoun.position in chains]
     people = defaultdict[Cluster, list[Pronoun]](list)
     for pronoun in pronouns:

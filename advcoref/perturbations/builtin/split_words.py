@@ -19,7 +19,7 @@ class SplitWords(RatedPerturbation):
     def candidates(self, document: Document, random: Random) -> Iterable[Edit]:
         spared, fixed = pronouns_of(document, self.text_language), in_multiword_tokens(document)
         for position, word in enumerate(document.words):
-            shortest = 1 if word.lower() == word.upper() else 2  # a sign may be a syllable or a word
+            shortest = 1 if word.lower() == word.upper() else 2  # without case, one sign may be a word
             cuts = [at for at in range(shortest, len(word) - shortest + 1) if word[at].isalpha()]
             if cuts and is_lettered(word) and position not in fixed:
                 at = random.choice(cuts)

@@ -30,7 +30,7 @@ class Transcript(RatedPerturbation):
         }
         counts = Counter(stripped.values())
         for mention, (start, stop) in stripped.items():
-            # Without its marks it would be nothing, or another mention.
+            # Keep a mention's punctuation if it would otherwise be empty, or equal to another.
             if start == stop or counts[start, stop] > 1:
                 marks -= {*mention}
         for piece in mention_pieces(document):

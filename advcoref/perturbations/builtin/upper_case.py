@@ -1,6 +1,6 @@
 from dataclasses import dataclass
 
-from ..shared.respelling import Respelling
+from ..shared.word_noise import Respelling
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """The people that a text names. Labels are used where there are any, and lists of names elsewhere."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from random import Random
 
@@ -10,7 +10,7 @@ from ...data.name_spans import without_overlaps
 from ...leakage.chains import PERSON, find_chains
 from ...leakage.name_lists import NameLists
 from ...leakage.ordinary_words import OrdinaryWords
-from ...leakage.orthography import key, vocabulary
+from ...leakage.orthography import APOSTROPHES, fold, key, vocabulary
 from ...leakage.people import Person, PersonMap, Role
 from ...leakage.person_names import NameReader
 from ...leakage.training import common_words
@@ -21,7 +21,7 @@ _RAREST_FIRST_NAME = 0.003  # percent of the Census; rarer ones are mostly other
 
 
 class People:
-    """`roles` says whether each word of a name is a surname or a first name. `positions` says where."""
+    """`roles` says which words are surnames and which first names, and `positions` where they occur."""
 
     def __init__(self, document: Document):
         self._words, entities = document.words, document.entities or ()
@@ -132,3 +132,33 @@ def _guess_names(document: Document, reader: NameReader) -> Iterator[Entity]:
 def _is_first_name(word: str, lists: NameLists) -> bool:
     is_usual = lists.census_first_names.get(word, 0) >= _RAREST_FIRST_NAME
     return is_usual and word not in english.SELDOM_NAMES and bool(lists.evident_gender(word))
+
+
+def with_fitting_neighbours(document: Document, replacements: Iterable[Edit]) -> list[Edit]:
+    """One-word replacements, with edits to the article before each and the possessive after it, as needed."""
+    words, edits = document.words, {edit.start: edit for edit in replacements}
+    starts = {sentence.start for sentence in document.sentence_spans}
+    for at, edit in list(edits.items()):
+        old, new = words[at], edit.new[0]
+        article = words[at - 1] if at not in starts else ""
+        is_article = article in ("a", "an", "An") or (article == "A" and at - 1 in starts)
+        if is_article and _opens_with_vowel(old) != _opens_with_vowel(new):
+            edits[at - 1] = Edit.replace(at - 1, article[0] + "n" * _opens_with_vowel(new), group=edit.group)
+        if old.endswith("s") and not new.endswith("s") and _is_bare_possessive(words, at + 1):
+            edits[at + 1] = Edit.replace(at + 1, words[at + 1] + "s", group=edit.group)
+        elif old.endswith(("s'", "s’")) and new[-2] != "s":
+            edits[at] = edit._replace(new=(new + "s",))
+    return list(edits.values())
+
+
+def _opens_with_vowel(word: str) -> bool:
+    folded = fold(word)
+    return folded.startswith(tuple("aeiou")) and not folded.startswith(("eu", "uly", "uri"))
+
+
+def _is_bare_possessive(words: tuple[str, ...], at: int) -> bool:
+    """Whether the word is an apostrophe that closes no quotation of the few words before it."""
+    if at >= len(words) or words[at] not in APOSTROPHES:
+        return False
+    marks = (n for n in range(max(at - 10, 0), at) if words[n] in ("'", "‘", "`"))
+    return all(n and words[n - 1].endswith("s") and words[n] == "'" for n in marks)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from ...core.document import Document, Span
 from ...core.edits import Edit
 from ...text.languages import english
-from .tagging import penn_tags
+from ...text.tags import penn_tags
 
 OPPOSITE: dict[Any, Any] = {"female": "male", "male": "female"}
 SUBJECT, OBJECT, DETERMINER, POSSESSIVE, REFLEXIVE = range(5)  # positions in an `english.Paradigm`
@@ -39,21 +39,21 @@ class Pronoun(NamedTuple):
 
 def find_pronouns(document: Document) -> list[Pronoun]:
     words = document.words
-    places = [
+    positions = [
         (at, sentence)
         for sentence in document.sentence_spans
         for at in range(sentence.start, sentence.end + 1)
         if words[at].lower() in _GENDERS
     ]
-    tags = penn_tags(document, [sentence for _, sentence in places])
-    found = []
-    for at, sentence in places:
+    tags = penn_tags(document, [sentence for _, sentence in positions])
+    pronouns = []
+    for at, sentence in positions:
         ahead = range(at, min(at + 3, sentence.end + 1))
         # In "her Applied Cognition Lab", a capital says more than the tag does.
         ahead_tags = ["NNP" if n > at and _is_name_like(words[n]) else tags[n] for n in ahead]
         form = _form([words[n].lower() for n in ahead], ahead_tags)
-        found.append(Pronoun(at, _GENDERS[words[at].lower()], form, words, tags, sentence))
-    return found
+        pronouns.append(Pronoun(at, _GENDERS[words[at].lower()], form, words, tags, sentence))
+    return pronouns
 
 
 def _is_name_like(word: str) -> bool:

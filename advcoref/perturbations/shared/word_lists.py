@@ -34,26 +34,26 @@ name_lists = cache(load_name_lists)
 @cache
 def misspellings(part: PoolSplit) -> dict[str, list[str]]:
     """The wrong forms of each word. A form that could be two words is left out."""
-    found = defaultdict(list)
+    wrong_forms = defaultdict(list)
     for line in read_lines(word_list_files("misspellings")[0]):
         wrong, _, right = line.partition("->")
         if wrong.isalpha() and right.isalpha() and part_of(wrong.lower()) == part:
-            found[right.lower()].append(wrong.lower())
-    return dict(found)
+            wrong_forms[right.lower()].append(wrong.lower())
+    return dict(wrong_forms)
 
 
 @cache
 def gendered_words() -> dict[str, str]:
     """Each noun's counterpart, for plurals too. It is empty for a word that changes only as a title."""
-    found = dict(english.COUNTERPARTS)
+    singulars = dict(english.COUNTERPARTS)
     for entry in json.loads(read_text(word_list_files("gendered-words")[0])):
         for other in (choice for choices in entry.get("gender_map", {}).values() for choice in choices):
             word, counterpart = entry["word"], other["word"]
             is_noun = word not in english.PRONOUNS and other["parts_of_speech"] != "NNP"
             if is_noun and (word + counterpart).isalpha() and word not in english.SELDOM_GENDERED:
-                found.setdefault(word, counterpart)
-    plurals = {_plural(word): _plural(counterpart) for word, counterpart in found.items()}
-    return dict.fromkeys(english.SWAPPED_TITLES, "") | plurals | found
+                singulars.setdefault(word, counterpart)
+    plurals = {_plural(word): _plural(counterpart) for word, counterpart in singulars.items()}
+    return dict.fromkeys(english.SWAPPED_TITLES, "") | plurals | singulars
 
 
 def _plural(noun: str) -> str:
@@ -68,14 +68,14 @@ def names_by_origin(part: PoolSplit) -> dict[Origin, Pools]:
     rows = [row for path in word_list_files("names-by-country") for row in csv.DictReader(read_lines(path))]
     pools: dict[Origin, Pools] = {}
     for origin, countries in COUNTRIES.items():
-        found: dict[str, set[str]] = defaultdict(set)
+        by_role: dict[str, set[str]] = defaultdict(set)
         for row in (row for row in rows if row["Country"] in countries.split()):
-            found[{"M": "male", "F": "female"}.get(row.get("Gender", ""), "surname")].add(
+            by_role[{"M": "male", "F": "female"}.get(row.get("Gender", ""), "surname")].add(
                 row["Romanized Name"].lower()
             )
-        either = found["male"] & found["female"]
+        either = by_role["male"] & by_role["female"]
         pools[origin] = {
-            role: sorted(n for n in found[role] - either if _is_fit(fold(n), part)) for role in ROLES
+            role: sorted(n for n in by_role[role] - either if _is_fit(fold(n), part)) for role in ROLES
         }
     return pools
 
@@ -88,8 +88,8 @@ def census_names(part: PoolSplit) -> Pools:
     surnames = [
         name for name in lists.census_surnames if lists.is_usual(name) and not lists.is_first_name(name)
     ]
-    found = {role: [name for name in first_names if lists.evident_gender(name) == role] for role in ROLES}
-    return {role: [name for name in found[role] or surnames if _is_fit(name, part)] for role in ROLES}
+    by_role = {role: [name for name in first_names if lists.evident_gender(name) == role] for role in ROLES}
+    return {role: [name for name in by_role[role] or surnames if _is_fit(name, part)] for role in ROLES}
 
 
 def usual_names(part: PoolSplit) -> Pools:

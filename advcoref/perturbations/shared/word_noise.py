@@ -1,4 +1,4 @@
-"""What typos, misspellings and misreadings share: they damage single words, and spare pronouns."""
+"""The bases of the perturbations that change one word at a time."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -26,3 +26,13 @@ class WordNoise(RatedPerturbation):
             damaged = self.damage(word, random)
             if damaged != word and spared.isdisjoint((word.lower(), damaged.lower())):
                 yield Edit.replace(position, damaged)
+
+
+@dataclass(frozen=True)
+class Respelling(RatedPerturbation):
+    """Writes each word as `respell` says."""
+
+    family = "noise"
+
+    def candidates(self, document: Document, random: Random) -> Iterable[Edit]:
+        return (Edit.replace(position, self.respell(word)) for position, word in enumerate(document.words))

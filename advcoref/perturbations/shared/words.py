@@ -12,7 +12,7 @@ _LONGEST_PRONOUN = 5  # letters
 
 
 def is_lettered(word: str) -> bool:
-    """As `str.isalpha`, which refuses the vowel signs of Indian scripts."""
+    """Like `str.isalpha`, but it also accepts the vowel signs of Indian scripts."""
     return word.isalpha() or all(category(sign)[0] in "LM" for sign in word)
 
 
@@ -34,7 +34,7 @@ def mention_pieces(document: Document) -> Iterator[Span]:
 def pronouns_of(document: Document, language: str | None) -> frozenset[str]:
     """The language's listed pronouns, or else its function words, and those that the file shows."""
     listed = find_language(language).pronouns if language else None
-    if listed is english.PRONOUNS:  # it is complete, so a text changes alike with tags and without
+    if listed is english.PRONOUNS:  # this list is complete, so tags add nothing
         return english.PRONOUNS
     words_and_tags = zip(document.words, document.syntax or (), strict=False)
     tagged = [word.lower() for word, tags in words_and_tags if is_pronoun(tags)]

@@ -22,11 +22,11 @@ def find_language(code: str) -> Language:
 
 
 @cache
-def _find(code: str, own_folder: str) -> Language:
-    own = [Path(own_folder).expanduser()] if own_folder else []
-    if own and not own[0].is_dir():
-        raise DataError("is no folder, and ADVCOREF_LANGUAGES names it.", own[0])
-    for path in filter(Path.is_file, (folder / f"{code}.toml" for folder in [*own, SHIPPED])):
+def _find(code: str, user_folder: str) -> Language:
+    user_folders = [Path(user_folder).expanduser()] if user_folder else []
+    if user_folders and not user_folders[0].is_dir():
+        raise DataError("is no folder, and ADVCOREF_LANGUAGES names it.", user_folders[0])
+    for path in filter(Path.is_file, (folder / f"{code}.toml" for folder in [*user_folders, SHIPPED])):
         try:
             raw = path.read_bytes()
             lists = tomllib.loads(raw.decode(json.detect_encoding(raw)))
