@@ -38,7 +38,7 @@ def command(
         Option(min=1, max=300, help="How many earlier mentions are candidates.  [default: chosen on dev]"),
     ] = None,
     mentions: Annotated[
-        str, Option(metavar="M", help="gold; or, end to end, spacy or a span model's folder or id.")
+        str, Option(metavar="M", help="gold; or, end to end, spacy or a trained model's folder or id.")
     ] = "gold",
     link_types: Annotated[bool, Option("--link-types", help="Also predict each link's type.")] = False,
     explain: Annotated[bool, Option("--explain", help="Show a tree's top rules and importances.")] = False,

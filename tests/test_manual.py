@@ -1,13 +1,21 @@
-"""The manual's links lead somewhere, its commands parse, and its figures are those of the stored studies."""
+"""The manual's links hold, its commands and examples work, and its figures are those of the stored studies."""
 
+import ast
+import inspect
 import re
 import runpy
 import shlex
+from functools import reduce
+from importlib import import_module
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
 import typer
 
+import advcoref
+from advcoref.adversarial.sets import parse_adversary
+from advcoref.perturbations.sets import parse_perturbation
 from advcoref.reports.ablation import ablation_tables
 from advcoref.reports.markup import to_markdown
 from advcoref.studies.analysis.summary import read_summary
@@ -33,6 +41,10 @@ def commands(page):
     return [shlex.split(call, comments=True) for call in calls]
 
 
+def examples(page):
+    return re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
+
+
 def test_every_command_has_the_options_that_the_manual_gives_it():
     calls, program = [call for page in PAGES for call in commands(page)], typer.main.get_command(app)
     assert len(calls) > len(PAGES)
@@ -41,6 +53,46 @@ def test_every_command_has_the_options_that_the_manual_gives_it():
         while hasattr(command, "commands"):
             command = command.commands[arguments.pop(0)]
         command.make_context(command.name, arguments)  # raises on an unknown option or a missing argument
+
+
+def test_every_perturbation_and_adversary_in_a_command_exists_with_those_settings():
+    parsers = {"--perturbation": parse_perturbation, "--adversary": parse_adversary}
+    words = [word for page in PAGES for call in commands(page) for word in call]
+    specs = {(flag, spec) for flag, spec in pairwise(words) if flag in parsers and ".py:" not in spec}
+    assert len(specs) > 10
+    for flag, spec in specs:
+        parsers[flag](spec)
+
+
+@pytest.mark.parametrize("name", ["perturbations.md", "no-leakage.md"])
+def test_the_commands_and_examples_that_change_text_run(cli, corpora, name, tmp_path, monkeypatch):
+    """On the starter corpora, for speed. Other pages' examples run beside the tests of their subjects."""
+    monkeypatch.chdir(tmp_path)
+    page, smaller = ROOT / "docs" / name, {"ontogum": "starter", "gap": "starter-gap"}
+    calls = [call for call in commands(page) if call[0] in ("perturb", "no-leakage")]
+    assert calls and examples(page)
+    for call in calls:
+        assert cli(*(smaller.get(word, word) for word in call)).status == 0, call
+        assert Path(call[call.index("--out") + 1]).stat().st_size
+    for example in examples(page):
+        Path("example.py").write_text(example, "utf-8")
+        runpy.run_path("example.py")
+
+
+@pytest.mark.parametrize("page", filter(examples, PAGES), ids=lambda page: page.name)
+def test_every_example_imports_what_exists_and_passes_keywords_that_it_takes(page):
+    nodes = [node for example in examples(page) for node in ast.walk(ast.parse(example))]
+    imported = {
+        alias.asname or alias.name: getattr(import_module(node.module), alias.name)
+        for node in nodes
+        if isinstance(node, ast.ImportFrom) and node.module.startswith("advcoref")
+        for alias in node.names
+    }
+    for call in (node for node in nodes if isinstance(node, ast.Call)):
+        first, *rest = ast.unparse(call.func).split(".")
+        if (first == "advcoref" or first in imported) and all(map(str.isidentifier, rest)):
+            function = reduce(getattr, rest, imported.get(first, advcoref))
+            inspect.signature(function).bind_partial(**{word.arg: None for word in call.keywords if word.arg})
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

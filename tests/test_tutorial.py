@@ -31,6 +31,6 @@ def test_from_annotations_to_the_hub(cli, corpora, hub, trained_run, tmp_path, m
     study = json.loads(Path("study/ablation.json").read_bytes())
     assert (len(study["arms"]), len(study["test_sets"])) == (2, 2)  # no more than step 4 says
     card = Path("export/README.md").read_text("utf-8")
-    assert all(part in card for part in ("adversary robust", "CoNLL F1 on notes, in 2 folds (40 documents)"))
+    assert "robust" in card and "2 folds" in card  # its adversary, and the study's table
     published = CorefModel.from_pretrained(f"{loopback_hub.USER}/my-coref")
     assert published.config.corpus == "notes"

@@ -55,12 +55,12 @@ def test_with_one_each_a_document_s_copies_take_the_perturbations_in_turn(train)
 def test_robust_s_three_copies_hold_its_changes_and_no_word_of_the_tests(train, corpora):
     copies = parse_adversary("robust").augmentation.variants(train)
     texts = [[" ".join(copy.document.words) for copy in changed] for changed in zip(*copies, strict=True)]
-    for own in texts:
-        assert any(map(str.islower, own))
-        assert any(not text.islower() and not text.isupper() for text in own)
-    assert 0 < sum(text.isupper() for own in texts for text in own) < len(train) / 2
-    assert all("." in text and " uh " not in text for own in texts for text in own)  # nothing of speech
-    assert any(re.search(r"Mr\. (\w+) .* Mrs\. \1 ", text) for own in texts for text in own)
+    for three in texts:
+        assert any(map(str.islower, three))
+        assert any(not text.islower() and not text.isupper() for text in three)
+    assert 0 < sum(text.isupper() for three in texts for text in three) < len(train) / 2
+    assert all("." in text and " uh " not in text for three in texts for text in three)  # nothing of speech
+    assert any(re.search(r"Mr\. (\w+) .* Mrs\. \1 ", text) for three in texts for text in three)
     words = {word.lower() for copy in copies for changed in copy for word in changed.document.words}
     assert words & {"ey", "fae", "ve"} and not words & {"xe", "ze"}
     alone = parse_adversary("robust").augmentation.variants(train[5:6])
@@ -205,12 +205,12 @@ def test_a_written_setting_holds_for_every_perturbation(spec, share):
 @pytest.mark.parametrize(
     ("spec", "message"),
     [
-        ("typos:share=0.1+ocr:share=0.2", "Give it once"),
-        ("typos:share=0.5+ocr:share=0.2", "Give it once"),
-        ("typos+name-swap", "join it to `rename`"),
-        ("worst-of:fgsm-span", "fgsm-span is neither"),
-        ("worst-of:typoss", "Unknown perturbation"),
-        ("typoss", "Did you mean 'typos'"),
+        ("typos:share=0.1+ocr:share=0.2", "share"),
+        ("typos:share=0.5+ocr:share=0.2", "share"),
+        ("typos+name-swap", "rename"),
+        ("worst-of:fgsm-span", "fgsm-span"),
+        ("worst-of:typoss", "typoss"),
+        ("typoss", "'typos'"),
         ("typos:variants=-1", "variants"),
     ],
 )

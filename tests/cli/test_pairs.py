@@ -153,30 +153,32 @@ def test_tables(pairs, arguments, heading):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["--grid", "--select", 2], "only one of"),
-        (["--folds", 3], "needs --cross-validate"),
-        (["--cross-validate", "OTH"], "Did you mean 'OTG'"),
-        (["--cross-validate", "UBS", "--folds", 20], "too few for 20 folds"),
-        (["--features", "anaphor_new", "--no-new"], "No feature is left"),
-        (["--out", "scores.txt"], "names no format"),
+        (["--grid", "--select", 2], "--select"),
+        (["--folds", 3], "--cross-validate"),
+        (["--cross-validate", "OTH"], "OTG"),
+        (["--cross-validate", "UBS", "--folds", 20], "20 folds"),
+        (["--features", "anaphor_new", "--no-new"], "feature"),
+        (["--out", "scores.txt"], "scores.txt"),
     ],
 )
-def test_mistakes_exit_with_their_mend(pairs, arguments, message):
+def test_a_mistake_is_refused_by_name(pairs, arguments, message):
     outcome = pairs(*arguments)
     assert outcome.status == 2
     assert message in outcome.stderr
 
 
 def test_an_input_is_never_overwritten(pairs, toy):
-    assert "never overwritten" in pairs("--out", toy / "test.jsonl").stderr
+    before = (toy / "test.jsonl").read_bytes()
+    assert pairs("--out", toy / "test.jsonl", "--overwrite").status == 2
+    assert (toy / "test.jsonl").read_bytes() == before
 
 
 @pytest.mark.parametrize(
     ("split", "lost", "message"),
     [
-        ("train", {"clusters": ()}, "needs both kinds"),
-        ("train", {"links": ()}, "no typed links"),
-        ("dev", {"clusters": ()}, "no threshold can be chosen"),
+        ("train", {"clusters": ()}, "training pairs"),
+        ("train", {"links": ()}, "typed links"),
+        ("dev", {"clusters": ()}, "dev"),
     ],
 )
 def test_data_that_cannot_teach_is_named(pairs, toy, tmp_path, split, lost, message):

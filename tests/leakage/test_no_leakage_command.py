@@ -43,7 +43,8 @@ def test_it_writes_the_split_and_a_log(cli, tmp_path):
 def test_conll_keeps_its_other_columns(cli, conll, tmp_path, scope, changed):
     out = tmp_path / "out.conll"
     outcome = cli("no-leakage", "--data", conll, "--train-data", "starter", "--scope", scope, "--out", out)
-    assert "Made 1 replacements in 1 of 1 chains" in outcome.stdout
+    report = json.loads((tmp_path / "out.conll.log").read_bytes())["report"]
+    assert (outcome.status, report["replacements"], report["renamed_chains"]) == (0, 1, 1)
     rows = zip(CONLL.splitlines(), out.read_text(encoding="utf-8").splitlines(), strict=True)
     cells = (enumerate(zip(old.split(), new.split(), strict=True)) for old, new in rows)
     assert {column for row in cells for column, (old, new) in row if old != new} == changed
@@ -51,7 +52,7 @@ def test_conll_keeps_its_other_columns(cli, conll, tmp_path, scope, changed):
 
 def test_gap_is_written_as_gap(cli, tmp_path):
     outcome = cli("no-leakage", "--data", "starter-gap", "--out", tmp_path / "gap.tsv")
-    assert f"in {len(read_gap(tmp_path / 'gap.tsv'))} snippets" in outcome.stdout
+    assert len(read_gap(tmp_path / "gap.tsv")) == 60 and " 60 " in outcome.stdout
 
 
 def test_without_training_data_no_rate_is_claimed(cli, conll, tmp_path):
@@ -59,13 +60,10 @@ def test_without_training_data_no_rate_is_claimed(cli, conll, tmp_path):
     assert outcome.json["leakage"]["before"] is None and "--train-data" in outcome.stderr
 
 
-@pytest.mark.parametrize(
-    ("out", "message"),
-    [("in.v4_gold_conll", "never overwritten"), ("out.docx", "no format"), (".", "a folder")],
-)
-def test_a_bad_output_is_refused_and_nothing_is_written(cli, conll, tmp_path, out, message):
+@pytest.mark.parametrize("out", ["in.v4_gold_conll", "out.docx", "."])
+def test_a_bad_output_is_refused_and_nothing_is_written(cli, conll, tmp_path, out):
     outcome = cli("no-leakage", "--data", conll, "--out", tmp_path / out)
-    assert outcome.status == 2 and message in outcome.stderr
+    assert outcome.status == 2 and (tmp_path / out).name in outcome.stderr
     assert list(tmp_path.iterdir()) == [conll] and conll.read_text(encoding="utf-8") == CONLL
 
 

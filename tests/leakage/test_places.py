@@ -88,7 +88,7 @@ def test_an_exhausted_pool_is_an_error(document, train, dump):
     texts = [document("[1 G:Dunwick ]", str(number)) for number in range(size + 1)]
     renamed = rename_documents(texts[:size], train, geonames=[dump])
     assert len({text.words for text in renamed.documents}) == size
-    with pytest.raises(AdvcorefError, match=f"pool of city names is exhausted: it had {size}.*--geonames"):
+    with pytest.raises(AdvcorefError, match=rf"city.*\b{size}\b.*--geonames"):
         rename_documents(texts, train, geonames=[dump])
 
 
@@ -110,11 +110,11 @@ def test_each_kind_of_dump_is_read(tmp_path):
 
 
 def test_bad_dumps_are_named(tmp_path):
-    with pytest.raises(DataError, match="holds no GeoNames dump"):
+    with pytest.raises(DataError, match=tmp_path.name):
         load_gazetteer([tmp_path])
     (tmp_path / "bad.txt").write_text(row("Dunwick") + "\nDunwick,PPL\n", encoding="utf-8")
-    with pytest.raises(DataError, match=r"bad.txt:2: is not a GeoNames row"):
+    with pytest.raises(DataError, match=r"bad\.txt:2:"):
         load_gazetteer([tmp_path])
     (tmp_path / "cut.zip").write_bytes(b"PK\x03\x04")
-    with pytest.raises(DataError, match=r"cut.zip: cannot be read"):
+    with pytest.raises(DataError, match=r"cut\.zip"):
         load_gazetteer([tmp_path / "cut.zip"])

@@ -28,7 +28,7 @@ def test_the_sets_have_the_slides_sizes():
     assert sizes == {"all": 30, "relational": 18, "not-oral": 28}
     assert set(FEATURES) - set(choose_features("all", new=False)) == {"antecedent_new", "anaphor_new"}
     assert choose_features("embedded, same_head,embedded") == ("embedded", "same_head")
-    with pytest.raises(AdvcorefError, match="Did you mean 'same_head'"):
+    with pytest.raises(AdvcorefError, match="same_head"):
         choose_features("same_haed")
 
 

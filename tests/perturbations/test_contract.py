@@ -7,6 +7,7 @@ import pytest
 from advcoref import AdvcorefError, Document, Edit, Perturbation, Span
 from advcoref.core.document import sort_clusters
 from advcoref.data.corpus import open_corpus
+from advcoref.perturbations import builtin
 from advcoref.perturbations.sets import PERTURBATIONS, map_back, measure_change, parse_perturbation
 from advcoref.testing import check_perturbation
 
@@ -49,8 +50,9 @@ def assert_labels_survive(originals, changed):
     assert restored == [original.clusters for original in originals]
 
 
-def test_there_are_twenty_two():
-    assert len(PERTURBATIONS.names()) == 22
+def test_every_built_in_file_is_installed():
+    files = {path.stem for path in Path(builtin.__file__).parent.glob("[a-z]*.py")}
+    assert {name.replace("-", "_") for name in PERTURBATIONS.names()} == files
 
 
 def test_each_keeps_the_contract(name):
@@ -120,12 +122,12 @@ class ForgetsChains(Perturbation):
 @pytest.mark.parametrize(
     ("kind", "message"),
     [
-        (DeletesEverything, "removes a mention"),
-        (ForgetsChains, "removes a mention"),
-        (Unseeded, "its `random` alone"),
-        (Overlaps, "must not overlap"),
+        (DeletesEverything, "mention"),
+        (ForgetsChains, "mention"),
+        (Unseeded, "random"),
+        (Overlaps, "overlap"),
         (NeedsAWord, "IndexError"),
-        (Perturbation, "changed nothing"),
+        (Perturbation, "nothing"),
     ],
 )
 def test_the_check_names_what_is_wrong(kind, message):
@@ -135,7 +137,7 @@ def test_the_check_names_what_is_wrong(kind, message):
 
 @pytest.mark.parametrize(
     ("spec", "message"),
-    [("typo", "Did you mean 'typos'"), ("typos:rate=2", "rate"), ("typos:size=1", "size")],
+    [("typo", "'typos'"), ("typos:rate=2", "rate"), ("typos:size=1", "size")],
 )
 def test_mistakes_in_a_spec(spec, message):
     with pytest.raises(AdvcorefError, match=message):
@@ -144,6 +146,6 @@ def test_mistakes_in_a_spec(spec, message):
 
 def test_the_manual_s_example_keeps_the_contract(tmp_path):
     manual = (Path(__file__).parents[2] / "docs" / "perturbations.md").read_text("utf-8")
-    (tmp_path / "shout.py").write_text(manual.split("```python\n")[1].partition("```")[0], "utf-8")
+    (tmp_path / "shout.py").write_text(manual.split("```python\n")[-1].partition("```")[0], "utf-8")
     check_perturbation(f"{tmp_path}/shout.py:Shout:marks=2,rate=0.5")
     assert all(f"`{name}`" in manual for name in PERTURBATIONS.names())

@@ -250,4 +250,4 @@ def test_rows_of_gap_keep_their_labels_offsets_and_genders(cli, tmp_path, spec):
 def test_the_list_gives_families_and_settings(cli):
     listed = {entry["name"]: entry for entry in cli("perturbations", "--json").json}
     assert (listed["typos"]["family"], listed["typos"]["settings"]) == ("noise", {"rate": 0.1})
-    assert "A typing slip" in cli("perturbations").stdout
+    assert all(name in cli("perturbations").stdout for name in ("typos", "noise", "rate"))

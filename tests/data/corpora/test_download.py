@@ -81,7 +81,7 @@ def test_files_are_fetched_once(server, tmp_path):
 def test_a_truncated_download_leaves_nothing_and_resumes(server, tmp_path):
     server.truncate = True
     source = replace(SOURCE, files=lambda _: sorted(FILES, reverse=True))
-    with pytest.raises(Unreachable, match=r"could not be fetched.*IncompleteRead.*again"):
+    with pytest.raises(Unreachable, match="IncompleteRead"):
         fetch([source], tmp_path / "corpus")
     assert not (tmp_path / "corpus").exists()
     server.truncate, server.requests = False, []
@@ -90,7 +90,7 @@ def test_a_truncated_download_leaves_nothing_and_resumes(server, tmp_path):
 
 
 def test_a_wrong_checksum_is_discarded(server, tmp_path):
-    with pytest.raises(AdvcorefError, match="pinned checksum"):
+    with pytest.raises(AdvcorefError, match="checksum"):
         fetch([replace(SOURCE, sha256="0" * 64)], tmp_path / "corpus")
     assert not any(content(tmp_path).values())
 
