@@ -1,4 +1,4 @@
-"""The manual's links hold, its commands and examples work, and its figures are those of the stored studies."""
+"""The manual's links hold, its commands and examples work, and its figures are the stored studies'."""
 
 import ast
 import inspect
@@ -6,9 +6,9 @@ import re
 import runpy
 import shlex
 from functools import reduce
-from importlib import import_module
 from itertools import pairwise
 from pathlib import Path
+from pkgutil import resolve_name
 
 import pytest
 import typer
@@ -83,7 +83,7 @@ def test_the_commands_and_examples_that_change_text_run(cli, corpora, name, tmp_
 def test_every_example_imports_what_exists_and_passes_keywords_that_it_takes(page):
     nodes = [node for example in examples(page) for node in ast.walk(ast.parse(example))]
     imported = {
-        alias.asname or alias.name: getattr(import_module(node.module), alias.name)
+        alias.asname or alias.name: resolve_name(f"{node.module}.{alias.name}")
         for node in nodes
         if isinstance(node, ast.ImportFrom) and node.module.startswith("advcoref")
         for alias in node.names

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, fields, make_dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 from random import Random
 from typing import Any, ClassVar
 
@@ -32,6 +32,17 @@ class TextAdversary(Adversary):
     def choices(self) -> int:
         """How many copies a window is chosen from."""
         return self.variants or (FRESH_CHOICES if self.worst else 1)
+
+    def rewrite(self, train: Sequence[Document], *, seed: int, epoch: int) -> Sequence[Document]:
+        """An epoch's documents, of which a `share` are changed. Raises for worst-of and consistency."""
+        if language := getattr(self, "text_language", None):
+            self._alone.use_language(language)
+        return [changed.document for changed in self._alone.changed(train, seed=seed, epoch=epoch)]
+
+    @cached_property
+    def _alone(self) -> "Augmentation":
+        """It keeps the copies from one epoch to the next."""
+        return Augmentation([(type(self).__name__, self)])
 
 
 @dataclass(frozen=True)
@@ -105,6 +116,8 @@ class Augmentation:
 
     def changed(self, train: Sequence[Document], *, seed: int, epoch: int) -> list[Changed]:
         """An epoch's documents: a `share` of them from one of the copies, and the others as they are."""
+        if self.is_by_window:
+            raise AdvcorefError("worst-of and consistency need a model's loss, so only `train` can use them.")
         random, seeds, documents = Random(f"{seed} {epoch}"), self._seeds(seed, epoch), list[Changed]()
         for copy in self._kept_copy(train, seeds, (seed + epoch) % len(seeds)):
             is_changed = random.random() < self.settings.share

@@ -147,13 +147,7 @@ def _text_adversaries(adversary: str | Adversary | Perturbation | None) -> Adver
         raise AdvcorefError(
             f"An adversary is a spec such as 'robust', or an instance, and not {adversary!r}."
         )
-    if adversaries.augmentation and adversaries.augmentation.is_by_window:
-        raise AdvcorefError(
-            f"{adversaries.name} needs a model for worst-of or consistency, so only `train` can use it."
-        )
-    if not adversaries.augmentation and all(
-        type(member).rewrite is Adversary.rewrite for _, member in adversaries.members
-    ):
+    if all(type(member).rewrite is Adversary.rewrite for _, member in adversaries.members):
         raise AdvcorefError(f"{adversaries.name} changes no text. Give a text adversary, such as robust.")
     return adversaries
 

@@ -36,6 +36,22 @@ def test_all_seeds_and_epochs_share_a_few_copies(train):
     assert 0.22 < changed / (60 * len(train)) < 0.28
 
 
+@pytest.mark.parametrize("spec", ["typos", "neopronouns:variants=0", "relatives", "robust"])
+def test_a_text_adversary_s_own_rewrite_gives_what_training_gets(train, spec, request):
+    if spec == "robust":
+        request.getfixturevalue("corpora")
+    adversaries, few = parse_adversary(spec), train[:6]
+    ((_, alone),) = adversaries.members
+    for epoch in range(2):
+        assert few != alone.rewrite(few, seed=1, epoch=epoch) == adversaries.rewrite(few, seed=1, epoch=epoch)
+
+
+def test_one_that_needs_a_model_does_not_return_the_text_unchanged(train):
+    ((_, worst),) = parse_adversary("worst-of:typos").members
+    with pytest.raises(AdvcorefError, match="worst-of"):
+        worst.rewrite(train, seed=0, epoch=0)
+
+
 def test_training_draws_on_words_that_tests_never_use(train):
     adversaries = parse_adversary("neopronouns:share=1")
     words = {
