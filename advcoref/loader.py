@@ -7,12 +7,12 @@ from typing import Any
 
 from datasets import Dataset, DatasetDict, Features, List, Value
 
-from .core.document import Document, Entity, MentionLabel, Span, Syntax, TypedLink
+from .core.document import Document, Syntax
 from .core.errors import unknown
 from .data.corpus import Corpus, GapCorpus, open_corpus
 from .data.formats.gap import COLUMNS, GapExample
 from .data.formats.jsonlines import to_record
-from .data.formats.ontonotes_rows import is_row, read_row
+from .data.in_memory import to_documents as to_documents
 from .perturbations.no_leakage import no_leakage
 
 NO_LEAKAGE = "no-leakage"
@@ -74,18 +74,6 @@ def load_corpus(
     return DatasetDict({split: _dataset(items[split], *_LAYOUTS[type(corpus)]) for split in splits})
 
 
-def to_documents(dataset: Iterable[Mapping[str, Any]]) -> list[Document]:
-    """Turn a dataset's rows into documents.
-
-    Args:
-        dataset: a split of `load_corpus`, after any `map` or `filter`, or of the Hub's OntoNotes.
-
-    Returns:
-        A document for each row, or for each part of a row of OntoNotes.
-    """
-    return [document for row in dataset for document in (read_row(row) if is_row(row) else [_document(row)])]
-
-
 def _dataset(items: Iterable[Any], as_row: Callable[[Any], Mapping[str, Any]], features: Features) -> Dataset:
     rows = list(map(as_row, items))
     return Dataset.from_dict({name: [row[name] for row in rows] for name in features}, features=features)
@@ -97,30 +85,6 @@ def _row(document: Document) -> dict[str, Any]:
         values = getattr(document, name)
         row[name] = None if values is None else [value._asdict() for value in values]
     return row
-
-
-def _document(row: Mapping[str, Any]) -> Document:
-    speakers, entities, syntax, turns = (
-        row.get(name) for name in ("speakers", "entities", "syntax", "turns")
-    )
-    return Document(
-        row["doc_key"],
-        tuple(map(tuple, row["sentences"])),
-        tuple(tuple(Span(*mention) for mention in cluster) for cluster in row.get("clusters") or ()),
-        row.get("genre"),
-        speakers=None
-        if speakers is None
-        else tuple(speaker for sentence in speakers for speaker in sentence),
-        entities=None if entities is None else tuple(Entity(**name) for name in entities),
-        syntax=None if syntax is None else tuple(Syntax(**word) for word in syntax),
-        turns=None if turns is None else tuple(turns),
-        mention_labels=tuple(MentionLabel(**label) for label in row.get("mention_labels") or ()),
-        links=tuple(
-            TypedLink(Span(*link["anaphor"]), Span(*link["antecedent"]), link["type"])
-            for link in row.get("links") or ()
-        ),
-        conll_header=row.get("conll_header"),
-    )
 
 
 _LAYOUTS: dict[type, tuple[Any, Features]] = {

@@ -41,21 +41,21 @@ def list_corpora(as_json: JsonFlag = False) -> None:
     from advcoref.evaluation.catalogue import named_corpora
 
     corpora = named_corpora()
-    places = {name: on_disk(entry.folder, entry.sources) for name, entry in corpora.items()}
+    folders = {name: on_disk(entry.folder, entry.sources) for name, entry in corpora.items()}
     if as_json:
         fields = ("summary", "kind", "language", "singletons", "licence", "credit")
         print_json(
             {
                 name: {field: getattr(corpora[name], field) for field in fields}
-                | {"path": place and str(place)}
-                for name, place in places.items()
+                | {"path": folder and str(folder)}
+                for name, folder in folders.items()
             }
         )
         return
     for name, entry in corpora.items():
-        place = places[name] or "downloaded on first use"
+        folder = folders[name] or "downloaded on first use"
         say(f"{name:<13}{entry.summary}")
-        for line in (entry.credit, entry.licence, place if entry.sources else "in the package"):
+        for line in (entry.credit, entry.licence, folder if entry.sources else "in the package"):
             say(f"{'':<13}{line}")
         say()
 

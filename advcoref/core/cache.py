@@ -20,19 +20,19 @@ GIGABYTE, DEFAULT_GIGABYTES = 10**9, 20
 
 def feature_limit() -> float:
     """In bytes."""
-    given = os.environ.get("ADVCOREF_CACHE_GB") or DEFAULT_GIGABYTES
+    gigabytes = os.environ.get("ADVCOREF_CACHE_GB") or DEFAULT_GIGABYTES
     with suppress(ValueError):
-        if 0 <= float(given) < math.inf:
-            return float(given) * GIGABYTE
-    raise AdvcorefError(f"ADVCOREF_CACHE_GB must be a number of gigabytes, such as 20, not {given!r}.")
+        if 0 <= float(gigabytes) < math.inf:
+            return float(gigabytes) * GIGABYTE
+    raise AdvcorefError(f"ADVCOREF_CACHE_GB must be a number of gigabytes, such as 20, not {gigabytes!r}.")
 
 
 def files_in(folder: Path, pattern: str = "**/*") -> dict[Path, os.stat_result]:
-    found = {}
+    statuses = {}
     for path in filter(Path.is_file, folder.glob(pattern)):
         with suppress(OSError):  # another process has just removed it
-            found[path] = path.stat()
-    return found
+            statuses[path] = path.stat()
+    return statuses
 
 
 def trim_features(keep: Iterable[Path]) -> None:

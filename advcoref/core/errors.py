@@ -28,8 +28,8 @@ class DataError(AdvcorefError):
         self.message, self.path, self.line = message, path, line
 
     def __str__(self) -> str:
-        place = ":".join(str(part) for part in (self.path, self.line) if part is not None)
-        return printable(f"{place}: {self.message}" if place else self.message)
+        location = ":".join(str(part) for part in (self.path, self.line) if part is not None)
+        return printable(f"{location}: {self.message}" if location else self.message)
 
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> AdvcorefError:

@@ -272,9 +272,9 @@ def member_sources(source: str) -> list[str]:
     return [f"{first}:{fold}" if fold else first, *others]
 
 
-def _exists(catalogue: Mapping[str, Entry], given: str) -> bool:
-    paths = filter(None, (given, re.sub(":[a-z]{2,3}$", "", given)))
-    is_named = JOINER not in given and given.partition(":")[0].lower() in catalogue
+def _exists(catalogue: Mapping[str, Entry], source: str) -> bool:
+    paths = filter(None, (source, re.sub(":[a-z]{2,3}$", "", source)))
+    is_named = JOINER not in source and source.partition(":")[0].lower() in catalogue
     return is_named or any(Path(path).expanduser().exists() for path in paths)
 
 
@@ -307,23 +307,23 @@ def _named(source: str, catalogue: Mapping[str, Entry]) -> Corpus:
     return kind(source, source, parts, *described, read=read, marks_singletons=entry.singletons)
 
 
-def _on_path(given: str, split_seed: int | None, asked: str | None) -> Corpus:
-    place, _, language = given.rpartition(":")
+def _on_path(source: str, split_seed: int | None, asked: str | None) -> Corpus:
+    path_text, _, language = source.rpartition(":")
     if language not in LANGUAGES and not (
-        re.fullmatch("[a-z]{2,3}", language) and place and not Path(given).exists()
+        re.fullmatch("[a-z]{2,3}", language) and path_text and not Path(source).exists()
     ):
-        place, language = given, asked or ""
-    path = Path(place).expanduser()
-    if not place or not path.exists():
+        path_text, language = source, asked or ""
+    path = Path(path_text).expanduser()
+    if not path_text or not path.exists():
         if path.suffix or len(path.parts) > 1:
-            raise AdvcorefError(f"There is no file or folder {given}.")
-        raise AdvcorefError(f"{unknown('corpus', given, CORPORA)} Or give the path of a file or folder.")
+            raise AdvcorefError(f"There is no file or folder {source}.")
+        raise AdvcorefError(f"{unknown('corpus', source, CORPORA)} Or give the path of a file or folder.")
     parts, code = find_splits(path, language or None)
     whole = path.resolve() if path.is_dir() else path.absolute()
     name = bare_name(whole / "_" if not whole.name else whole)
-    source = f"{whole}:{language}" if language else str(whole)
+    absolute = f"{whole}:{language}" if language else str(whole)
     return _of_files(
-        name, source, parts, partial(read_files, language=code), language=code, split_seed=split_seed
+        name, absolute, parts, partial(read_files, language=code), language=code, split_seed=split_seed
     )
 
 

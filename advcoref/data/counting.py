@@ -55,7 +55,7 @@ def as_code_points(text: str, mentions: Sequence[Marked], faults: Faults) -> lis
 
 def recount(text: str, pattern: str, width: int) -> Callable[[int], int]:
     """To an index of `text`, from an offset that counted each character that matches as `width`."""
-    theirs = [found.start() + n * (width - 1) for n, found in enumerate(re.finditer(pattern, text))]
+    theirs = [match.start() + n * (width - 1) for n, match in enumerate(re.finditer(pattern, text))]
     return lambda offset: offset - bisect_left(theirs, offset) * (width - 1)
 
 
@@ -108,9 +108,9 @@ def _refuse_likely_miscount(text: str, mentions: Sequence[Marked], faults: Fault
     if 2 * scores[best] < len(broken):
         likely = ", or else ".join(way.name for way, score in scores.items() if score == scores[best])
         mended = next(mention for mention in broken if _is_whole_words(text, best.move(mention)))
-        found, meant = (quoted(text[start:end]) for start, end, *_ in (mended, best.move(mended)))
+        written, meant = (quoted(text[start:end]) for start, end, *_ in (mended, best.move(mended)))
         raise DataError(
-            f"the offsets probably {likely}: {list(mended[:2])} is {found}, and would then be {meant}. "
+            f"the offsets probably {likely}: {list(mended[:2])} is {written}, and would then be {meant}. "
             f"{ADVICE} Or give it as an object with `start`, `end` and `text`, which leaves no doubt.",
             faults.path,
             first.line,

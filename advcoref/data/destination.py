@@ -154,12 +154,6 @@ def _copy_beside(path: Path) -> Path:
     return Path(shutil.copy2(path, next(name for name in names if not name.exists())))
 
 
-def corpus_files(*corpora: Corpus | None) -> list[Path]:
-    """Every file that the corpora are read from."""
-    members = (member for corpus in corpora if corpus for member in corpus.members or [corpus])
-    return [path for member in members for files in member.parts.values() for path in files]
-
-
 def _check_target(output: Output, path: Path, inputs: Iterable[object], is_folder: bool) -> None:
     path = _without_detours(path)
     if path.exists():
@@ -183,7 +177,7 @@ def _input_paths(inputs: Iterable[object], within_folders: bool) -> Iterator[Pat
         if isinstance(source, list | tuple):
             yield from _input_paths(source, within_folders)
         elif isinstance(source, Corpus):
-            yield from _input_paths(corpus_files(source), within_folders)
+            yield from _input_paths([*source.members, *source.parts.values()], within_folders)
         elif isinstance(source, str):
             yield from _input_paths(_paths_in_spec(source), within_folders)
         elif isinstance(source, os.PathLike):

@@ -49,6 +49,6 @@ class Fold:
 
 def split_off_fold(source: str) -> tuple[str, Fold | None]:
     """`ontogum:fold2of5:seed1` as the corpus's own name or path, and the fold."""
-    if not (found := _SPEC.fullmatch(source)):
+    if not (match := _SPEC.fullmatch(source)):
         return source, None
-    return found[1], Fold(int(found[2]), int(found[3]), int(found[4] or 0))
+    return match[1], Fold(int(match[2]), int(match[3]), int(match[4] or 0))

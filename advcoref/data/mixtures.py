@@ -11,9 +11,9 @@ log = logging.getLogger(__name__)
 JOINER = "+"
 
 
-def split_mixture(given: str, is_corpus: Callable[[str], bool]) -> list[str]:
+def split_mixture(source: str, is_corpus: Callable[[str], bool]) -> list[str]:
     """The members of `a+b`. A plus sign stays in a path of which it is part, as in `c++/notes.jsonl`."""
-    pieces, members = given.split(JOINER), []
+    pieces, members = source.split(JOINER), []
     while pieces:
         joined = (JOINER.join(pieces[:count]) for count in range(len(pieces), 0, -1))
         members.append(member := next(filter(is_corpus, joined), pieces[0]))

@@ -140,27 +140,31 @@ def on_common_words(
     key: Sequence[Document], response: Sequence[Document]
 ) -> tuple[list[Document], list[Document]]:
     """Where the two sides tokenised one text differently, split both at every boundary of either."""
-    ours, theirs, places = list(key), list(response), {document.doc_key: n for n, document in enumerate(key)}
-    for number, found in enumerate(response):
-        place = places.get(found.doc_key, 0 if len(key) == len(response) == 1 else None)
+    ours, theirs, key_numbers = (
+        list(key),
+        list(response),
+        {document.doc_key: n for n, document in enumerate(key)},
+    )
+    for number, answered in enumerate(response):
+        partner = key_numbers.get(answered.doc_key, 0 if len(key) == len(response) == 1 else None)
         if (
-            place is None
-            or (gold := key[place]).words == found.words
-            or not (gold.raw_text or found.raw_text)
+            partner is None
+            or (gold := key[partner]).words == answered.words
+            or not (gold.raw_text or answered.raw_text)
         ):
             continue
-        if "".join(gold.words) == "".join(found.words):
-            cuts = {at for document in (gold, found) for at in accumulate(map(len, document.words))}
-            ours[place], theirs[number] = _cut_at(gold, cuts), _cut_at(found, cuts)
+        if "".join(gold.words) == "".join(answered.words):
+            cuts = {at for document in (gold, answered) for at in accumulate(map(len, document.words))}
+            ours[partner], theirs[number] = _cut_at(gold, cuts), _cut_at(answered, cuts)
     return ours, theirs
 
 
 def _cut_at(document: Document, cuts: set[int]) -> Document:
     """Split words at `cuts`, which count the document's letters without its spaces."""
     edits = []
-    for place, (word, start) in enumerate(
+    for position, (word, start) in enumerate(
         zip(document.words, accumulate(map(len, document.words), initial=0), strict=False)
     ):
         if inner := [at for at in range(1, len(word)) if start + at in cuts]:
-            edits.append(Edit.replace(place, *(word[a:b] for a, b in pairwise([0, *inner, len(word)]))))
+            edits.append(Edit.replace(position, *(word[a:b] for a, b in pairwise([0, *inner, len(word)]))))
     return apply_edits(document, edits)

@@ -80,16 +80,16 @@ class Relations:
         if others := [label for label, meaning in meanings.items() if meaning is Meaning.OTHER]:
             self.leave_out(others[0], line)
             return False
-        place = (labels[0], DataError("", self._faults.path, line))
+        sighting = (labels[0], DataError("", self._faults.path, line))
         if Meaning.IDENTITY in meanings.values():
             self._has_identity = True
             return True
         if not self._named and labels[0] == UNLABELLED:
-            self._first_unlabelled = self._first_unlabelled or place
+            self._first_unlabelled = self._first_unlabelled or sighting
             return True
-        self._first_unknown = self._first_unknown or place
+        self._first_unknown = self._first_unknown or sighting
         if presumed or Meaning.DOUBTFUL in meanings.values():
-            self._first_doubtful = self._first_doubtful or place
+            self._first_doubtful = self._first_doubtful or sighting
         self.leave_out(labels[0], line)
         return False
 
@@ -100,20 +100,20 @@ class Relations:
     def settle(self) -> None:
         """After the last file: add an error if the labels leave open which links are identity."""
         seen = {label.casefold() for label in self._counts}
-        found = ", ".join(f"{quoted(label)} ({count:,})" for label, count in self._counts.most_common(20))
+        listed = ", ".join(f"{quoted(label)} ({count:,})" for label, count in self._counts.most_common(20))
         if self._named:
             if not self._named & seen and UNLABELLED not in self._named:
                 named = " or ".join(map(quoted, sorted(self._named)))
-                message = f"No relation is labelled {named}. The labels are: {found or '(none)'}."
+                message = f"No relation is labelled {named}. The labels are: {listed or '(none)'}."
                 self._faults.errors.append(DataError(message))
         elif doubt := self._doubt():
-            label, place = doubt
+            label, location = doubt
             message = (
                 f"cannot tell whether {_described(label)} joins mentions of one entity. The labels are: "
-                f"{found}. Give each one that does, as in {HOW_TO_NAME.format('LABEL')}, "
+                f"{listed}. Give each one that does, as in {HOW_TO_NAME.format('LABEL')}, "
                 "and use the new file. `--identity ''` stands for links with no label."
             )
-            self._faults.errors.append(DataError(message, place.path, place.line))
+            self._faults.errors.append(DataError(message, location.path, location.line))
 
     def _meaning(self, label: str) -> Meaning:
         if self.is_named(label):

@@ -9,7 +9,7 @@ from ..core.document import Span
 from ..core.errors import printable
 from ..text.languages.english import CLITICS
 
-NO_SPACE_BEFORE = frozenset((*",.;:!?)", *CLITICS))
+NO_SPACE_BEFORE, NO_SPACE_AFTER = frozenset((*",.;:!?)]”", *CLITICS)), frozenset("([“")
 
 
 class Mark(NamedTuple):
@@ -36,7 +36,12 @@ def marked_rows(
         html, inside = [], list[Mark]()
         for at in range(start, stop):
             new, word = [*waiting, *opening[at]], escape(printable(words[at]), quote=False)
-            html += [" "] * (at > start and words[at].lower() not in NO_SPACE_BEFORE)
+            if (
+                at > start
+                and words[at].lower() not in NO_SPACE_BEFORE
+                and words[at - 1] not in NO_SPACE_AFTER
+            ):
+                html.append(" ")
             html += [
                 *(f"<mark {mark.attributes}>" for mark in new),
                 f"<b>{word}</b>" if at in changed else word,

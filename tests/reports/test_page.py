@@ -11,8 +11,7 @@ from advcoref.data.corpus import open_corpus
 from advcoref.data.formats import write_documents
 from advcoref.leakage import Renamed
 from advcoref.reports import page as report
-from advcoref.reports.mistakes import Outcomes, count_outcomes
-from advcoref.reports.passages import find_breakage
+from advcoref.reports.links import Outcomes, count_outcomes, find_breakage
 
 MARKUP = '<script>"&$x^$</script>'
 WORDS = ("Ada", "met", "Eve", "and", "she", "thanked", "the", "guest", ".", "Ada", "left", "it")

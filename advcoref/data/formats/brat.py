@@ -107,10 +107,10 @@ def render(document: Document) -> dict[str, str]:
     """The contents of the document's two files, by their extensions."""
     text, lines, count = text_of(document).text, [], 0
     for chain in character_chains(document):
-        for place, (start, end) in enumerate(chain):
+        for position, (start, end) in enumerate(chain):
             count += 1
             pieces = list(re.compile(r"[^\r\n]+").finditer(text, start, end))
             offsets = ";".join(f"{piece.start()} {piece.end()}" for piece in pieces)
             lines.append(f"T{count}\tMention {offsets}\t{' '.join(piece[0] for piece in pieces)}\n")
-            lines += [f"R{count}\tCoreference Arg1:T{count} Arg2:T{count - 1}\t\n"] * bool(place)
+            lines += [f"R{count}\tCoreference Arg1:T{count} Arg2:T{count - 1}\t\n"] * bool(position)
     return {".txt": text, ".ann": "".join(lines)}

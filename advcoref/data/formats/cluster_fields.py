@@ -6,9 +6,9 @@ from typing import Any
 
 from ...core.errors import DataError
 from ..faults import Faults, quoted
-from . import linked_spans, preco
+from .text_records import tool_of
 
-GOLD, PREDICTED = "clusters", "predicted_clusters"
+GOLD, PREDICTED, PRECO = "clusters", "predicted_clusters", "mention_clusters"
 NAMED_AS_PREDICTION = re.compile("pred(?!icat)", re.IGNORECASE)
 NAMED_AS_CHAINS = re.compile("cluster|chain|coref", re.IGNORECASE)
 NAMED_AS_OUTPUT = re.compile("sys|resp|out|answer|result|hyp|model|auto|guess", re.IGNORECASE)
@@ -43,9 +43,7 @@ def response_field(records: Records, faults: Faults, chosen: str | None) -> str:
             fields[others[0]],
         )
     for line, record in records:
-        if record.get(field) is not None or (
-            field == GOLD and (preco.FIELD in record or linked_spans.tool_of(record))
-        ):
+        if record.get(field) is not None or (field == GOLD and (PRECO in record or tool_of(record))):
             continue
         if field == GOLD:
             faults.notice(f"a record has no `{GOLD}`, and was scored as finding nothing.", line)

@@ -156,14 +156,16 @@ class _Draft:
         self.lines.append("")
         self.sentence, self.heads, self.speaker = [], [], None
 
-    def _span(self, found: ReadMention) -> Span | None:
-        words = [word for word, steps in found.mention.nodes if not steps]
+    def _span(self, bracketed: ReadMention) -> Span | None:
+        words = [word for word, steps in bracketed.mention.nodes if not steps]
         kept = "`--match` scores it as it is, and CoNLL-U keeps it."
         if not words:
-            self.faults.notice(f"dropped a zero mention, which has no word to predict. {kept}", found.line)
+            self.faults.notice(
+                f"dropped a zero mention, which has no word to predict. {kept}", bracketed.line
+            )
         elif words[-1] - words[0] >= len(words):
             self.faults.notice(
-                f"a discontinuous mention now runs from its first word to its last. {kept}", found.line
+                f"a discontinuous mention now runs from its first word to its last. {kept}", bracketed.line
             )
         return Span(words[0], words[-1]) if words else None
 
@@ -173,15 +175,15 @@ class _Draft:
         chains: dict[str, list[Span]] = {}
         types: dict[str, str] = {}
         statuses: dict[tuple[str, int], str] = {}  # by a mention's chain and first word
-        for found in read_mentions(self.nodes, self.fields, self.faults):
-            parents = self.empty_nodes.get(found.mention.head, frozenset())
-            exact.setdefault(found.chain, []).append(found.mention._replace(parents=parents))
-            if found.type:
-                types.setdefault(found.chain, found.type)
-            if span := self._span(found):
-                chains.setdefault(found.chain, []).append(span)
-                if found.status:
-                    statuses[found.chain, span.start] = found.status
+        for bracketed in read_mentions(self.nodes, self.fields, self.faults):
+            parents = self.empty_nodes.get(bracketed.mention.head, frozenset())
+            exact.setdefault(bracketed.chain, []).append(bracketed.mention._replace(parents=parents))
+            if bracketed.type:
+                types.setdefault(bracketed.chain, bracketed.type)
+            if span := self._span(bracketed):
+                chains.setdefault(bracketed.chain, []).append(span)
+                if bracketed.status:
+                    statuses[bracketed.chain, span.start] = bracketed.status
         typed = [
             (span, kind, statuses.get((chain, span.start)))
             for chain, kind in types.items()

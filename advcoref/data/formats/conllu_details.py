@@ -22,7 +22,7 @@ def with_details(document: Document) -> Document:
     if not document.conllu:
         return document
     lines = document.conllu.text.split("\n")
-    fields = {found[1]: found[2] for found in map(META.fullmatch, lines) if found}
+    fields = {match[1]: match[2] for match in map(META.fullmatch, lines) if match}
     return replace(
         document,
         raw_source=_raw_text(lines),
@@ -37,7 +37,7 @@ def meta_comments(fields: Mapping[str, Any]) -> dict[str, str]:
     return {
         name: line
         for name, line in lines.items()
-        if line.isprintable() and (found := META.fullmatch(line)) and found.groups() == (name, fields[name])
+        if line.isprintable() and (match := META.fullmatch(line)) and match.groups() == (name, fields[name])
     }
 
 
@@ -122,6 +122,6 @@ def _unescaped(gap: str) -> str:
     characters = {letter: character for character, letter in ESCAPES.items()}
     return re.sub(
         r"\\([strnp\\]|u(?![dD][89a-fA-F])[0-9a-fA-F]{4})",
-        lambda found: characters.get(found[1]) or chr(int(found[1][1:], 16)),
+        lambda escape: characters.get(escape[1]) or chr(int(escape[1][1:], 16)),
         gap,
     )

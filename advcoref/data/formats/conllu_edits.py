@@ -1,6 +1,7 @@
 """Writes an edited document's CoNLL-U from its originals' lines, so that all else in them is kept."""
 
 import re
+from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -9,15 +10,15 @@ from itertools import groupby
 
 from ...core.document import ConlluSource, Document, Node, Span, TreeMention
 from .conllu import BEFORE_FIRST_WORD, parents_of
-from .conllu_comments import Comments
 from .conllu_details import SPACING
 from .conllu_lines import DEPREL, DEPS, FORM, HEAD, ID, LEMMA, MISC, UPOS, Row, misc_items
 from .conllu_moves import Moves
-from .conllu_writing import word_row
+from .conllu_writing import sentence_prefix, word_row
 from .corefud import FIELDS, write_mentions
 
 LINK = re.compile(r"(Bridge|SplitAnte|Split)=(.*)")  # in MISC, on the first word of a mention
 LINKED_CHAIN = re.compile(r"(?<![^,<])[^,<:]+")
+OF_DOCUMENT = re.compile(r"#\s*(newdoc|global\.|meta::)")
 
 
 def with_edited_lines(
@@ -80,8 +81,8 @@ class _Writer:
         """Joined documents may have numbered their chains alike."""
         taken = set[str]()
         for number, part in enumerate(self._parts, 1):
-            own = {found.chain for found in part.found}
-            names = {chain: f"{chain}_{number}" if own & taken else chain for chain in own}
+            chains = {mention.chain for mention in part.old_mentions}
+            names = {chain: f"{chain}_{number}" if chains & taken else chain for chain in chains}
             taken |= set(names.values())
             self._move_links(part, names)
             for values, mention in part.mentions(self.order):
@@ -105,7 +106,7 @@ class _Writer:
         return tuple(map(tuple, chains.values()))
 
     def lines(self) -> Iterator[str]:
-        comments = Comments(self.document, self._parts)
+        comments = _Comments(self.document, self._parts)
         tokens = {span.start: span for span in self.document.multiword_tokens}
         for sentence, nodes in groupby(self.order, key=lambda node: self._sentence_of[node[0]]):
             rows, text, covered = list[Row](), "", -1
@@ -241,3 +242,49 @@ def _token_form(form: str, old: Sequence[str], new: Sequence[str], respell: Call
             return "".join(new)
         form = form.replace(before, after, 1)
     return form
+
+
+class _Comments:
+    """Each comment goes with its sentence, and those about the words are written anew."""
+
+    def __init__(self, edited: Document, parts: Sequence[Moves]):
+        self._document, self._taken = edited, set[str]()
+        self._lines = defaultdict[int, list[str]](list)  # by the new sentence
+        starts = [span.start for span in edited.sentence_spans]
+        for part in parts:
+            for lines, span in zip(part.lines.comments, part.original.sentence_spans, strict=False):
+                sentence = bisect_right(starts, part.images[span.start].start) - 1
+                is_gone = not any(part.images[span.start : span.end + 1])
+                for line in lines:
+                    if OF_DOCUMENT.match(line):
+                        self._lines[-1] += [line] * (part is parts[0])
+                    elif not is_gone or _name(line) == "newpar":
+                        self._lines[sentence].append(line)
+
+    def before(self, sentence: int, text: str) -> Iterator[str]:
+        """The comments of a new sentence. Of sentences that were joined, the first gives the id."""
+        document = self._document
+        if sentence == 0:
+            for line in self._lines[-1]:
+                yield f"# newdoc id = {document.doc_key}" if _name(line).startswith("newdoc") else line
+        speaker = document.speakers and document.speakers[document.sentence_spans[sentence].start]
+        old_id = next((_value(line) for line in self._lines[sentence] if _name(line) == "sent_id"), "")
+        sent_id = old_id or f"{sentence_prefix(document.doc_key)}-added-{sentence + 1}"
+        while sent_id in self._taken:
+            sent_id += "+"
+        self._taken.add(sent_id)
+        anew = {"sent_id": sent_id, "speaker": speaker, "text": text}
+        for line in dict.fromkeys([*self._lines[sentence], *(f"# {name} =" for name in anew)]):
+            if (name := _name(line)) in anew:
+                yield from [f"# {name} = {anew[name]}"] * bool(anew[name])
+                anew[name] = None
+            elif speaker or name != "addressee":
+                yield line
+
+
+def _name(line: str) -> str:
+    return line[1:].partition("=")[0].strip()
+
+
+def _value(line: str) -> str:
+    return line.partition("=")[2].strip()

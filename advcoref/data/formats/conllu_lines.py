@@ -26,8 +26,8 @@ class Lines:
     tokens: dict[int, Row] = field(default_factory=dict)  # the multiword ones, by their first word
 
     def mentions(self, fields: str | None) -> list[ReadMention]:
-        found = ((node, ENTITY.search(row[MISC])) for node, row in self.nodes.items())
-        values = ((node, entity[1].strip() if entity else "") for node, entity in found)
+        entities = ((node, ENTITY.search(row[MISC])) for node, row in self.nodes.items())
+        values = ((node, entity[1].strip() if entity else "") for node, entity in entities)
         rows = [NodeBrackets(node, 0, "" if value in ("-", "_") else value) for node, value in values]
         return read_mentions(rows, fields, Faults())
 

@@ -22,16 +22,16 @@ class Moves:
         source = original.conllu
         assert source
         self.original, self.images, self.lines = original, images, read_lines(source)
-        self.found = self.lines.mentions(source.entity_fields)
-        places = heirs(original, edited, images)
+        self.old_mentions = self.lines.mentions(source.entity_fields)
+        new_words = heirs(original, edited, images)
         self.nodes: dict[Node, Node] = {
-            (old, 0): (new, 0) for old, new in enumerate(places) if new is not None
+            (old, 0): (new, 0) for old, new in enumerate(new_words) if new is not None
         }
         self._place_empty_nodes(source.empty_nodes, edited, empty_counts)
 
     def _place_empty_nodes(self, empty: Sequence[Node], edited: Document, counts: Counter[Node]) -> None:
         """Each stays with the word before it, or with the next if it opens a mention or a sentence."""
-        opening = {found.mention.nodes[0] for found in self.found if len(found.mention.nodes) > 1}
+        opening = {old.mention.nodes[0] for old in self.old_mentions if len(old.mention.nodes) > 1}
         starts, gap = {span.start for span in edited.sentence_spans}, 0
         for node in empty:
             following = node[0] + (node[1] > 0)
@@ -45,22 +45,22 @@ class Moves:
             gap = max(
                 gap, first, self.images[following].start if leans_on else self.images[following - 1].stop
             )
-            place = (gap, BEFORE_FIRST_WORD) if gap == first and gap in starts else (gap - 1, 0)
-            counts[place] += 1
-            self.nodes[node] = (place[0], place[1] + counts[place])
+            gap_node = (gap, BEFORE_FIRST_WORD) if gap == first and gap in starts else (gap - 1, 0)
+            counts[gap_node] += 1
+            self.nodes[node] = (gap_node[0], gap_node[1] + counts[gap_node])
 
     def mentions(self, order: Sequence[Node]) -> Iterator[tuple[Mapping[str, str], TreeMention]]:
         """Each mention's fields, and its new nodes. It takes in the words that were put inside it."""
-        old_places = {node: place for place, node in enumerate(self.lines.nodes)}
-        places = {node: place for place, node in enumerate(order)}
-        for found in self.found:
-            old, nodes = found.mention, dict[Node, None]()
-            for _, run in groupby(enumerate(old.nodes), key=lambda pair: old_places[pair[1]] - pair[0]):
-                if covered := [places[new] for _, node in run for new in self._all_that_came_of(node)]:
+        old_positions = {node: at for at, node in enumerate(self.lines.nodes)}
+        positions_now = {node: at for at, node in enumerate(order)}
+        for bracketed in self.old_mentions:
+            old, nodes = bracketed.mention, dict[Node, None]()
+            for _, run in groupby(enumerate(old.nodes), key=lambda pair: old_positions[pair[1]] - pair[0]):
+                if covered := [positions_now[new] for _, node in run for new in self._all_that_came_of(node)]:
                     nodes |= dict.fromkeys(order[min(covered) : max(covered) + 1])
             if not nodes:
                 continue
-            new, values = tuple(sorted(nodes)), dict(found.values)
+            new, values = tuple(sorted(nodes)), dict(bracketed.values)
             if values.get("minspan"):  # GUM's: more positions, counted like the head's
                 positions = {str(n): self.heir(node) for n, node in enumerate(old.nodes, 1)}
                 core = (positions.get(position) for position in values["minspan"].split(","))

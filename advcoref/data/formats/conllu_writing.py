@@ -71,8 +71,8 @@ def _with_brackets(lines: Iterable[str], brackets: Mapping[Node, str]) -> Iterat
             continue
         items = [item for item in misc.split("|") if item != "_" and not COREFERENCE.match(item)]
         if (node := node_of(row_id, words)) and node in brackets:
-            place = sum(item.lower() < "entity=" for item in items)  # CorefUD has them in order
-            items.insert(place, f"Entity={brackets[node]}")
+            position = sum(item.lower() < "entity=" for item in items)  # CorefUD has them in order
+            items.insert(position, f"Entity={brackets[node]}")
         words += not row_id[2]
         yield f"{rest}\t{'|'.join(items) or '_'}"
 

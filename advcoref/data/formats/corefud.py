@@ -46,7 +46,7 @@ class _Draft:
 
     chain: str
     values: dict[str, str]  # by the names of their fields
-    places: set[int] = field(default_factory=set)  # its nodes, as indices of the rows
+    rows: set[int] = field(default_factory=set)  # its nodes, as indices of the rows
 
 
 def read_mentions(rows: Sequence[NodeBrackets], fields: str | None, faults: Faults) -> list[ReadMention]:
@@ -56,7 +56,7 @@ def read_mentions(rows: Sequence[NodeBrackets], fields: str | None, faults: Faul
     except DataError as error:
         faults.error(error.message, error.line)
         return []
-    return sorted(mentions, key=lambda found: _outermost_first(found.chain, found.mention.nodes))
+    return sorted(mentions, key=lambda read: _outermost_first(read.chain, read.mention.nodes))
 
 
 def field_names(fields: str | None) -> list[str]:
@@ -67,11 +67,11 @@ def field_names(fields: str | None) -> list[str]:
 
 def _drafts(rows: Sequence[NodeBrackets], fields: str | None) -> Iterator[_Draft]:
     names = field_names(fields)
-    # By chain: each open bracket's label, place and mention.
+    # By chain: each open bracket's label, row and mention.
     opened: defaultdict[str, list[tuple[str, int, _Draft]]] = defaultdict(list)
     # The mentions that lack pieces, by their chain, their latest piece and their number of pieces.
     waiting: defaultdict[tuple[str, int, int], list[_Draft]] = defaultdict(list)
-    for place, (_, line, brackets) in enumerate(rows):
+    for row, (_, line, brackets) in enumerate(rows):
         if brackets and not BRACKETS.fullmatch(brackets):
             raise DataError(f"Entity={quoted(brackets)} is not brackets such as `(3` or `3)(5)`.", line=line)
         for opens, label, closes in BRACKET.findall(brackets):
@@ -87,7 +87,7 @@ def _drafts(rows: Sequence[NodeBrackets], fields: str | None) -> Iterator[_Draft
                     draft.values["head"] = values.get("head") or draft.values.get("head", "")
                 else:
                     raise DataError(f"the piece {quoted(label)} follows no piece {piece - 1}.", line=line)
-                opened[chain].append((label, place, draft))
+                opened[chain].append((label, row, draft))
             if closes:
                 if not (stack := opened[_parts(label)[0]]):
                     message = f"a bracket of {quoted(brackets)} closes nothing. Add its opening one."
@@ -95,7 +95,7 @@ def _drafts(rows: Sequence[NodeBrackets], fields: str | None) -> Iterator[_Draft
                 # Some files close a piece with its chain's label alone.
                 latest = next((n for n in reversed(range(len(stack))) if stack[n][0] == label), -1)
                 label, start, draft = stack.pop(latest)
-                draft.places.update(range(start, place + 1))
+                draft.rows.update(range(start, row + 1))
                 chain, piece, pieces = _parts(label)
                 if piece == pieces:
                     yield draft
@@ -104,18 +104,18 @@ def _drafts(rows: Sequence[NodeBrackets], fields: str | None) -> Iterator[_Draft
     if unclosed := [rows[start] for stack in opened.values() for _, start, _ in stack]:
         _, line, brackets = min(unclosed)
         raise DataError(f"a bracket of {quoted(brackets)} is never closed.", line=line)
-    if lines := [rows[min(draft.places)].line for drafts in waiting.values() for draft in drafts]:
+    if lines := [rows[min(draft.rows)].line for drafts in waiting.values() for draft in drafts]:
         raise DataError("a discontinuous mention that begins here lacks its last piece.", line=min(lines))
 
 
 def _parts(label: str) -> tuple[str, int, int]:
     """The chain, the piece's number and the number of pieces."""
-    found = PIECE.fullmatch(label)
-    return (found[1], int(found[2]), int(found[3])) if found else (label, 1, 1)
+    match = PIECE.fullmatch(label)
+    return (match[1], int(match[2]), int(match[3])) if match else (label, 1, 1)
 
 
 def _finished(draft: _Draft, rows: Sequence[NodeBrackets]) -> ReadMention:
-    covered, head = [rows[place] for place in sorted(draft.places)], draft.values.get("head") or "1"
+    covered, head = [rows[row] for row in sorted(draft.rows)], draft.values.get("head") or "1"
     if not draft.chain:
         raise DataError("a bracket here names no chain. Check `global.Entity`.", line=covered[0].line)
     if not re.fullmatch("[0-9]{1,9}", head) or int(head) > len(covered):
@@ -133,10 +133,10 @@ def write_mentions(
     fields: str | None = FIELDS,
 ) -> dict[Node, str]:
     """The `Entity=` of each node that has one. Each mention comes with its `eid` and any other fields."""
-    places, names = {node: place for place, node in enumerate(sorted(nodes))}, field_names(fields)
+    positions, names = {node: position for position, node in enumerate(sorted(nodes))}, field_names(fields)
     pieces = []
     for values, mention in mentions:
-        by_gaps = groupby(enumerate(mention.nodes), key=lambda pair: places[pair[1]] - pair[0])
+        by_gaps = groupby(enumerate(mention.nodes), key=lambda pair: positions[pair[1]] - pair[0])
         runs = [[node for _, node in run] for _, run in by_gaps]
         head = str(mention.nodes.index(mention.head) + 1)
         for number, run in enumerate(runs, 1):

@@ -8,6 +8,7 @@ from functools import cache, partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 from ...core.document import Document
 from ...core.errors import DataError
@@ -19,7 +20,6 @@ from . import brat, conll, conllu, inception, jsonlines, webanno
 from .ancor import read_ancor
 from .conllu_details import with_details
 from .docbin import read_docbin
-from .file_names import key_of_name
 from .webanno_layers import Layer, declared_layers
 
 EXTENSIONS = {
@@ -46,6 +46,9 @@ UA_ADVICE = (
     "is in Universal Anaphora's exploded format (CoNLL-UA), which is not read. Give its compact form, "
     "which is CorefUD's CoNLL-U with `Entity=`, or CoNLL-2012."
 )
+# What a file system or INCEpTION refuses in a name. brat takes `%`, `#` and `?` for parts of its URL.
+REFUSED_IN_NAME = re.compile(r"""^[.-]|[/\\:*?"<>|\x00-\x1f#%&{}$!@+'`=~]""")
+ESCAPED_IN_NAME = re.compile(r"~([0-7][0-9A-F])~")
 
 
 def read_documents(path: str | PathLike[str], **options: Any) -> list[Document]:
@@ -81,19 +84,19 @@ def read_files(
 ) -> list[Document]:
     """The documents of `paths`, as far as they can be read. What is wrong with them goes to `faults`."""
     documents: list[Document] = []
-    places: dict[str, str] = {}
+    first_seen: dict[str, str] = {}
     paths, relations, earlier = list(paths), Relations(faults, identity), len(faults.errors)
     all_layers = cache(partial(_webanno_layers, paths))
     for path in paths:
         with faults.reading(path):
             before = len(documents), len(faults.errors)
             for line, document in _parse(path, faults, predicted, field, language, relations, all_layers):
-                if first := places.get(document.doc_key):
+                if first := first_seen.get(document.doc_key):
                     message = (
                         f"document {quoted(document.doc_key)} is already at {first}. Rename or remove one."
                     )
                     faults.error(message, line)
-                places.setdefault(document.doc_key, f"{path}:{line or 1}")
+                first_seen.setdefault(document.doc_key, f"{path}:{line or 1}")
                 if not whole:
                     document = replace(document, other_fields=None, unread=())
                 document = validated(document, faults, line, repair=repair)
@@ -117,7 +120,7 @@ def holds_documents(path: Path) -> bool:
 
 def files_under(folder: Path) -> list[Path]:
     """Every file, in a fixed order and through links. Hidden ones, as editors leave, are skipped."""
-    found, seen = [], set()
+    files, seen = [], set()
     for parent, folders, names in os.walk(folder, followlinks=True):
         seen.add(os.path.realpath(parent))
         folders[:] = [
@@ -125,8 +128,8 @@ def files_under(folder: Path) -> list[Path]:
             for name in sorted(folders)
             if name[0] != "." and os.path.realpath(Path(parent, name)) not in seen
         ]
-        found += [Path(parent, name) for name in names if name[0] != "."]
-    return sorted(found)
+        files += [Path(parent, name) for name in names if name[0] != "."]
+    return sorted(files)
 
 
 def document_files(path: Path) -> list[Path]:
@@ -157,10 +160,10 @@ def _parse(
     signs = (
         name for name, sign in SIGNS.items() if sign.search(text[:20_000]) and (name != "gap" or not named)
     )
-    found = named if named == "brat" else next(signs, named)
-    if field and found != "jsonl":
+    format_name = named if named == "brat" else next(signs, named)
+    if field and format_name != "jsonl":
         raise DataError("is not JSON Lines, so it has no fields. Leave out --response-field.", path)
-    match found:
+    match format_name:
         case "conll":
             return conll.parse(text, bare_name(path), faults)
         case "conllu":
@@ -184,8 +187,8 @@ def _parse(
     raise DataError("is not CoNLL-2012, CoNLL-U, JSON Lines, brat, WebAnno TSV, .spacy or ANCOR's TEI.", path)
 
 
-def _with_genres(found: Iterable[Located]) -> Iterable[Located]:
-    return ((line, replace(document, genre=genre_of(document.doc_key))) for line, document in found)
+def _with_genres(documents: Iterable[Located]) -> Iterable[Located]:
+    return ((line, replace(document, genre=genre_of(document.doc_key))) for line, document in documents)
 
 
 def _key_of_file(path: Path) -> str:
@@ -200,3 +203,13 @@ def _webanno_layers(paths: Iterable[Path]) -> list[Layer]:
     """The layers that any of the files declares. Each file declares only those that it uses."""
     texts = (read_text(path, Faults()) for path in paths if extension(path) == ".tsv")
     return [layer for text in texts for layer in declared_layers(text)]
+
+
+def name_of_key(key: str) -> str:
+    """A key as the name of its file, in brat and WebAnno: `nw/a` becomes `nw~2F~a`."""
+    return REFUSED_IN_NAME.sub(lambda match: f"~{ord(match[0]):02X}~", key)
+
+
+def key_of_name(name: str) -> str:
+    """Undoes `name_of_key`, and also the `%2F` of release 0.1's files."""
+    return ESCAPED_IN_NAME.sub(lambda match: chr(int(match[1], 16)), unquote(name))

@@ -96,12 +96,12 @@ def read_gap_files(paths: Iterable[Path], faults: Faults) -> list[GapExample]:
         with faults.reading(path):
             text = read_text(path, faults)
             # A text that opens with a quotation mark may be a quoted cell or not. Its offsets tell which.
-            found, trial = _attempt(text, path, quotes=True)
+            attempted, trial = _attempt(text, path, quotes=True)
             if trial.errors:
                 plain = _attempt(text, path, quotes=False)
                 if len(plain[1].errors) < len(trial.errors):
-                    found, trial = plain
-            examples += found
+                    attempted, trial = plain
+            examples += attempted
             faults.errors += trial.errors
             faults.notices += trial.notices
     return examples
@@ -208,11 +208,11 @@ def _offset(row: Mapping[str, str], name: str, text: str, faults: Faults, line: 
         faults.error(f"{name}-offset is {quoted(cell)}. Expected a count of characters.", line)
         return 0
     if not text.startswith(words, offset):
-        places = [match.start() for match in re.finditer(re.escape(words), text)]
-        nearest = min(places, key=lambda place: abs(place - offset), default=None)
+        starts = [match.start() for match in re.finditer(re.escape(words), text)]
+        nearest = min(starts, key=lambda start: abs(start - offset), default=None)
         advice = "It is nowhere in the text." if nearest is None else f"The nearest is at {nearest}."
-        found = quoted(text[offset : offset + len(words)])
-        faults.error(f"{name}-offset {offset} points at {found}, not {quoted(words)}. {advice}", line)
+        at_offset = quoted(text[offset : offset + len(words)])
+        faults.error(f"{name}-offset {offset} points at {at_offset}, not {quoted(words)}. {advice}", line)
     return offset
 
 
@@ -240,7 +240,7 @@ def read_gap_answers(path: str | PathLike[str], columns: str | None = None) -> d
 
 def _answer_rows(text: str, faults: Faults, chosen: str | None) -> Iterator[tuple[int, list[str]]]:
     text = SPACED_ANSWER.sub(r"\1\t\2\t\3", text)
-    delimiter, header_line, places = max(DELIMITERS, key=text.count), 0, [0, 1, 2]
+    delimiter, header_line, positions = max(DELIMITERS, key=text.count), 0, [0, 1, 2]
     layouts = (
         [["id", *map(column_name, chosen.split(","))]]
         if chosen
@@ -249,13 +249,13 @@ def _answer_rows(text: str, faults: Faults, chosen: str | None) -> Iterator[tupl
     for names in layouts:
         if header := find_header(text, names):
             delimiter, (header_line, columns) = header
-            places = [columns.index(name) for name in names]
+            positions = [columns.index(name) for name in names]
             if not chosen and (others := list(filter(NAMED_AS_PREDICTION.search, columns))):
                 message = (
                     f"the columns {quoted(others)} may hold the answers. Name two: --response-field A,B."
                 )
                 raise DataError(message, faults.path, header_line)
-    if chosen and not (header_line and len(places) == 3):
+    if chosen and not (header_line and len(positions) == 3):
         raise DataError(f"has no header with ID and two columns {quoted(chosen)}.", faults.path)
     begun = bool(header_line)
     for line, cells in rows(text, delimiter, faults, quotes=delimiter != "\t" or '"\t' in text):
@@ -264,10 +264,10 @@ def _answer_rows(text: str, faults: Faults, chosen: str | None) -> Iterator[tupl
         begun = begun or any(BOOLEANS.get(cell.strip().lower()) is not None for cell in cells[1:3])
         if not begun:
             faults.notice("skipped a row above the first answer.", line)
-        elif len(cells) <= max(places):
+        elif len(cells) <= max(positions):
             faults.error(f"expected ID, A and B, but found {quoted(cells)}.", line)
         else:
-            key, a, b = (cells[place].strip() for place in places)
+            key, a, b = (cells[column].strip() for column in positions)
             yield line, [key if delimiter == "\t" else without_apostrophe(key), a, b]
 
 

@@ -40,15 +40,15 @@ def one_file_each(files: Sequence[Path]) -> list[Path]:
             )
     described = {file.absolute().parent for file in files if _is_description(file)}
     # A document keeps its place in the order when it is curated.
-    places = {file: found[0] for found in copies.values() for file in found}
+    first_copy = {file: versions[0] for versions in copies.values() for file in versions}
     others = [
         file
         for file in files
-        if file not in places
+        if file not in first_copy
         and not described.intersection(file.absolute().parents)
         and not any(file.absolute().is_relative_to(project / "source") for project in projects)
     ]
-    return sorted([*others, *_chosen(list(copies.values()))], key=lambda file: places.get(file, file))
+    return sorted([*others, *_chosen(list(copies.values()))], key=lambda file: first_copy.get(file, file))
 
 
 def _is_description(file: Path) -> bool:

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import accumulate
 from typing import Any
 
 from ...core.document import Document, Entity, MentionLabel, RawText, Span, Syntax, TypedLink
@@ -12,10 +13,9 @@ from ...core.files import check_version
 from ..faults import Faults, quoted
 from ..relations import Relations
 from ..validation import Located, as_index, default_key, genre_of, known
-from . import label_studio, linked_spans, ontonotes_rows, preco
-from .cluster_fields import NAMED_AS_CHAINS, key_field, response_field
+from . import label_studio, ontonotes_rows, text_records
+from .cluster_fields import NAMED_AS_CHAINS, PRECO, key_field, response_field
 from .other_fields import READ_FIELDS, WORD_OFFSETS, other_fields
-from .text_records import read_text_record
 
 FORMAT_VERSION = 1  # what a record without `format_version` is
 KEY_NAMES = ("doc_key", "doc_id", "document_id", "id")
@@ -77,7 +77,7 @@ def parse(
 def _left_out(objects: Sequence[dict[str, Any]]) -> dict[int, str]:
     """Why a record of an annotation tool is no labelled data, by its position."""
     tasks = label_studio.unlabelled_tasks(objects)
-    return dict.fromkeys(tasks, "a task that was skipped or never annotated") | linked_spans.left_out(objects)
+    return dict.fromkeys(tasks, "a task that was skipped or never annotated") | text_records.left_out(objects)
 
 
 def records(text: str, faults: Faults) -> Iterator[tuple[int, Any]]:
@@ -133,8 +133,8 @@ def read_record(
         unread = ("tags, parse trees, senses and semantic roles",)
         return [replace(document, unread=unread) for document in ontonotes_rows.read_row(record)]
     key = _label(record_key(record, default), "doc_key")
-    given = record.get("genre", genre_of(key))
-    genre = None if given in (None, "") else _label(given, "genre")
+    stated = record.get("genre", genre_of(key))
+    genre = None if stated in (None, "") else _label(stated, "genre")
     if not has_words(record) and field not in record and label_studio.is_json_min(record):
         raise DataError("this is Label Studio's JSON-MIN, which has no relations. Export it as JSON.")
     if field not in record and "Comments" in record and isinstance(record.get("label"), list):
@@ -144,18 +144,18 @@ def read_record(
     if not isinstance(record["text"], str):
         raise DataError(f"`text` has {quoted(record['text'])} where a string belongs.")
     read = [_key_name(record), "doc_key", "text", field, "genre", "speakers", "format_version"]
-    if field not in record and linked_spans.tool_of(record):
-        document = linked_spans.read_export(record, key, line, faults, language, relations)
-        read += linked_spans.READ_FIELDS
+    if field not in record and text_records.tool_of(record):
+        document = text_records.read_export(record, key, line, faults, language, relations)
+        read += text_records.EXPORTED_FIELDS
     else:
         _refuse_other_field(record, field)
-        document = read_text_record(record, key, field, line, faults, language)
+        document = text_records.read_text_record(record, key, field, line, faults, language)
     return [replace(document, genre=genre, other_fields=other_fields(record, read))]
 
 
 def _with_other_fields(document: Document, record: dict[str, Any], field: str) -> Document:
     """`document` with what else its record of words holds: the text that they were cut from, and the rest."""
-    read = {*READ_FIELDS, _key_name(record), _words_name(record), field if field in record else preco.FIELD}
+    read = {*READ_FIELDS, _key_name(record), _words_name(record), field if field in record else PRECO}
     if document.entities is not None and record.get("entities") is None:
         read.add("ner")
     if source := _raw_text(record, document.words):
@@ -189,7 +189,7 @@ def record_key(record: dict[str, Any], default: str) -> Any:
 
 def has_words(record: dict[str, Any]) -> bool:
     return _words_name(record) is not None and not (
-        linked_spans.has_token_objects(record) and "sentences" not in record
+        text_records.has_token_objects(record) and "sentences" not in record
     )
 
 
@@ -210,11 +210,11 @@ def _document(record: dict[str, Any], key: str, genre: str | None, field: str) -
     entities, syntax, turns = _names(record), record.get("syntax"), record.get("turns")
     labels = _rows(record.get("mention_labels") or [], (int, int, str, str), "mention_labels")
     links = _rows(record.get("links") or [], (list, list, str), "links")
-    sentences, is_preco = _sentences(record), field not in record and preco.FIELD in record
+    sentences, is_preco = _sentences(record), field not in record and PRECO in record
     return Document(
         key,
         sentences,
-        preco.read_clusters(record[preco.FIELD], sentences) if is_preco else _clusters(record, field),
+        _preco_clusters(record[PRECO], sentences) if is_preco else _clusters(record, field),
         genre,
         speakers=_speakers(record),
         entities=None
@@ -269,6 +269,26 @@ def _clusters(record: dict[str, Any], field: str) -> tuple[tuple[Span, ...], ...
     _refuse_other_field(record, field)
     chains = () if record.get(field) is None else _typed(record[field], list, field)
     return tuple(_spans(chain, field) for chain in chains)
+
+
+def _preco_clusters(chains: Any, sentences: Sequence[Sequence[str]]) -> tuple[tuple[Span, ...], ...]:
+    """PreCo's mentions are [sentence, start, end], with the end left out."""
+    openings = list(accumulate(map(len, sentences), initial=0))
+
+    def span(mention: Any) -> Span:
+        if not isinstance(mention, list) or list(map(type, mention)) != [int, int, int]:
+            raise DataError(f"`{PRECO}` has {quoted(mention)} where PreCo's [sentence, start, end] belongs.")
+        sentence, start, end = mention
+        if not (0 <= sentence < len(sentences) and 0 <= start < end <= len(sentences[sentence])):
+            raise DataError(
+                f"`{PRECO}` has {mention}, which is no span of a sentence. "
+                "Count sentences and their words from 0, and leave the end out."
+            )
+        return Span(openings[sentence] + start, openings[sentence] + end - 1)
+
+    return tuple(
+        tuple(map(span, _typed(chain, list, PRECO))) for chain in as_index(_typed(chains, list, PRECO))
+    )
 
 
 def _speakers(record: dict[str, Any]) -> tuple[str | None, ...] | None:

@@ -72,8 +72,8 @@ def read_task(
 
 
 def _annotations(task: Mapping[str, Any]) -> list[Any]:
-    given = task.get("annotations") or task.get("completions") or []
-    return given if isinstance(given, list) else [given]
+    annotations = task.get("annotations") or task.get("completions") or []
+    return annotations if isinstance(annotations, list) else [annotations]
 
 
 def _submitted(task: Mapping[str, Any]) -> list[Any]:
@@ -89,8 +89,10 @@ def _submitted(task: Mapping[str, Any]) -> list[Any]:
 
 def _predictions(task: Mapping[str, Any]) -> list[dict[str, Any]]:
     """The task's predictions. The usual export holds only their ids, and so gives none."""
-    given = task.get("predictions")
-    return [entry for entry in given if isinstance(entry, dict)] if isinstance(given, list) else []
+    predictions = task.get("predictions")
+    return (
+        [entry for entry in predictions if isinstance(entry, dict)] if isinstance(predictions, list) else []
+    )
 
 
 def _result(task: Mapping[str, Any], line: int, faults: Faults) -> list[dict[str, Any]]:
@@ -150,19 +152,19 @@ def render(documents: Iterable[Document], faults: Faults) -> Iterator[str]:
     for document in documents:
         text, result = text_of(document).text, list[dict[str, Any]]()
         for number, chain in enumerate(character_chains(document), 1):
-            for place, (start, end) in enumerate(chain):
+            for position, (start, end) in enumerate(chain):
                 value = {"start": start, "end": end, "text": text[start:end], "labels": ["Mention"]}
-                name = f"c{number}m{place}"
+                name = f"c{number}m{position}"
                 result.append(
                     {"id": name, "from_name": "label", "to_name": "text", "type": "labels", "value": value}
                 )
                 link = {
                     "from_id": name,
-                    "to_id": f"c{number}m{place - 1}",
+                    "to_id": f"c{number}m{position - 1}",
                     "type": "relation",
                     "direction": "right",
                 }
-                result += [link] * bool(place)
+                result += [link] * bool(position)
         data = {"text": text, "doc_key": document.doc_key}
         data |= other_fields(document.other_fields or {}, taken=data)
         task = {"data": data, "predictions": [{"result": result}]}

@@ -14,7 +14,7 @@ from .conll import ESCAPES
 # The data set numbers its tags: O, and then B- and I- of each of these.
 NAME_TYPES = """PERSON NORP FAC ORG GPE LOC PRODUCT DATE TIME PERCENT MONEY QUANTITY ORDINAL CARDINAL EVENT
     WORK_OF_ART LAW LANGUAGE"""
-TAGS = dict(enumerate(["O", *(f"{place}-{kind}" for kind in NAME_TYPES.split() for place in "BI")]))
+TAGS = dict(enumerate(["O", *(f"{prefix}-{kind}" for kind in NAME_TYPES.split() for prefix in "BI")]))
 
 
 def is_row(record: Mapping[str, Any]) -> bool:
@@ -58,10 +58,10 @@ def _document(key: str, sentences: Sequence[Mapping[str, Any]]) -> Document:
 def _names(tags: Sequence[int | str], offset: int) -> list[Entity]:
     names: list[Entity] = []
     for word, tag in enumerate(tags, offset):
-        place, _, kind = (tag if isinstance(tag, str) else TAGS[tag]).partition("-")
-        if place not in ("B", "I", "O"):
+        prefix, _, kind = (tag if isinstance(tag, str) else TAGS[tag]).partition("-")
+        if prefix not in ("B", "I", "O"):
             raise ValueError(f"{tag!r} is no tag of a name")
-        if place == "I" and names and (names[-1].end, names[-1].type) == (word - 1, kind):
+        if prefix == "I" and names and (names[-1].end, names[-1].type) == (word - 1, kind):
             names[-1] = names[-1]._replace(end=word)
         elif kind:
             names.append(Entity(word, word, kind))

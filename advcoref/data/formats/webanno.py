@@ -37,30 +37,30 @@ def parse(
     rows, texts = _read_lines(content, 3 + sum(len(layer.features) for layer in layers), faults)
     words = [row for row in rows if row.is_word]
     text = _rebuild_text(words, texts, faults)
-    place = recount(text, TWO_UNITS, 2)
+    to_index = recount(text, TWO_UNITS, 2)
     sentences: defaultdict[int, list[str]] = defaultdict(list)
     for row in words:
-        sentences[row.sentence].append(text[place(row.start) : place(row.end)])
-    offsets = tuple((place(row.start), place(row.end)) for row in words)
+        sentences[row.sentence].append(text[to_index(row.start) : to_index(row.end)])
+    offsets = tuple((to_index(row.start), to_index(row.end)) for row in words)
     tokens = Tokenized(Document(key, tuple(map(tuple, sentences.values()))), offsets)
 
     def marked(covered: Sequence[Row]) -> list[Marked]:
         if covered[0].start < covered[-1].end:
-            return [Marked(place(covered[0].start), place(covered[-1].end), covered[0].line)]
+            return [Marked(to_index(covered[0].start), to_index(covered[-1].end), covered[0].line)]
         faults.notice("dropped a zero mention, which has no word.", covered[0].line)
         return []
 
-    found = read_annotations(layers, rows, faults, relations, all_layers)
-    chains = [[span for covered in chain for span in marked(covered)] for chain in found.chains]
+    annotations = read_annotations(layers, rows, faults, relations, all_layers)
+    chains = [[span for covered in chain for span in marked(covered)] for chain in annotations.chains]
     document = from_offsets(key, text, list(filter(None, chains)), faults, "", tokens)
-    if found.links is None:
+    if annotations.links is None:
         document = with_continuations(document)
     else:
         # Spans that are linked through a zero mention stay linked without it.
-        groups = linked_groups(range(len(chains)), found.links)
+        groups = linked_groups(range(len(chains)), annotations.links)
         links = filter(None, ([number for number in group if chains[number]] for group in groups))
         document = with_links(document, (number for number, chain in enumerate(chains) if chain), links)
-    yield 1, replace(document, unread=found.unread)
+    yield 1, replace(document, unread=annotations.unread)
 
 
 def _read_lines(content: str, width: int, faults: Faults) -> tuple[list[Row], dict[int, list[str]]]:
@@ -136,9 +136,9 @@ def render(document: Document) -> dict[str, str]:
         for word in range(first, last + 1):
             relations = "|".join(f"*->{chain}-{link}" for chain, link in links[word]) or "_"
             types = "|".join(f"*[{chain}]" for chain, _ in links[word]) or "_"
-            place = f"{number}-{word - first + 1}\t{units[offsets[word][0]]}-{units[offsets[word][1]]}"
+            address = f"{number}-{word - first + 1}\t{units[offsets[word][0]]}-{units[offsets[word][1]]}"
             cell = RESERVED_IN_ROW.sub(r"\\\g<0>", document.words[word])
-            lines.append(f"{place}\t{cell}\t{relations}\t{types}\t")
+            lines.append(f"{address}\t{cell}\t{relations}\t{types}\t")
     return {".tsv": "\n".join([*lines, ""])}
 
 
@@ -150,7 +150,9 @@ def _unescaped_text(text: str) -> str:
     """Also undoes a row's escapes, which the specification and release 0.1 have in `#Text=` too."""
     characters = {letter: character for character, letter in TEXT_ESCAPES.items()}
     return re.sub(
-        r"\\(->|[\\\[\]|_;*tnrfb\x00-\x07\x0e-\x1f])", lambda found: characters.get(found[1], found[1]), text
+        r"\\(->|[\\\[\]|_;*tnrfb\x00-\x07\x0e-\x1f])",
+        lambda escape: characters.get(escape[1], escape[1]),
+        text,
     )
 
 

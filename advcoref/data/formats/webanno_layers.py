@@ -89,7 +89,7 @@ def read_annotations(
 
 def unescaped_value(cell: str) -> str:
     characters = {"t": "\t", "n": "\n", "r": "\r"}
-    return re.sub(r"\\(->|[\\\[\]|_;*tnr])", lambda found: characters.get(found[1], found[1]), cell)
+    return re.sub(r"\\(->|[\\\[\]|_;*tnr])", lambda escape: characters.get(escape[1], escape[1]), cell)
 
 
 def _coreference_layers(layers: Sequence[Layer], relations: Relations) -> list[Layer]:
@@ -133,9 +133,9 @@ def _chains(
             labels[link[2], int(link[3])] = link[1].strip()
     for name, mentions in chains.items():
         chain = []
-        for place in sorted(mentions)[:-1]:
-            chain.append(mentions[place])
-            if not _is_identity(layer, [labels[name, place]], mentions[place][0].line, relations):
+        for position in sorted(mentions)[:-1]:
+            chain.append(mentions[position])
+            if not _is_identity(layer, [labels[name, position]], mentions[position][0].line, relations):
                 yield chain
                 chain = []
         yield [*chain, mentions[max(mentions)]]
@@ -163,7 +163,7 @@ def _links(
     base = layer.features[-1].removeprefix("BT_")
     for row in rows:
         *columns, sources = map(STACKED.findall, layer.cells(row))
-        for place, source in enumerate(source for source in sources if source != "_"):
+        for position, source in enumerate(source for source in sources if source != "_"):
             other, _, both = source.rstrip("]").partition("[")
             first, _, second = (both or "0_0").partition("_")
             start, end = (
@@ -171,9 +171,9 @@ def _links(
                 (base, row.cells[0] if second == "0" else second),
             )
             values = [
-                column[place]
+                column[position]
                 for feature, column in zip(layer.features, columns, strict=False)
-                if place < len(column) and not FREE_TEXT.search(feature)
+                if position < len(column) and not FREE_TEXT.search(feature)
             ]
             if start not in numbers or end not in numbers:
                 faults.error(f"the relation {quoted(source)} names no span.", row.line)

@@ -3,21 +3,21 @@
 import re
 import shutil
 import uuid
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from os import PathLike
 from pathlib import Path
 
-from ...core.document import Document
+from ...core.document import Document, RawText
 from ...core.edits import Edit, apply_edits
 from ...core.errors import DataError
 from ...core.files import PARTIAL, move_into_place, write_text
 from ..faults import Faults, quoted, reporting
 from ..textfile import extension, write_lines
+from ..validation import genre_of
 from . import brat, conll, conllu_writing, jsonlines, label_studio, webanno
-from .documents import format_of
-from .file_names import name_of_key
-from .losses import note_losses
+from .conllu_details import meta_comments
+from .documents import format_of, name_of_key
 
 WRITERS = {
     "conll": conll.render,
@@ -64,7 +64,7 @@ def write_documents(documents: Iterable[Document], path: str | PathLike[str]) ->
         if name in ("conll", "conllu", *BY_DOCUMENT):
             documents = [_without_blank_sentences(document, faults) for document in documents]
             check_cells(documents, path)
-        note_losses(documents, name, faults)
+        _note_losses(documents, name, faults)
         if name in WRITERS:
             lines = WRITERS[name](documents, faults)
             write_lines(path, ["[", ",\n".join(lines), "]"] if extension(path) == ".json" else lines)
@@ -114,5 +114,53 @@ def check_cells(documents: Sequence[Document], path: Path | str) -> None:
         )
         for cell in chain([document.doc_key], set(document.words), filter(None, labels), tags):
             if UNWRITABLE_CELL.search(cell):
-                place = f"{quoted(cell)}, of document {quoted(document.doc_key)}"
-                raise DataError(f"columns cannot hold {place}. Write .jsonl instead.", path)
+                culprit = f"{quoted(cell)}, of document {quoted(document.doc_key)}"
+                raise DataError(f"columns cannot hold {culprit}. Write .jsonl instead.", path)
+
+
+def _note_losses(documents: Sequence[Document], format_name: str, faults: Faults) -> None:
+    # From CoNLL-U to CoNLL-U a document's lines are copied.
+    rewritten = [document for document in documents if not (format_name == "conllu" and document.conllu)]
+    if lost := dict.fromkeys(name for document in rewritten for name in _lost(document, format_name)):
+        faults.notice(f"this format has no place for {', '.join(lost)}. JSON Lines would keep them.")
+    if unread := dict.fromkeys(name for document in rewritten for name in document.unread):
+        faults.notice(f"keep the original, since these are not read and so not written: {'; '.join(unread)}.")
+
+
+def _lost(document: Document, format_name: str) -> Iterator[str]:
+    if format_name == "jsonl":
+        return
+    has_columns, syntax = format_name in ("conll", "conllu"), set(document.syntax or ())
+    source = document.raw_text
+    lost = {
+        "the raw text and its offsets": format_name == "conll" and source,
+        "the spacing between sentences": format_name == "webanno"
+        and source
+        and _has_spacing(document, source),
+        "the bounds of words and sentences": format_name in ("brat", "label-studio")
+        and (not source or document.conllu_source),
+        "genres": format_name != "conllu" and document.genre not in (None, genre_of(document.doc_key)),
+        "CoNLL headers": not has_columns and document.conll_header,
+        "lemmas and tags": not has_columns and any(word.lemma or word.xpos for word in syntax),
+        "universal tags and morphology": format_name != "conllu"
+        and any(word.upos or word.morphology for word in syntax),
+        "dependency trees": format_name != "conllu" and any(word.head is not None for word in syntax),
+        "names": format_name != "conll" and document.entities,
+        "speakers": not has_columns and document.speakers,
+        "turns": document.turns,
+        "mention labels": document.mention_labels,
+        "typed links": document.links,
+    }
+    yield from (name for name, present in lost.items() if present)
+    fields = document.other_fields or {}
+    held = {"label-studio": fields, "conllu": meta_comments(fields)}.get(format_name, {})
+    yield from (f"the field {quoted(name)}" for name in fields if name not in held)
+
+
+def _has_spacing(document: Document, source: RawText) -> bool:
+    """Whether anything but new lines stands before its sentences. WebAnno keeps only that gap's length."""
+    starts = (span.start for span in document.sentence_spans if span.start <= span.end)
+    gaps = (
+        source.text[source.offsets[word - 1][1] if word else 0 : source.offsets[word][0]] for word in starts
+    )
+    return any(gap.strip("\n") for gap in gaps)

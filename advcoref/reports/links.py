@@ -1,15 +1,20 @@
-"""Links that were right until the names changed, with the text before and after: the paper's Table 1."""
+"""A model's links: what became of each anaphor, and passages in which new names broke a right one."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
+from typing import NamedTuple
 
 from ..core.document import Clusters, Document, Span, sort_clusters
 from ..leakage import Renamed
 from ..perturbations.contract import Changed
 from ..robustness.links import Break, find_breaks, right_links
 from ..robustness.passages import Passage, make_passage
-from .mistakes import Antecedents
+from ..text.categories import KINDS, find_kinds
+
+Antecedents = Mapping[Span, Span]  # a document's predicted links, by anaphor
+Linker = Callable[[Sequence[Document]], Sequence[Antecedents]]
 
 
 @dataclass(frozen=True)
@@ -65,3 +70,34 @@ def _clearest(breaks: Sequence[Break]) -> list[Break]:
     by_document = groupby(ordered, lambda link: link.number)
     ranked = [(rank, length(link), link) for _, links in by_document for rank, link in enumerate(links)]
     return [link for *_, link in sorted(ranked, key=lambda entry: entry[:2])]
+
+
+class Outcomes(NamedTuple):
+    right: int  # linked to an earlier mention of its own gold chain
+    wrong: int  # linked to anything else
+    missed: int  # not linked, or not found
+    spurious: int  # links from a span that has no antecedent in the gold chains
+
+
+def _gold_chains(document: Document) -> dict[Span, tuple[Span, ...]]:
+    """Each mention but a chain's first, with its whole chain."""
+    return {mention: chain for chain in document.clusters for mention in sorted(chain)[1:]}
+
+
+def count_outcomes(
+    documents: Sequence[Document], predicted: Sequence[Antecedents], language: str
+) -> dict[str, Outcomes]:
+    counts = Counter[tuple[str, str]]()
+    for document, links in zip(documents, predicted, strict=True):
+        gold = _gold_chains(document)
+        for span, kind in find_kinds(document, {*gold, *links}, language).items():
+            counts[kind, _outcome(links.get(span), gold.get(span))] += 1
+    return {kind: Outcomes(*(counts[kind, outcome] for outcome in Outcomes._fields)) for kind in KINDS}
+
+
+def _outcome(antecedent: Span | None, chain: Sequence[Span] | None) -> str:
+    if chain is None:
+        return "spurious"
+    if antecedent is None:
+        return "missed"
+    return "right" if antecedent in chain else "wrong"
