@@ -134,6 +134,32 @@ def test_another_command_s_output_and_an_input_are_not_its_own(cli, home):
     assert Path("o.jsonl").read_bytes() == written
 
 
+@pytest.mark.parametrize(
+    ("call", "source"),
+    [
+        ("predict runs/tiny story.txt --out", "runs/tiny/config.json"),
+        ("evaluate runs/tiny --data data --out", "runs/tiny/config.json"),
+        ("evaluate rules --data data --out", "data/test.jsonl"),
+        ("evaluate predictions:answers --data data --out", "answers/a.jsonl"),
+        ("evaluate 'cmd:cat answers/a.jsonl' --data data --out", "answers/a.jsonl"),
+        ("report data/test.jsonl answers/a.html --out", "answers/a.html"),
+        ("report answers/a.html data/test.jsonl --out", "answers/a.html"),
+        ("attack rules --perturbation typos --data answers/a.html --out", "answers/a.html"),
+        ("no-leakage --data data/test.jsonl --train-data answers/a.jsonl --out", "answers/a.jsonl"),
+        ("no-leakage --data data --geonames answers/a.jsonl --out", "answers/a.jsonl"),
+        ("perturb --data data --perturbation misspellings:file=answers/a.jsonl --out", "answers/a.jsonl"),
+        ("pairs --data data --mentions runs/tiny --out", "runs/tiny/config.json"),
+        ("data convert data/test.jsonl", "data/test.jsonl"),
+    ],
+)
+def test_overwrite_spares_every_input(cli, home, call, source):
+    for name in ("a.jsonl", "a.html"):
+        write_text(home / "answers" / name, Path("data/test.jsonl").read_text("utf-8"))
+    before = Path(source).read_bytes()
+    outcome = cli(*shlex.split(call), f"data/../{source}", "--overwrite")
+    assert (outcome.status, Path(source).read_bytes()) == (2, before) and "input" in outcome.stderr
+
+
 def test_an_export_never_clears_a_folder(cli, home):
     write_text(notes := home / "o" / "results" / "notes.txt", MINE)
     push = ("push-to-hub", "runs/tiny", "--dry-run", "--out", "o")

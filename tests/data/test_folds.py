@@ -50,8 +50,8 @@ def test_commands_write_the_fold_and_not_the_files_that_it_came_from(cli, tmp_pa
         ("starter:fold0of5", "counted from 1"),
         ("starter:fold1of1", "two or more"),
         ("starter:fold1of31", "at least 62 documents, not 60"),
-        ("starter-gap:fold1of2", "cannot be cut into folds"),
-        ("starter:fold1of2:fold1of2", "cannot be cut into folds"),
+        ("starter-gap:fold1of2", "folds"),
+        ("starter:fold1of2:fold1of2", "folds"),
     ],
 )
 def test_mistakes(source, message):

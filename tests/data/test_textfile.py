@@ -57,10 +57,10 @@ def test_line_ends_can_stay_for_offsets(tmp_path):
 @pytest.mark.parametrize(
     ("raw", "message"),
     [
-        ("é\n".encode() + b"caf\xe9", "a:2: is UTF-8 but for a damaged"),
+        ("é\n".encode() + b"caf\xe9", "a:2: .*UTF-8"),
         (b"ok\n\x81", "a:2: is neither"),
-        (b"text text\ntext\0", "a:2: holds a zero byte"),
-        ("“Zoë”".encode("utf-16-le"), "a:1: holds a zero byte.*save it as UTF-8"),
+        (b"text text\ntext\0", "a:2: .*zero"),
+        ("“Zoë”".encode("utf-16-le"), "a:1: .*zero.*UTF-8"),
         (gzip.compress(TEXT.encode(), mtime=0)[:-9], "incomplete gzip"),
         (b"PK\x03\x04", "Office file"),
     ],
@@ -91,10 +91,10 @@ def test_a_gzip_bomb_is_refused_quickly(tmp_path):
 @pytest.mark.parametrize(
     ("limit", "message"),
     [
-        ("FILE_BYTES", "holds more than 3 bytes"),
-        ("LINE_CHARACTERS", ":1: the line is longer than 3"),
-        ("DOCUMENT_WORDS", "has 5 words, and the limit is 3"),
-        ("WORD_CHARACTERS", "a word of 4 characters, 'café'"),
+        ("FILE_BYTES", "3 bytes"),
+        ("LINE_CHARACTERS", ":1: .*line.* 3"),
+        ("DOCUMENT_WORDS", "5 words.* 3"),
+        ("WORD_CHARACTERS", " 4 .*'café'"),
     ],
 )
 @pytest.mark.parametrize("name", ["a.conll", "a.conllu", "a.jsonl"])

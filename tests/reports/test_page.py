@@ -1,5 +1,6 @@
 import json
 import shutil
+from base64 import b64decode
 from dataclasses import replace
 from pathlib import Path
 
@@ -68,12 +69,15 @@ def test_a_run_s_page_is_self_contained_and_escapes_the_corpus(cli, trained_run,
 
     assert cli("report", run.path, "--passages=9").status == 0
     page = Page(run.path / "report.html")
-    assert page.tags.count("svg") == 4
+    pdfs = [
+        b64decode(address.partition(",")[2]) for address in page.addresses if "application/pdf" in address
+    ]
+    assert page.tags.count("svg") == sum(pdf.startswith(b"%PDF") for pdf in pdfs) == 4
     assert page.tags.count("article") > 0
     assert page.text.count(MARKUP) > page.tags.count("article")
     assert "script" not in page.tags
     assert all(address.startswith(("#", "data:")) for address in page.addresses)
-    assert "http" not in (run.path / "report.html").read_text("utf-8").replace("http-equiv", "")
+    assert "://" not in (run.path / "report.html").read_text("utf-8")
     for expected in (f"{record.summary['test_f1']:.2f}", "pronoun", "biography", "What new names cost"):
         assert expected in page.text
 

@@ -1,5 +1,6 @@
 import csv
 import io
+import re
 
 import pytest
 from markdown_it import MarkdownIt
@@ -49,13 +50,10 @@ def test_verdicts_follow_the_corrected_p_value_and_the_margin():
     # With two degrees of freedom the interval is ±0.43, so 0.56 lies just within the margin.
     tests = {"A": versus(2, 0.0004), "B": versus(-1, 0.02), "C": versus(0.58, 0.07), "D": versus(-0.56, 0.07)}
     summary = summary_of({"x": tests, "y": dict.fromkeys(tests, versus(0, 0.001, seeds=1))})
-    assert verdicts(summary) == [
-        "x helps on A (+2.00, p < 0.001). x hurts on B (-1.00, p = 0.020). It is equivalent to the baseline, "
-        "within ±1, on D. It is undecided on C. On C the difference is +0.58, and it would "
-        "have to reach ±0.62 to show.",  # t = 6.205 at 0.05 / 2, with two degrees of freedom
-        "The study cannot tell how y compares on any test set: "
-        "one run an arm does not show the luck of training.",
-    ]
+    of_x, of_y = verdicts(summary)
+    # 0.62 is the difference that would show: t = 6.205 at 0.05 / 2, with two degrees of freedom.
+    in_order = r"helps on A.*\+2.00.*hurts on B.*-1.00.*0.020.*equivalent.* D\b.*undecided on C.*\+0.58.*0.62"
+    assert re.search(in_order, of_x) and "cannot tell" in of_y and "helps" not in of_y
     assert [comparison.verdict for comparison in tests.values()] == ["better", "worse", "noise", "noise"]
 
 

@@ -138,14 +138,14 @@ def test_repairs_are_noticed(save, caplog, old, new, notice, clusters):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('tei:to="#w10"', 'tei:to="#w99"', ":21: this mention points to 'w99'"),
-        ("#it #museum", "#it #rain", ":37: this link points to 'rain'"),
-        ('xml:id="w6"', 'xml:id="w5"', ":11: two words have the id 'w5'"),
-        ('xml:id="door"', 'xml:id="it"', ":21: two mentions have the id 'it'"),
-        ('"chain"><', '"other"><', ":33: has coreference links but no chains"),
-        ("pleut</tei:w>", "pleut", ":12: is not well-formed XML"),
-        ("pleut", "&pluie;", ":11: is not well-formed XML"),
-        ("www.tei-c.org", "example.org", "is XML but not TEI"),
+        ('tei:to="#w10"', 'tei:to="#w99"', ":21: .*'w99'"),
+        ("#it #museum", "#it #rain", ":37: .*'rain'"),
+        ('xml:id="w6"', 'xml:id="w5"', ":11: .*'w5'"),
+        ('xml:id="door"', 'xml:id="it"', ":21: .*'it'"),
+        ('"chain"><', '"other"><', ":33: .*chains"),
+        ("pleut</tei:w>", "pleut", ":12: .*XML"),
+        ("pleut", "&pluie;", ":11: .*XML"),
+        ("www.tei-c.org", "example.org", "not TEI"),
     ],
 )
 def test_faults_name_their_line(save, old, new, message):

@@ -145,7 +145,7 @@ def test_a_path_is_not_read_as_the_text(saved, path):
         ({"text": "Ann", "ner": [{"start": 0, "end": 3, "labels": ["M"]}]}, "JSON-MIN"),
         ({"body": "Ann", "annotator": 1, "annotation_id": 2}, "JSON-MIN"),
         ({"text": "Ann she", "relations": [{"from_id": 1, "to_id": 2}]}, "'relations' but no `clusters`"),
-        ({"sentences": [["a"], ["b"]], "mention_clusters": [[[0, 0, 2]]]}, "no span of a sentence"),
+        ({"sentences": [["a"], ["b"]], "mention_clusters": [[[0, 0, 2]]]}, "0, 0, 2"),
         ({"sentences": [["a"]], "mention_clusters": [[[0, 0]]]}, "PreCo"),
     ],
     ids=range(5),

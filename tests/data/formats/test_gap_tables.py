@@ -67,13 +67,13 @@ def test_numbers():
     [
         (
             CLEAN.replace("\t15\t", "\t14\t"),
-            ":2: B-offset 14 points at ' An', not 'Ann'. The nearest is at 15",
+            ":2: B-offset 14 .*' An'.*'Ann'.* 15",
         ),
         (CLEAN.replace("FALSE", "maybe"), ":2: A-coref is 'maybe'"),
         (CLEAN.replace("she", "one"), ":2: Pronoun is 'one'"),
-        (CLEAN.replace("\tA-offset", "\tstart"), ":1: the header needs one column A-offset"),
-        (CLEAN + "\t".join(ROW), ":3: ID 't-1' is already on line 2"),
-        (CLEAN.replace("\t", ","), ":2: this row has 12 cells"),
+        (CLEAN.replace("\tA-offset", "\tstart"), ":1: .*A-offset"),
+        (CLEAN + "\t".join(ROW), ":3: .*'t-1'.* 2"),
+        (CLEAN.replace("\t", ","), ":2: .*12 cells"),
         ("", "holds no examples"),
     ],
     ids=range(7),

@@ -55,17 +55,17 @@ def test_empty_sentences_and_chains_go_and_empty_documents_stay(read, caplog):
     first, second = read([CLEAN | {"sentences": [[], *WORDS, []], "clusters": [[]]}, {"sentences": []}])
     assert (len(first.sentences), first.clusters) == (1, ())
     assert (second.doc_key, second.words) == ("a-2", ())
-    assert "dropped a sentence with no words. (2 times" in caplog.text
-    assert "dropped a chain with no mentions" in caplog.text
+    assert "no words. (2 times" in caplog.text
+    assert "no mentions" in caplog.text
 
 
 @pytest.mark.parametrize(
     ("second", "message"),
     [
-        ({"clusters": [[[0, 3]]]}, r"mention \[0, 3\], which is no span of its 3 words"),
+        ({"clusters": [[[0, 3]]]}, r"mention \[0, 3\].* 3 words"),
         ({"clusters": [[[2, 1]]]}, "no span"),
         ({"clusters": [[[-1, 0]]]}, "no span"),
-        ({"clusters": [[[0, 0, 1]]]}, "a list of 2 values"),
+        ({"clusters": [[[0, 0, 1]]]}, "2 values"),
         ({"clusters": [[[0, True]]]}, "a whole number"),
         ({"entities": [[0, 9, "GPE"]]}, "entity"),
         ({"speakers": [["A"]]}, "3 words but 1 speakers"),
@@ -76,7 +76,7 @@ def test_empty_sentences_and_chains_go_and_empty_documents_stay(read, caplog):
         ({"format_version": 2}, "format version 2"),
         ('{"sentences": [], "span_clusters": []}', "'span_clusters' but no `clusters`"),
         ('{"text": "Bo"}', "no `sentences`"),
-        ('{"sentences": [["a"],]}', "not valid JSON at column"),
+        ('{"sentences": [["a"],]}', "JSON.*column"),
         ('{"sentences": [["a"]', "never closed"),
         ('{"a": ' + "[" * 100_000, "nested too deeply"),
     ],

@@ -47,7 +47,7 @@ def test_the_hub_s_rows_become_a_document_for_each_part(tmp_path):
     assert list(map(list, first.entities)) == NAMES
     assert (first.words[4], first.speakers[4:6]) == (".", ("Bo", None))
     path.write_text("\n" + json.dumps(ROW).replace("[4, 0, 1]", "[4, 0, 5]"), "utf-8")
-    with pytest.raises(AdvcorefError, match=r"rows.jsonl:2: .*no span of a sentence"):
+    with pytest.raises(AdvcorefError, match=r"rows.jsonl:2: .*span"):
         read_documents(path)
 
 

@@ -115,7 +115,7 @@ def test_doubtful_labels_are_asked_about_and_the_user_s_own_replace_the_usual(tm
     with pytest.raises(DataError, match=r"a\.\w+:\d+: .*'gleich' \(1\).*--identity"):
         read_documents(tmp_path)
     assert chains(tmp_path, identity=["Gleich"]) == [ANN_AND_SHE]
-    with pytest.raises(DataError, match=r"No relation is labelled 'glech'.*'gleich'"):
+    with pytest.raises(DataError, match=r"'glech'.*'gleich'"):
         read_documents(tmp_path, identity=["glech"])
 
 

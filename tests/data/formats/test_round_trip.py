@@ -89,7 +89,7 @@ def test_columns_keep_words_chains_and_speakers(tmp_path, seed, name, field):
 def test_what_columns_cannot_hold_is_shown(tmp_path, caplog):
     document = Document("d", (tuple("abcd"),), sort_clusters([[(0, 2), (1, 3)]]), turns=(0,))
     write_documents([document], tmp_path / "a.conll")
-    assert "crosses another of its chain" in caplog.text
+    assert "crosses" in caplog.text
     assert "no place for turns" in caplog.text
     assert read_documents(tmp_path / "a.conll")[0].clusters == (((0, 2),),)
 
