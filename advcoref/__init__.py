@@ -10,6 +10,10 @@ if TYPE_CHECKING:
     from .adversarial.contract import Adversary, BoundedAdversary
     from .adversarial.probe import Probe
     from .adversarial.step import adversarial_loss
+    from .api.errors import errors
+    from .api.evaluation import evaluate
+    from .api.perturbation import perturb
+    from .api.training import ensemble, train
     from .core.document import Document, Span
     from .core.edits import Edit
     from .core.errors import AdvcorefError
@@ -34,7 +38,8 @@ _NAMES = {
     ".api.evaluation": ("evaluate",),
     ".api.perturbation": ("perturb",),
     ".api.stress_test": ("stress",),
-    ".api.training": ("train",),
+    ".api.errors": ("errors",),
+    ".api.training": ("ensemble", "train"),
     ".core.document": ("Document", "Span"),
     ".core.edits": ("Edit",),
     ".core.errors": ("AdvcorefError",),
@@ -64,8 +69,13 @@ __all__ = [
     "Span",
     "Spans",
     "adversarial_loss",
+    "ensemble",
+    "errors",
+    "evaluate",
     "load_corpus",
+    "perturb",
     "to_documents",
+    "train",
 ]
 
 

@@ -1,10 +1,13 @@
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Context, Exit, Option
 
 from . import training_options as shared
 from .output import JsonFlag, console, print_json, say, show
+
+if TYPE_CHECKING:
+    from advcoref.api.training import TrainedRun
 
 
 def command(
@@ -51,8 +54,11 @@ def command(
         for note in getattr(stop, "__notes__", ()) if is_main_process() else ():
             console(stderr=True).print(note, soft_wrap=True)
         raise Exit(exit_status(stop)) from None
-    if not is_main_process():
-        return
+    if is_main_process():
+        print_run(run, as_json)
+
+
+def print_run(run: "TrainedRun", as_json: bool) -> None:
     if as_json:
         print_json(run.to_json())
     else:

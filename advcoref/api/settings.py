@@ -103,6 +103,8 @@ def _nested(name: str, value: Any) -> Layer:
 
 def _settings_of(record: Record, overridden: set[str]) -> Layer:
     """All of a run's settings, so that nothing depends on what its preset has since become."""
+    if record.members:
+        raise AdvcorefError("That run is an ensemble. Repeat each of its members, and join them again.")
     settings, defaults = dict(record.config), stored_form(TrainConfig())
     for table in ("model", "schedule"):  # a setting that is newer than the run defaults to the old behaviour
         settings[table] = defaults[table] | settings[table]

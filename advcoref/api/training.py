@@ -1,8 +1,8 @@
-"""`advcoref.train`."""
+"""`advcoref.train` and `advcoref.ensemble`."""
 
 import logging
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from os import PathLike
@@ -11,15 +11,17 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 from ..adversarial.contract import Adversary
 from ..adversarial.sets import parse_adversary
-from ..core.runs import Record, Run, latest_run, slug
+from ..core.runs import Record, Run, find_folder, latest_run, new_run, slug
 from ..core.tables import Block, Table
 from ..data.corpus import Corpus, fingerprint, open_corpus
+from ..data.folds import split_off_fold
 from ..data.in_memory import Data, as_corpus
 from ..evaluation.training_data import HELD_OUT
 from ..model.coref import CorefModel
 from ..model.placement import load_model
 from ..perturbations.contract import Perturbation
 from ..training.config import make_config, name_run
+from ..training.ensembling import make_ensemble
 from ..training.observer import Observer
 from ..training.train import train as train_run
 from .evaluation import scores_frame
@@ -52,7 +54,8 @@ class TrainedRun(Outcome):
     @property
     def corpus(self) -> str:
         """The name of the corpus that it is scored on. For a mixture, that is the first."""
-        return str(self.record.data.get("parts", [self.record.data])[0]["name"])
+        first, fold = self.record.corpora[0]["name"], split_off_fold(self.record.data["name"])[1]
+        return split_off_fold(first)[0] + (f":{fold}" if fold else "")
 
     @cached_property
     def scores(self) -> dict[str, dict[str, Any]]:
@@ -83,6 +86,8 @@ class TrainedRun(Outcome):
             for split, scores in self.scores.items()
         ]
         title = f"{self.corpus}, at the best step on dev ({summary['best_step']:,} of {summary['steps']:,})"
+        if members := self.record.members:
+            title = f"{self.corpus}, with {len(members)} networks"
         blocks: list[Block] = [Table(title, ["Split", "MUC", "B3", "CEAF-e", "CoNLL F1"], rows)]
         if (before := summary.get("dev_f1_before")) is not None:
             blocks.append(f"Dev CoNLL F1 was {before:.2f} before, and is {summary['dev_f1']:.2f} after.")
@@ -144,6 +149,26 @@ def train(
         if run.exists:
             stop.add_note(f"Stopped. To go on: advcoref train --resume --out {shlex.quote(str(run.path))}")
         raise
+
+
+def ensemble(
+    runs: Iterable[str | PathLike[str] | TrainedRun], *, out: str | PathLike[str] | None = None
+) -> TrainedRun:
+    """Join runs into one model that averages their networks, as `advcoref ensemble` does.
+
+    Args:
+        runs: folders, ready names or what `train` returned. They need the same settings and encoder weights.
+            The first one's dev documents fit the threshold and the calibration.
+        out: the new run's folder. The default is a new one under `runs/`.
+
+    Returns:
+        The ensemble's run, scored on the first run's dev and test documents.
+    """
+    if isinstance(runs, str | PathLike | TrainedRun):
+        runs = [runs]
+    members = [Run(run.path if isinstance(run, TrainedRun) else find_folder(run)) for run in runs]
+    joined = Run(Path(out)) if out else new_run("ensemble")
+    return TrainedRun(joined.path, make_ensemble(members, joined))
 
 
 def _warn_of_changed_data(repeated: Record, corpus: Corpus) -> None:

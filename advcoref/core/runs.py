@@ -37,6 +37,16 @@ class Record:
     caveats: list[str] = field(default_factory=list)  # what a reader of its figures must know
     summary: dict[str, Any] = field(default_factory=dict)  # best step, time taken and the like
 
+    @property
+    def corpora(self) -> list[dict[str, Any]]:
+        """The name, licence and credit of each member of its mixture, or else of its one corpus."""
+        return self.data.get("parts") or [{name: self.data[name] for name in ("name", "licence", "credit")}]
+
+    @property
+    def members(self) -> list["Record"]:
+        """The records of an ensemble's runs. Any other run has none."""
+        return [Record(**member) for member in self.setup.get("members", ())]
+
 
 @dataclass(frozen=True)
 class Run:

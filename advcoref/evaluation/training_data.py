@@ -43,6 +43,13 @@ class TrainingText:
                 texts = self.public if is_public else self.private
                 texts.setdefault(split, []).append(Fingerprint.of(document))
 
+    def include(self, other: Self) -> None:
+        """Add what another model has learnt from."""
+        for ours, theirs in ((self.public, other.public), (self.private, other.private)):
+            for split, texts in theirs.items():
+                ours[split] = list(dict.fromkeys([*ours.get(split, ()), *texts]))
+        self.is_complete &= other.is_complete
+
     def index(self, splits: Sequence[str]) -> TextIndex:
         groups = (texts.get(split, ()) for texts in (self.public, self.private) for split in splits)
         return TextIndex(text for group in groups for text in group)

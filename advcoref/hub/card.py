@@ -17,6 +17,7 @@ from ..evaluation import Result
 from ..evaluation.store import read_results
 from ..model.ready import ENCODER
 from ..model.storage import TASK
+from ..network.catalogue import NETWORKS
 from ..network.config import CorefConfig
 from ..reports.attacks import attack_table
 from ..reports.markup import to_markdown
@@ -31,6 +32,7 @@ HUB_LICENCE = re.compile(
     "|openrail|unlicense|unknown"
 )
 _SHARE_ALIKE = {"cc-by-sa-4.0", "cc-by-nc-sa-4.0"}
+BUILT_IN_NETWORKS = distribution("advcoref").entry_points.select(group=NETWORKS.group).names
 PUBLIC_FORGES = ("github.com", "gitlab.com", "codeberg.org", "bitbucket.org")
 EXAMPLES = {
     "en": "Maria lost her keys. She found them under the sofa.",
@@ -78,7 +80,7 @@ def make_card(
         config=config,
         provenance=provenance,
         run=record,
-        sources=record.data.get("parts") or [record.data],
+        sources=record.corpora,
         is_starter=provenance.corpus == "starter" and not provenance.in_house,
         licence=licence,
         tables=[to_markdown([block]) for block in (*stored_results(results), *attacks)],
@@ -88,7 +90,9 @@ def make_card(
         corpora={result.corpus for result in results.values()},
         ablation=ablation,
         scorecard=to_markdown(scorecards).strip(),
-        saw_changed_text="variants=" in record.adversary["spelling"],  # told without importing any plugin
+        # This is told without importing any plugin.
+        saw_changed_text=any("variants=" in run.adversary["spelling"] for run in record.members or [record]),
+        is_built_in=config.architecture.network in BUILT_IN_NETWORKS,
         is_ready=(run.path / ENCODER).is_file(),
         install=install_line(distribution("advcoref").read_text("direct_url.json")),
         example=EXAMPLES.get(config.language, EXAMPLES["en"]),

@@ -24,12 +24,19 @@ def withhold_labels(config: CorefConfig, results: Iterable[Mapping[str, Any]]) -
     """
     ready = [CorefModel.read_config(str(READY_FOLDER / name)) for name in ready_names()]
     public = {genre for result in results for genre in result.get("scores", {}).get("genres", ())}
-    for model in ready:
-        public.update(model.genres, *(model.markable_labels or {}).values())
-    genres, config.genres = config.genres, withheld(config.genres, public)
-    if labels := config.markable_labels:
-        config.markable_labels = {name: withheld(values, public) for name, values in labels.items()}
-    return config.genres != genres
+    for tables in (tables for model in ready for tables in _tables(model)):
+        public.update(tables["genres"], *(tables["markable_labels"] or {}).values())
+    has_private_genres = any(not public.issuperset(tables["genres"]) for tables in _tables(config))
+    for tables in _tables(config):
+        tables["genres"] = withheld(tables["genres"], public)
+        if labels := tables["markable_labels"]:
+            tables["markable_labels"] = {name: withheld(values, public) for name, values in labels.items()}
+    return has_private_genres
+
+
+def _tables(config: CorefConfig) -> list[dict[str, Any]]:
+    """Wherever a config has labels: among its own attributes, and for each member of an ensemble."""
+    return [vars(config), *config.members]
 
 
 def withheld(names: Sequence[str], public: Collection[str]) -> list[str]:

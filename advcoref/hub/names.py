@@ -30,9 +30,10 @@ class CorpusNames:
         fold = corpus.removeprefix(split_off_fold(corpus)[0])
         return "+".join(map(self._alias, self._members(corpus))) + fold
 
-    def rename_in_caveats(self, caveats: Iterable[str], corpus: str) -> list[str]:
-        """A caveat about `corpus`, or about one of its members, begins with that name."""
-        names = sorted({corpus, split_off_fold(corpus)[0], *self._members(corpus)}, key=len, reverse=True)
+    def rename_in_caveats(self, caveats: Iterable[str], *corpora: str) -> list[str]:
+        """A caveat about one of `corpora`, or about one of its members, begins with that name."""
+        spellings = ((corpus, split_off_fold(corpus)[0], *self._members(corpus)) for corpus in corpora)
+        names = sorted({name for group in spellings for name in group}, key=len, reverse=True)
         subject = re.compile(f"^({'|'.join(map(re.escape, names))})(?= )")
         return [subject.sub(lambda match: self.rename(match[0]), caveat) for caveat in caveats]
 

@@ -4,13 +4,14 @@ import json
 import re
 import shlex
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from ..core.runs import Record, Run
 from ..data.folds import split_off_fold
 from ..model.locating import cached_folder, is_repo_id
+from ..model.ready import ENCODER
 from ..training.config import PRESETS, TUNING, TrainConfig, stored_form
 from .names import CorpusNames
 
@@ -42,81 +43,95 @@ class Provenance:
         return config["model"]["encoder"] if self.hub_encoder else None
 
     def command(self) -> str:
-        """The `train` command of this run, with whatever departs from its preset written out."""
-        config, data = self.record.config, self.record.data
-        sources = [part["name"] if part["credit"] else "YOUR_DATA" for part in _parts(data)]
-        fold = self.corpus.removeprefix(split_off_fold(self.corpus)[0])
-        options = [
-            ("--preset", config["preset"]),
-            ("--data", "+".join(sources) + fold if self.in_house else self.corpus),
-            ("--language", config.get("language")),
-            ("--adversary", config["adversary"]),
-            ("--alpha", config["alpha"]),
-            ("--seed", config["seed"]),
-            ("--init-from", config["init_from"]),
-            ("--word-vectors", config["word_vectors"]),
-            ("--set", f"split_seed={data['split_seed']}" if data["split_seed"] else None),
-            *_departures(config),
-        ]
-        lines = ["advcoref train"]
-        for option in (f"{flag} {shlex.quote(str(value))}" for flag, value in options if value is not None):
-            if len(lines[-1]) + len(option) < 100:
-                lines[-1] += f" {option}"
-            else:
-                lines.append(f"  {option}")
-        return " \\\n".join(lines)
+        """The commands that make this model again: one `train`, or one for each member and `ensemble`."""
+        if not (members := self.record.members):
+            return _train_command(self.record)
+        folders = [f"member-{number}" for number in range(1, len(members) + 1)]
+        return "\n".join([*map(_train_command, members, folders), f"advcoref ensemble {' '.join(folders)}"])
+
+
+def _train_command(record: Record, out: str | None = None) -> str:
+    """With whatever departs from the run's preset written out."""
+    config, data = record.config, record.data
+    sources = [part["name"] if part["credit"] else "YOUR_DATA" for part in record.corpora]
+    fold = data["name"].removeprefix(split_off_fold(data["name"])[0])
+    options = [
+        ("--preset", config["preset"]),
+        ("--data", data["name"] if data["credit"] else "+".join(sources) + fold),
+        ("--language", config.get("language")),
+        ("--adversary", config["adversary"]),
+        ("--alpha", config["alpha"]),
+        ("--seed", config["seed"]),
+        ("--init-from", config["init_from"]),
+        ("--word-vectors", config["word_vectors"]),
+        ("--set", f"split_seed={data['split_seed']}" if data["split_seed"] else None),
+        *_departures(config),
+        ("--out", out),
+    ]
+    lines = ["advcoref train"]
+    for option in (f"{flag} {shlex.quote(str(value))}" for flag, value in options if value is not None):
+        if len(lines[-1]) + len(option) < 100:
+            lines[-1] += f" {option}"
+        else:
+            lines.append(f"  {option}")
+    return " \\\n".join(lines)
 
 
 def read_provenance(run: Run, dataset_name: str | None = None) -> Provenance:
     stored = run.read_record()
-    config, name = stored.config, stored.data["name"]
     # The model's own config has a local encoder under its folder's bare name already.
     encoder = _json(run.path / "config.json")["settings"]["encoder"]
     was_downloaded = _json(run.path / "tokenizer_config.json").get("is_local") is False
-    parent = config["init_from"]
-    # `runs/base` is spelt like a Hub id, and only a download shows that it was one.
-    hub_parent = bool(parent and is_repo_id(parent) and not Path(parent).exists() and cached_folder(parent))
-    names = CorpusNames([part["name"] for part in _parts(stored.data) if not part["credit"]], dataset_name)
-    shown, adversary = names.rename(name), without_folders(config["adversary"])
-    parts = [
-        {"name": names.rename(part["name"]), "licence": part["licence"], "credit": part["credit"]}
-        for part in stored.data.get("parts", ())
-    ]
-    hub_encoder = "/" in encoder or was_downloaded
+    hub_encoder = "/" in encoder or was_downloaded or (run.path / ENCODER).is_file()
+    names = CorpusNames([part["name"] for part in stored.corpora if not part["credit"]], dataset_name)
 
     def bare_name(path: str | None) -> str | None:
         # PureWindowsPath knows both kinds of slash.
         return path and names.rename_in_file_name(PureWindowsPath(path).name or ".")
 
-    record = Record(
-        config={
-            **{key: config[key] for key in ("preset", "split_seed", "alpha", "seed", "schedule")},
-            "data": shown,
-            **({"language": config["language"]} if config.get("language") else {}),
-            "adversary": adversary,
-            "word_vectors": bare_name(config["word_vectors"]),
-            "init_from": parent if hub_parent else bare_name(parent),
-            "model": {**config["model"], "encoder": encoder if hub_encoder else bare_name(encoder)},
-        },
-        data={
-            "name": shown,
-            **{key: stored.data[key] for key in ("split_seed", "licence", "credit", "splits")},
-            **({"parts": parts} if parts else {}),
-        },
-        adversary={**{key: stored.adversary[key] for key in ("name", "source_hash")}, "spelling": adversary},
-        versions=stored.versions,
-        started=stored.started,
-        finished=stored.finished,
-        setup=stored.setup,
-        caveats=names.rename_in_caveats(stored.caveats, name),
-        summary=stored.summary,
-    )
-    return Provenance(record, names, hub_encoder, hub_parent)
+    def public(record: Record) -> Record:
+        config, parent = record.config, record.config["init_from"]
+        shown, adversary = names.rename(record.data["name"]), without_folders(config["adversary"])
+        parts = [
+            {"name": names.rename(part["name"]), "licence": part["licence"], "credit": part["credit"]}
+            for part in record.data.get("parts", ())
+        ]
+        model = {**config["model"], "encoder": encoder if hub_encoder else bare_name(encoder)}
+        if "network" in model:
+            model["network"] = _PLUGIN_FOLDER.sub("", model["network"])
+        members = [asdict(public(member)) for member in record.members]
+        return replace(
+            record,
+            config={
+                **{key: config[key] for key in ("preset", "split_seed", "alpha", "seed", "schedule")},
+                "data": shown,
+                **({"language": config["language"]} if config.get("language") else {}),
+                "adversary": adversary,
+                "word_vectors": bare_name(config["word_vectors"]),
+                "init_from": parent if _is_on_hub(parent) else bare_name(parent),
+                "model": model,
+            },
+            data={
+                "name": shown,
+                **{key: record.data[key] for key in ("split_seed", "licence", "credit", "splits")},
+                **({"parts": parts} if parts else {}),
+            },
+            adversary={
+                **{key: record.adversary[key] for key in ("name", "source_hash")},
+                "spelling": adversary,
+            },
+            setup=record.setup | ({"members": members} if members else {}),
+            caveats=names.rename_in_caveats(
+                record.caveats, *(each.data["name"] for each in (record, *record.members))
+            ),
+        )
+
+    return Provenance(public(stored), names, hub_encoder, _is_on_hub(stored.config["init_from"]))
 
 
-def _parts(data: Mapping[str, Any]) -> list[Mapping[str, Any]]:
-    """The members of a record's mixture, or else its one corpus."""
-    return list(data.get("parts") or [data])
+def _is_on_hub(parent: str | None) -> bool:
+    """`runs/base` is spelt like a Hub id, and only a download shows that it was one."""
+    return bool(parent and is_repo_id(parent) and not Path(parent).exists() and cached_folder(parent))
 
 
 def without_folders(spec: str) -> str:
@@ -134,7 +149,9 @@ def _departures(config: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
             is_inherited = config["init_from"] and table == "model" and name not in TUNING
             if value != usual.get(name) and not is_inherited:
                 yield (
-                    ("--encoder", value) if name == "encoder" else ("--set", f"{table}.{name}={_toml(value)}")
+                    (f"--{name}", value)
+                    if name in ("encoder", "network")
+                    else ("--set", f"{table}.{name}={_toml(value)}")
                 )
 
 

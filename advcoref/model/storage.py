@@ -3,8 +3,8 @@
 import json
 import re
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,7 @@ from typing import Any
 import torch
 from huggingface_hub.errors import StrictDataclassError
 from safetensors import SafetensorError
+from torch import Tensor
 from transformers import MODEL_MAPPING, AutoConfig, AutoTokenizer
 
 from ..core.errors import AdvcorefError, DataError
@@ -21,7 +22,7 @@ from .devices import mapped_device
 from .locating import locate_model
 from .parts import NetworkModel
 from .pretrained import first_line, has_vocabulary, quietly
-from .ready import ENCODER, load_ready
+from .ready import ADAPTERS, ENCODER, load_ready, pinned_revision, save_ready, save_weights
 from .upgrade import RENAMED
 
 AutoConfig.register(CorefConfig.model_type, CorefConfig, exist_ok=True)
@@ -79,7 +80,7 @@ class StoredModel(NetworkModel):
         with _loading(source):
             folder = locate_model(source, **location)
             config = _read_config(folder, source)
-            if (folder / ENCODER).is_file():
+            if (folder / ENCODER).is_file() and not (folder / WEIGHTS).is_file():
                 config = options.get("config") or config
                 config.update({name: options[name] for name in options.keys() & config.to_dict().keys()})
                 access = {name: location[name] for name in _ACCESS_OPTIONS if name in location}
@@ -115,20 +116,46 @@ class StoredModel(NetworkModel):
 
     def save_pretrained(self, save_directory: str | PathLike[str], *args: Any, **options: Any) -> None:
         """Write the weights, config and tokenizer to the folder `save_directory`, with no local paths."""
-        folder = Path(save_directory)
-        self.config.auto_map = {"AutoConfig": f"{SHIM}.CorefConfig", "AutoModel": f"{SHIM}.CorefModel"}
-        self.config.custom_pipelines = {TASK: {"impl": f"{SHIM}.CorefPipeline", "pt": ["AutoModel"]}}
+        self._write_shim(folder := Path(save_directory))
         options["max_shard_size"] = "1000GB"  # loading reads one file
         options["save_original_format"] = False  # or an upgraded model's weights would get their old names
-        folder.mkdir(parents=True, exist_ok=True)
-        (folder / f"{SHIM}.py").write_text(SHIM_SOURCE, encoding="utf-8")
         with quietly():
             if self.encoder:
-                self.config.encoder_config.name_or_path = ""
                 self.encoder.tokenizer.save_pretrained(folder)
             super().save_pretrained(folder, *args, **options)
         if (folder / WEIGHTS).is_file():  # safetensors leaves it readable by its owner alone
             shutil.copymode(folder / f"{SHIM}.py", folder / WEIGHTS)
+
+    def save_in_run(
+        self, folder: Path, adapters: Mapping[str, Tensor], parents: Sequence[Path], *, may_refer: bool
+    ) -> None:
+        """Save a run's model: with its encoder by reference if that is a frozen public one, or else whole.
+
+        Args:
+            folder: where to write.
+            adapters: those that this run has merged into the encoder. They are kept, for a ready model.
+            parents: the folders of models whose encoder this one may have kept, with their adapters.
+            may_refer: False for an encoder from a local folder.
+        """
+        inherited = next((path for parent in parents if (path := parent / ADAPTERS).is_file()), None)
+        if may_refer and not adapters:
+            self._write_shim(folder)
+            with suppress(AdvcorefError):  # it is not the Hub's
+                revision = next(filter(None, map(pinned_revision, parents)), None)
+                save_ready(self, folder, inherited, revision=revision)
+                return
+        self.save_pretrained(folder)
+        if adapters:
+            save_weights(adapters, folder / ADAPTERS)
+
+    def _write_shim(self, folder: Path) -> None:
+        """Let transformers' `AutoModel` and `pipeline` open the folder."""
+        self.config.auto_map = {"AutoConfig": f"{SHIM}.CorefConfig", "AutoModel": f"{SHIM}.CorefModel"}
+        self.config.custom_pipelines = {TASK: {"impl": f"{SHIM}.CorefPipeline", "pt": ["AutoModel"]}}
+        if self.encoder:
+            self.config.encoder_config.name_or_path = ""
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / f"{SHIM}.py").write_text(SHIM_SOURCE, encoding="utf-8")
 
     @classmethod
     def register_for_auto_class(cls, auto_class: Any = None) -> None:

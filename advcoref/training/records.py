@@ -1,6 +1,7 @@
 """What a run records of itself, and whether a stored run may go on as this one."""
 
 import platform
+import sys
 from collections.abc import Iterator, Mapping
 from importlib.metadata import version
 from pathlib import Path
@@ -11,14 +12,16 @@ from accelerate import Accelerator
 
 from ..adversarial.sets import AdversarySet
 from ..core.errors import AdvcorefError
-from ..core.files import file_hash
-from ..core.runs import Record, Run, now
+from ..core.files import file_hash, json_hash
+from ..core.runs import READY_FOLDER, Record, Run, now
 from ..data.corpus import Corpus, fingerprint
 from ..data.formats import write_documents
 from ..evaluation.fingerprints import Fingerprint
 from ..evaluation.seen_documents import FORBIDDEN, seen_items, without_repeats
 from ..evaluation.training_data import HELD_OUT, TrainingText, training_text
 from ..model.coref import CorefModel
+from ..network.catalogue import find_network
+from ..network.contract import Network
 from .config import PRESETS, TrainConfig, stored_form
 from .optimiser import trainable
 from .preparation import Splits
@@ -51,10 +54,14 @@ def make_record(config: TrainConfig, corpus: Corpus, splits: Splits, adversaries
             "spelling": adversaries.spec,
             "source_hash": adversaries.source_hash,
         },
-        versions={"python": platform.python_version(), **{name: version(name) for name in _PACKAGES}},
+        versions=package_versions(),
         started=now(),
         caveats=caveats(config, corpus),
     )
+
+
+def package_versions() -> dict[str, str]:
+    return {"python": platform.python_version(), **{name: version(name) for name in _PACKAGES}}
 
 
 def set_apart(config: TrainConfig, corpus: Corpus, splits: Splits, record: Record) -> TrainingText:
@@ -73,12 +80,18 @@ def set_apart(config: TrainConfig, corpus: Corpus, splits: Splits, record: Recor
             if count
         ]
     text = parents_text(config)
+    text.add(corpus, splits)
+    check_held_out(text, splits, record)
+    return text
+
+
+def check_held_out(text: TrainingText, splits: Splits, record: Record) -> None:
+    """Note the dev and test documents in `text`, and take test out of `splits` if the model has seen any."""
     if not text.is_complete:
         record.caveats.append(
-            "The check that the model which this run starts from has not trained on its dev and test "
-            "documents could not be made in full."
+            "The check that no model which this one starts from has trained on its dev and test documents "
+            "could not be made in full."
         )
-    text.add(corpus, splits)
     text.held_out = {name: list(map(Fingerprint.of, splits[name])) for name in HELD_OUT if name in splits}
     for name, outcome in (("dev", "its dev score may be too high"), ("test", "it has no test score")):
         if seen := seen_items(text.index(FORBIDDEN[name]), splits.get(name, ())):
@@ -88,7 +101,6 @@ def set_apart(config: TrainConfig, corpus: Corpus, splits: Splits, record: Recor
             )
             if name == "test":
                 del splits[name]
-    return text
 
 
 def parents_text(config: TrainConfig) -> TrainingText:
@@ -137,10 +149,24 @@ def describe_setup(model: CorefModel, config: TrainConfig, accelerator: Accelera
     return {
         "frozen_encoder_hash": model.feature_cache and model.feature_cache.revision,
         "word_vectors_hash": config.word_vectors and file_hash(Path(config.word_vectors)),
+        "network_source_hash": _network_source_hash(config.model.network),
         "processes": accelerator.num_processes,
         "trainable_parameters": sum(parameter.numel() for parameter in trainable(model).values()),
         "machine": {"device": accelerator.device.type, "threads": torch.get_num_threads()},
     }
+
+
+def _network_source_hash(name: str) -> str | None:
+    """Of the files that define a user's network. None for advcoref's own, which an upgrade may touch."""
+    modules = (
+        sys.modules.get(kind.__module__) for kind in find_network(name).__mro__ if issubclass(kind, Network)
+    )
+    files = [
+        Path(file)
+        for module in modules
+        if (file := getattr(module, "__file__", None)) and not Path(file).is_relative_to(READY_FOLDER.parent)
+    ]
+    return json_hash(list(map(file_hash, files)))[:12] if files else None
 
 
 def check_same_run(run: Run, stored: Record, wanted: Record) -> None:

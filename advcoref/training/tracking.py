@@ -50,7 +50,7 @@ def hyperparameters(record: Record, adversaries: AdversarySet) -> Hyperparameter
     for name, member in adversaries.members:
         for setting, value in asdict(member).items():
             flat[f"{short_name(name)}.{setting}"] = value
-            if member is adversaries.perturber:
+            if member in adversaries.perturbers:
                 flat.setdefault(setting, value)
     return {name: value if isinstance(value, int | float) else str(value) for name, value in flat.items()}
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 from accelerate import Accelerator
 from accelerate.state import AcceleratorState
@@ -22,7 +23,7 @@ from ..data.corpus import Corpus, open_corpus
 from ..evaluation import evaluate_documents
 from ..model.calibrating import with_links
 from ..model.coref import CorefModel
-from ..model.ready import save_adapters
+from ..model.locating import locate_model
 from ..prediction.calibration import fit_calibration
 from .acceleration import guarded_arithmetic, make_accelerator
 from .config import TrainConfig
@@ -81,6 +82,7 @@ def train(
 
     learnt = set_apart(config, corpus, splits, record)
     model = prepare_model(config, corpus, splits["train"], adversaries)
+    record.caveats += model.network.caveats(splits["train"])
     record.setup = describe_setup(model, config, accelerator)
     with ExitStack() as stack:
         if accelerator.is_main_process:
@@ -94,7 +96,8 @@ def train(
         stack.enter_context(guarded_arithmetic(config, run))
         shown = observer if observer and accelerator.is_main_process else Observer()
         _fit(Trainer(model, adversaries, config, run, accelerator, shown), corpus, splits, record)
-        _finish(model, corpus, splits, run, record, accelerator)
+        parents = [locate_model(config.init_from)] if config.init_from else []
+        finish(model, corpus, splits, run, record, accelerator, parents)
     return record
 
 
@@ -147,9 +150,17 @@ def _fit(trainer: Trainer, corpus: Corpus, splits: Splits, record: Record) -> No
         record.summary["dev_f1_before"] = state.history[0]["dev_f1"]
 
 
-def _finish(
-    model: CorefModel, corpus: Corpus, splits: Splits, run: Run, record: Record, accelerator: Accelerator
+def finish(
+    model: CorefModel,
+    corpus: Corpus,
+    splits: Splits,
+    run: Run,
+    record: Record,
+    accelerator: Accelerator,
+    parents: Sequence[Path],
 ) -> None:
+    """Calibrate the model, score it and save it. `parents` are the folders that it came from."""
+
     def resolve(split: str, documents: Sequence[Document]) -> list[Clusters]:
         links = link_everywhere(model, documents, accelerator)
         if split == "dev":
@@ -167,19 +178,19 @@ def _finish(
             if accelerator.is_main_process:
                 run.write_result(result.name, result.to_json())
     if accelerator.is_main_process:
-        _save_model(model, adapters, run)
+        _save_model(model, adapters, run, parents, record.config["model"]["encoder"])
         record.finished = now()
         run.write_record(record)
-        run.checkpoint.unlink()
+        run.checkpoint.unlink(missing_ok=True)
         shutil.rmtree(run.path / WARM_START, ignore_errors=True)
 
 
-def _save_model(model: CorefModel, adapters: dict[str, Tensor], run: Run) -> None:
+def _save_model(
+    model: CorefModel, adapters: dict[str, Tensor], run: Run, parents: Sequence[Path], encoder: str
+) -> None:
     scratch = run.path / f".model{PARTIAL}"
     try:
-        model.save_pretrained(scratch)
-        if adapters:
-            save_adapters(adapters, scratch)
+        model.save_in_run(scratch, adapters, parents, may_refer=not Path(encoder).is_dir())
         # config.json is what makes a folder a model, so it comes last.
         for file in sorted(scratch.iterdir(), key=lambda file: file.name == "config.json"):
             move_into_place(file, run.path / file.name)
