@@ -53,7 +53,7 @@ def make_ensemble(members: Sequence[Run], run: Run) -> Record:
 
     accelerator = Accelerator()
     model.cache_features()
-    model.to(accelerator.device)  # type: ignore[arg-type]
+    model.to(accelerator.device)
     threshold = validate(model, splits["dev"], accelerator, tune_threshold=True)["threshold"]
     model.config.link_threshold = record.summary["link_threshold"] = threshold
     scratch = Run(run.path.resolve().with_name(f".{uuid.uuid4().hex}{PARTIAL}"))
@@ -71,7 +71,7 @@ def _joint_model(members: Sequence[Run]) -> CorefModel:
     first = CorefModel.from_pretrained(members[0].path)
     shared = _shared(first)
     networks: list[Network] = []
-    tables = []
+    tables: list[dict[str, Any]] = []
     for member in members:
         model = first if member is members[0] else CorefModel.from_pretrained(member.path)
         for name, value in _shared(model).items():
@@ -91,7 +91,8 @@ def _joint_model(members: Sequence[Run]) -> CorefModel:
     assert isinstance(joint.network, Ensemble)
     for copy, network in zip(joint.network.networks, networks, strict=True):
         copy.load_state_dict(network.state_dict())
-    return joint.train(False)
+    joint.train(False)
+    return joint
 
 
 def _shared(model: CorefModel) -> dict[str, Any]:

@@ -60,7 +60,7 @@ def _describe_to_tensorboard(writer: Any, settings: Hyperparameters) -> None:
     from torch.utils.tensorboard.summary import hparams
 
     # With no list of columns beside this, TensorBoard shows every setting that any of the runs has.
-    _, session_start, _ = hparams(settings, {})  # type: ignore[no-untyped-call]
+    _, session_start, _ = hparams(settings, {})
     writer.file_writer.add_summary(session_start)
 
 

@@ -1,7 +1,7 @@
 """`advcoref.train` and `advcoref.evaluate`, with objects where the commands take names."""
 
 import shutil
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pandas as pd
@@ -11,6 +11,7 @@ import tiny
 import advcoref
 from advcoref import AdvcorefError
 from advcoref.data.corpus import open_corpus
+from advcoref.network.catalogue import find_network
 from advcoref.training.observer import Observer
 
 TEST = open_corpus("starter").documents("test")
@@ -25,6 +26,17 @@ class Mine(ResolverPlugin):
     def load(self):
         return lambda documents: [()] * len(documents)
 """
+NETWORK = """
+from advcoref.network.catalogue import find_network
+
+class InFile(find_network("span")):
+    pass
+"""
+
+
+class Impatient(Observer):
+    def stepped(self, report):
+        raise KeyboardInterrupt
 
 
 @pytest.fixture
@@ -71,10 +83,6 @@ def test_one_process_trains_in_one_precision_after_another(train):
 
 
 def test_an_interrupt_says_how_to_go_on(train):
-    class Impatient(Observer):
-        def stepped(self, report):
-            raise KeyboardInterrupt
-
     with pytest.raises(KeyboardInterrupt, match="--resume --out run"):
         train(tiny.documents(3), out="run", observer=Impatient())
     assert train(tiny.documents(3), out="run", resume=True).record.summary["steps"] == 2
@@ -129,3 +137,38 @@ def test_the_resolvers_own_files_are_never_overwritten(tmp_path):
     with pytest.raises(AdvcorefError, match="never overwritten"):
         advcoref.evaluate(f"{plugin}:Mine:{answers}", TEST, out=answers, overwrite=True)
     assert answers.read_text() == "mine"
+
+
+def test_an_adversary_and_a_network_may_be_objects(train):
+    steps = []
+
+    @dataclass(frozen=True)
+    class Uphill(advcoref.BoundedAdversary):
+        site = "spans"
+
+        def perturb(self, probe):
+            steps.append(self.eps)
+            return self.eps * probe.gradient().sign()
+
+    class Subclassed(find_network("span")):
+        pass
+
+    run = train(tiny.documents(3), adversary=Uphill(eps=0.25), network=Subclassed)
+    assert steps == [0.25, 0.25] and isinstance(run.model.network, Subclassed)
+
+
+def test_a_network_from_a_file_is_part_of_the_run_and_its_folder_is_not_published(cli, train):
+    (file := Path("SECRET/mine.py")).parent.mkdir()
+    file.write_text(NETWORK)
+
+    with pytest.raises(KeyboardInterrupt):
+        train(tiny.documents(3), network=f"{file.absolute()}:InFile", out="run", observer=Impatient())
+    file.write_text(NETWORK + "# edited")
+    refused = cli("train", "--resume", "--out=run")
+    assert refused.status == 2 and "network" in refused.stderr
+    file.write_text(NETWORK)
+    assert cli("train", "--resume", "--out=run").status == 0
+    assert cli("push-to-hub", "run", "--dry-run", "--out=export").status == 0
+    assert not [path for path in Path("export").rglob("*.*") if b"SECRET" in path.read_bytes()]
+    card = Path("export/README.md").read_text("utf-8")
+    assert "--network mine.py:InFile" in card and "ADVCOREF_NETWORKS" in card
