@@ -125,7 +125,7 @@ def _joint_record(records: Sequence[Record], source: str | None) -> Record:
             texts = [part[name] for part in parts.values()]
             data[name] = None if None in texts else "; ".join(dict.fromkeys(texts))
     seeds = ", ".join(str(member.config["seed"]) for member in members)
-    adversaries = dict.fromkeys(member.adversary["name"] for member in members)
+    adversaries = sorted({member.adversary["name"] for member in members} - {"none"})
     return replace(
         first,
         config={
@@ -134,7 +134,7 @@ def _joint_record(records: Sequence[Record], source: str | None) -> Record:
             "schedule": first.config["schedule"] | {"tune_threshold": True},
         },
         data=data,
-        adversary=first.adversary | {"name": ", ".join(adversaries)},
+        adversary=first.adversary | {"name": ", ".join(adversaries) or "none"},
         versions=package_versions(),
         started=now(),
         finished=None,
