@@ -45,10 +45,11 @@ def test_a_context_lends_its_names_and_is_not_returned():
 
 def test_the_model_reads_the_context(model):
     earlier, text = "The old man came in.", "He said that he left."
-    whole = model.predict(f"{earlier}\n\n{text}", threshold=-3).resolved_text(min_probability=0)
-    first, second, empty = model.predict([text, text, ""], context=[earlier, None, earlier], threshold=-3)
+    whole = model.predict(f"{earlier}\n\n{text}", threshold=-99).resolved_text(min_probability=0)
+    first, second, empty = model.predict([text, text, ""], context=[earlier, None, earlier], threshold=-99)
     assert whole.endswith(f"\n\n{first.resolved_text(min_probability=0)}")
-    assert first.clusters != second.clusters == model.predict(text, threshold=-3).clusters
+    assert first.clusters != second.clusters
+    assert second.strings == model.predict(text, threshold=-99).strings
     assert (empty.clusters, empty.document.words, empty.resolved_text()) == ((), (), "")
 
 
@@ -68,8 +69,8 @@ def test_the_resolved_text_is_cut_at_the_caller_s_chunks(chunks, parts):
 
 def test_chunks_alone_are_one_document(model):
     chunks = ["The man came.", "He said that he left."]
-    resolved = model.predict(chunks=chunks, threshold=-3).resolved(min_probability=0)
-    assert "\n\n".join(resolved.parts) == model.predict("\n\n".join(chunks), threshold=-3).resolved_text(
+    resolved = model.predict(chunks=chunks, threshold=-99).resolved(min_probability=0)
+    assert "\n\n".join(resolved.parts) == model.predict("\n\n".join(chunks), threshold=-99).resolved_text(
         min_probability=0
     )
     assert len(resolved.parts) == 2

@@ -13,7 +13,7 @@ DOCUMENTS = open_corpus("starter").documents("dev")
 
 def clusters(model, documents, mentions=None):
     return [
-        chain_links(links, -3, singletons=False) for links in link_cleaned(model.link, documents, mentions)
+        chain_links(links, -99, singletons=False) for links in link_cleaned(model.link, documents, mentions)
     ]
 
 

@@ -33,7 +33,7 @@ def sentences(text, **options):
 
 @pytest.mark.parametrize("text", SAVED.values(), ids=SAVED)
 def test_a_text_gives_the_chains_of_its_clean_form(model, text):
-    prediction, clean = model.predict(text, threshold=-3), model.predict(CLEAN, threshold=-3)
+    prediction, clean = model.predict(text, threshold=-99), model.predict(CLEAN, threshold=-99)
     assert prediction.document == clean.document and clean.clusters
     assert prediction.text == text
     assert [[" ".join(name.split()) for name in chain] for chain in prediction.strings] == clean.strings

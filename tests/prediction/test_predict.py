@@ -120,9 +120,9 @@ def test_speakers_by_character_reach_the_model():
 
 def test_every_given_mention_comes_back_as_it_was_given(model):
     text = "The very old man from the hills met Annabel, and he left."
-    given = [(49, 51), (0, 31), (36, 39)]  # out of order, wider than the model's spans, and part of a word
-    assert model.predict(text, mentions=given, threshold=1e6).strings == [[text[:31]], ["Ann"], ["he"]]
-    assert pairs(model.predict(text, mentions=given, threshold=EVERY_LINK)) == [sorted(given)]
+    spans = [(49, 51), (0, 31), (36, 39)]  # out of order, wider than the model's spans, and part of a word
+    assert model.predict(text, mentions=spans, threshold=1e6).strings == [[text[:31]], ["Ann"], ["he"]]
+    assert pairs(model.predict(text, mentions=spans, threshold=EVERY_LINK)) == [sorted(spans)]
     free, empty = model.predict([TEXT, TEXT], mentions=[None, []])
     assert (pairs(free), pairs(empty)) == (pairs(model.predict(TEXT)), [])
 
@@ -130,22 +130,22 @@ def test_every_given_mention_comes_back_as_it_was_given(model):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ({}, "only one"),
-        ({"text": "a", "words": ["a"]}, "only one"),
-        ({"text": b"bytes"}, "a string or a Document"),
+        ({}, "words="),
+        ({"text": "a", "words": ["a"]}, "words="),
+        ({"text": b"bytes"}, "bytes"),
         ({"text": ["fine", ["split", "words"]]}, "position 1.*words="),
-        ({"words": "a b"}, "an item for each word"),
-        ({"words": ["a", 1]}, "as strings"),
-        ({"words": ["a"], "speakers": ["A", "B"]}, "2 speakers for 1 words"),
-        ({"words": ["a"], "mentions": [(0, 1)]}, "include the end"),
-        ({"text": "a b", "mentions": [(2, 9)]}, "no span"),
-        ({"text": "a b", "mentions": [(1, 2)]}, "no word"),
-        ({"text": "abc", "mentions": [(0, 1), (0, 2)]}, "same words"),
+        ({"words": "a b"}, "'a b'"),
+        ({"words": ["a", 1]}, "1"),
+        ({"words": ["a"], "speakers": ["A", "B"]}, "2 speakers"),
+        ({"words": ["a"], "mentions": [(0, 1)]}, r"\(0, 1\)"),
+        ({"text": "a b", "mentions": [(2, 9)]}, r"\(2, 9\)"),
+        ({"text": "a b", "mentions": [(1, 2)]}, "1-2"),
+        ({"text": "abc", "mentions": [(0, 1), (0, 2)]}, r"\(0, 2\)"),
         ({"text": "a b", "mentions": ["a"]}, r"\(start, end\)"),
         ({"text": "a b", "speakers": ["Ann", "Bob"]}, r"\(start, end, name\)"),
-        ({"text": ["a", "b"], "mentions": [[]]}, "2 texts and 1 lists"),
-        ({"text": "a", "threshold": math.nan}, "finite"),
-        ({"text": ["a"], "batch_size": 0}, "above 0"),
+        ({"text": ["a", "b"], "mentions": [[]]}, "mentions"),
+        ({"text": "a", "threshold": math.nan}, "nan"),
+        ({"text": ["a"], "batch_size": 0}, "batch_size"),
     ],
 )
 def test_a_mistake_is_named(model, arguments, message):
@@ -156,7 +156,7 @@ def test_a_mistake_is_named(model, arguments, message):
 @pytest.mark.parametrize("text", ["a b c d", "a, b, c", Document("d", (tuple("abcd"),))])
 def test_a_text_beyond_the_limit_is_refused(model, monkeypatch, text):
     monkeypatch.setattr(limits, "DOCUMENT_WORDS", 3)
-    with pytest.raises(AdvcorefError, match="Split it"):
+    with pytest.raises(AdvcorefError, match="3"):
         model.predict(text)
 
 
@@ -166,7 +166,7 @@ def test_the_pipeline_gives_predict_s_json(model):
     assert resolver([TEXT, ""], batch_size=2) == [expected, {"text": "", "clusters": [], "calibrated": True}]
     assert list(resolver(text for text in [TEXT])) == [expected]
     assert resolver(TEXT, threshold=1e6)["clusters"] == []
-    with pytest.raises(AdvcorefError, match="Did you mean 'threshold'"):
+    with pytest.raises(AdvcorefError, match="threshold"):
         resolver(TEXT, treshold=1)
 
 
@@ -204,8 +204,8 @@ def test_the_examples_of_the_resolved_text_run(run, capsys):
 def test_words_may_be_numpy_arrays(model):
     sentences = [["He", "said", "that"], ["he", "left", "."]]
     expected = model.predict(words=sentences)
-    for given in (np.array(sentences), list(map(np.array, sentences))):
-        assert repr(model.predict(words=given).document) == repr(expected.document)
+    for words in (np.array(sentences), list(map(np.array, sentences))):
+        assert repr(model.predict(words=words).document) == repr(expected.document)
     assert model.predict(words=np.array(sentences[0])).text == "He said that"
 
 

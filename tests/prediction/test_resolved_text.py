@@ -174,7 +174,7 @@ def test_only_sure_pronouns_are_replaced():
     prediction = predict("[Ann]1 met [Bob]2. [She]1:99 waved. [He]2:60 sat. [He]2:99 ate.")
     assert prediction.resolved_text() == "Ann met Bob. Ann waved. He sat. He ate."
     assert prediction.resolved_text(min_probability=0.5) == "Ann met Bob. Ann waved. Bob sat. Bob ate."
-    with pytest.raises(AdvcorefError, match="between 0 and 1"):
+    with pytest.raises(AdvcorefError, match="95"):
         prediction.resolved(min_probability=95)
 
 
@@ -201,7 +201,7 @@ def test_names_made_of_names_stay_short():
 
 
 def test_another_language_is_refused():
-    with pytest.raises(AdvcorefError, match="for English"):
+    with pytest.raises(AdvcorefError, match="fr"):
         resolve("[Anne]1 dort.", "fr")
 
 

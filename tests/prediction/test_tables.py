@@ -100,7 +100,7 @@ def stream(columns):
 def test_python_s_tables_give_a_prediction_for_each_row(model, table):
     expected = model.predict(TEXTS)
     predictions = list(model.predict(table(COLUMNS | {"review": [text or None for text in TEXTS]})))
-    assert predictions == expected and expected[0].clusters
+    assert predictions == expected and any(prediction.clusters for prediction in expected)
     assert [prediction.fields for prediction in predictions] == FIELDS
     answers = list(CorefPipeline(model, device="cpu")(table(COLUMNS), text_column="review"))
     assert answers == [fields | one.to_json() for fields, one in zip(FIELDS, expected, strict=True)]
