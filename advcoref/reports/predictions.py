@@ -14,7 +14,8 @@ from ..core.files import write_text
 from ..data.formats import jsonlines, write_documents
 from ..data.formats.documents import format_of
 from ..data.formats.other_fields import BY_WORD, WORD_OFFSETS, other_fields
-from ..data.textfile import extension
+from ..data.formats.writing import check_writable
+from ..data.textfile import extension, write_lines
 from ..prediction.highlighting import STYLE, highlight
 from ..prediction.input_files import Input
 from ..prediction.prediction import Prediction
@@ -78,6 +79,8 @@ def write_predictions(answers: Iterable[Answer], out: Path, model: str) -> None:
         write_text(out, _page(list(answers), model))
     elif is_streamed(out):
         _stream(answers, out)
+    elif check_writable(out, 1) == "jsonl":  # one array, as `.json`
+        write_lines(out, ["[", ",\n".join(json.dumps(answer.to_record()) for answer in answers), "]"])
     else:
         write_documents([answer.document for answer in answers], out)
 

@@ -156,6 +156,8 @@ def test_a_file_of_records_holds_all_that_json_prints_and_can_be_scored(predict,
     assert {name: written[names.get(name, name)] for name in printed} == printed
     assert printed["edits"] and printed["original_entities"] == record["entities"]
     assert written["clusters"] == [[mention["words"] for mention in chain] for chain in printed["clusters"]]
+    assert predict("a.jsonl", *flags, "--out", "out.json").status == 0
+    assert json.loads(Path("out.json").read_bytes()) == [written]
     assert "100.0" in cli("score", "out.jsonl", "out.jsonl").stdout
 
 

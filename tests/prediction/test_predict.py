@@ -222,5 +222,5 @@ def test_half_precision_predicts_nearly_alike(model, trained_run, dtype):
         ]
 
     for half in (converted, CorefModel.from_pretrained(trained_run, dtype=dtype)):
-        assert half.words.transformer.network.dtype == getattr(torch, dtype)
+        assert half.encoder.transformer.dtype == getattr(torch, dtype)
         assert probabilities(half) == pytest.approx(probabilities(model), abs=0.05)
