@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 
 from ..core.document import Document
 from ..core.errors import AdvcorefError
-from ..core.settings import Amount, Count, Share, setting_names
+from ..core.settings import Amount, Count, Share
 from ..perturbations.contract import Changed, Perturbation
 from ..perturbations.sets import PerturbationSet
 from .contract import Adversary
@@ -68,13 +68,6 @@ def as_adversary(kind: type[Perturbation], worst: bool = False) -> type[TextAdve
     subclass: Any = make_dataclass(kind.__name__, overrides, bases=bases, namespace=described, frozen=True)
     subclass.__module__ = __name__
     return subclass  # type: ignore[no-any-return]
-
-
-def as_training_perturbation(perturbation: Perturbation) -> TextAdversary:
-    """The adversary with this perturbation's settings, but with the words that are kept for training."""
-    settings = {name: getattr(perturbation, name) for name in setting_names(perturbation) if name != "part"}
-    kind: Any = type(perturbation)
-    return as_adversary(kind)(**settings)
 
 
 @cache

@@ -9,9 +9,8 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ..adversarial.augmentation import as_training_perturbation
 from ..adversarial.contract import Adversary
-from ..adversarial.sets import AdversarySet, parse_adversary
+from ..adversarial.sets import AdversarySet, AnyAdversary, parse_adversary
 from ..core.document import Document
 from ..core.errors import AdvcorefError
 from ..core.tables import Block, Table
@@ -68,7 +67,7 @@ def perturb(
     data: Data | None = None,
     perturbation: str | Perturbation | Sequence[str | Perturbation] | None = None,
     *,
-    adversary: str | Adversary | Perturbation | None = None,
+    adversary: AnyAdversary | None = None,
     epoch: int = 0,
     split: str | None = None,
     language: str | None = None,
@@ -104,7 +103,11 @@ def perturb(
     corpus = open_corpus(data, language=language) if is_named else as_corpus(data, language)  # type: ignore[arg-type]
     part = part_for(corpus, split) if adversary is None else "training"
     split = split or ("train" if part == "training" else "test")
-    chosen = parse_perturbation(perturbation, part=part) if perturbation else _text_adversaries(adversary)
+    chosen = (
+        parse_perturbation(perturbation or (), part=part)
+        if adversary is None
+        else _text_adversaries(adversary)
+    )
     inputs = [perturbation, adversary]
     path = None if out is None else Path(out).expanduser()
     output = path and reserve_corpus("perturb", path, corpus, overwrite=overwrite, inputs=inputs)
@@ -136,17 +139,8 @@ def perturb(
     return Perturbed(documents, originals, summary, changed)
 
 
-def _text_adversaries(adversary: str | Adversary | Perturbation | None) -> AdversarySet:
-    if isinstance(adversary, str):
-        adversaries = parse_adversary(adversary)
-    elif isinstance(adversary, Adversary):
-        adversaries = AdversarySet(((type(adversary).__name__, adversary),))
-    elif isinstance(adversary, Perturbation):
-        adversaries = AdversarySet(((type(adversary).__name__, as_training_perturbation(adversary)),))
-    else:
-        raise AdvcorefError(
-            f"An adversary is a spec such as 'robust', or an instance, and not {adversary!r}."
-        )
+def _text_adversaries(adversary: AnyAdversary) -> AdversarySet:
+    adversaries = parse_adversary(adversary)
     if all(type(member).rewrite is Adversary.rewrite for _, member in adversaries.members):
         raise AdvcorefError(f"{adversaries.name} changes no text. Give a text adversary, such as robust.")
     return adversaries

@@ -118,20 +118,14 @@ def parse_perturbation(
             )
         elif isinstance(item, Perturbation):
             settings = {name: flags[name] for name in setting_names(item) if flags.get(name) is not None}
-            members.append((_name_of(type(item)), replace(item, **settings) if settings else item))
+            members.append(
+                (PERTURBATIONS.name_of(type(item)), replace(item, **settings) if settings else item)
+            )
         else:
             raise AdvcorefError(
                 f"A perturbation is a spec such as 'typos', or an instance, and not {item!r}."
             )
     return PerturbationSet(tuple(members))
-
-
-def _name_of(kind: type[Perturbation]) -> str:
-    for name in PERTURBATIONS.names():
-        with suppress(AdvcorefError):  # another plugin may fail to load
-            if PERTURBATIONS.find(name) is kind:
-                return name
-    return kind.__name__
 
 
 def find_fault(originals: Sequence[Document], changed: Sequence[Changed]) -> str | None:

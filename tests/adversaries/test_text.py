@@ -140,7 +140,7 @@ def changed_batch(model, spec):
     variants, windows = windows_of(model, spec)
     chosen, pairs = variants.choose(windows)
     batch = window_batch(model, chosen)
-    return batch, model.encode(batch), pairs
+    return batch, tiny.encoded(model, batch), pairs
 
 
 def test_consistency_compares_the_same_mentions_on_both_sides():
@@ -170,9 +170,9 @@ def test_consistency_is_the_divergence_over_the_links_that_both_texts_allow(reac
     moved = {(start, end): (images[start][0], images[end][-1]) for start, end in spans}
     moved = {old: new for old, new in moved.items() if new[1] - new[0] < widest}
     old, new = (Spans(*torch.tensor(list(side)).T) for side in (moved, moved.values()))
-    target = model.score_links(model.encode(clean).vectors(old), old, clean)
+    target = model.network.score_links(tiny.encoded(model, clean).vectors(old), old, clean)
     every_link = torch.arange(len(moved)).minimum(torch.arange(len(moved))[:, None])
-    changed = model.score_links(parts.vectors(new), new, batch, every_link).scores[:, 1:]
+    changed = model.network.score_links(parts.vectors(new), new, batch, every_link).scores[:, 1:]
     expected, out_of_reach = 0, 0
     for row, antecedents in enumerate(target.antecedents):
         scores = torch.stack([target.scores[row, 1:], changed[row, antecedents]])
