@@ -1,12 +1,20 @@
+import shlex
+import sys
+import tomllib
+from contextlib import redirect_stdout
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Context, Exit, Option
 
+from advcoref.core.errors import AdvcorefError
+
 from . import training_options as shared
-from .ablation_call import plan_calls
-from .checks import refuse
-from .output import JsonFlag, print_json
+from .checks import read_numbers
+from .output import JsonFlag, console, print_json, progress, say, show
+
+if TYPE_CHECKING:
+    from advcoref.api.ablation import CorpusAblation
 
 
 def command(
@@ -17,7 +25,9 @@ def command(
     ] = None,
     data: shared.Data = None,
     language: shared.Language = None,
-    seeds: Annotated[int, Option(min=1, max=100, help="How many paired runs each arm gets.")] = 3,
+    seeds: Annotated[
+        int | None, Option(min=1, max=100, help="How many paired runs each arm gets.  [default: 3]")
+    ] = None,
     seed: Annotated[int | None, Option(help="The first of the seeds.  [default: 0]")] = None,
     folds: Annotated[
         int | None,
@@ -34,8 +44,16 @@ def command(
     alpha: Annotated[
         list[str] | None, Option(metavar="X,Y,...", help="Shares of the clean loss to try.  [default: 0.6]")
     ] = None,
+    vary: Annotated[
+        list[str] | None,
+        Option(
+            metavar="NAME=A,B,...",
+            help="Values to try for any other setting, as in dropout=0.1,0.3. May be repeated.",
+        ),
+    ] = None,
     norm: shared.Norm = None,
     preset: shared.Preset = None,
+    network: shared.Network = None,
     encoder: shared.Encoder = None,
     tune: shared.Tune = None,
     epochs: shared.Epochs = None,
@@ -45,7 +63,9 @@ def command(
     word_vectors: shared.WordVectors = None,
     init_from: shared.InitFrom = None,
     trackers: shared.Trackers = None,
-    renamings: Annotated[int, Option(min=1, max=100, help="How many sets of new names to test on.")] = 3,
+    renamings: Annotated[
+        int | None, Option(min=1, max=100, help="How many sets of new names to test on.  [default: 3]")
+    ] = None,
     perturbation: Annotated[
         list[str] | None, Option(metavar="P", help="Also test on text changed like this. May be repeated.")
     ] = None,
@@ -91,22 +111,88 @@ def command(
     Example:
       advcoref ablate --adversary fgsm-char
       advcoref ablate --adversary noise --adversary my_file.py:Mine --eps 0.3,1,3
+      advcoref ablate --adversary pgd-span --vary steps=2,5 --vary model.dropout=0.1,0.3
       advcoref ablate --config study.toml --folds 5 --cluster slurm
     """
-    from advcoref.studies.running.shards import Shard
+    from advcoref.api.ablation import ablate
+    from advcoref.api.settings import read_assignment
+    from advcoref.reports.ablation import plan_blocks
+    from advcoref.training.interrupts import exit_status
 
-    part = Shard.parse(shard) if shard is not None else None
-    if part:
-        refuse(context, ["merge", "cluster"], "does not go with --shard")
+    parameters: dict[str, Any] = {}
+    for text in cluster_option or ():
+        parameters |= read_assignment(text, "--cluster-option", "timeout_min=60")
+    try:
+        with redirect_stdout(sys.stderr):  # this runs the plugins, which may print
+            result = ablate(
+                data,
+                adversary=adversary,
+                seeds=seeds,
+                seed=seed,
+                folds=folds,
+                margin=margin,
+                eps=read_numbers(eps, "--eps") if eps else None,
+                alpha=read_numbers(alpha, "--alpha") if alpha else None,
+                vary=read_sweep(vary or []),
+                renamings=renamings,
+                perturbations=perturbation,
+                challenges=challenge,
+                test_on=test_on,
+                only=only or None,
+                shard=shard,
+                merge=merge,
+                cluster=cluster,
+                cluster_options=parameters,
+                jobs=jobs,
+                out=out,
+                dry_run=dry_run,
+                on_plan=lambda forecast: show([*plan_blocks(forecast), ""], stderr=True),
+                on_stage=progress,
+                **shared.keywords(context.params),
+            )
+    except KeyboardInterrupt as stop:
+        show(["Stopped. To go on, give the same command again."], stderr=True)
+        raise Exit(exit_status(stop)) from None
     if dry_run:
-        refuse(context, ["merge"], "copies runs, so it does not go with --dry-run")
-    if not cluster:
-        refuse(context, ["cluster_option"], "needs --cluster")
-    sources = {name: context.get_parameter_source(name) for name in context.params}
-    given = {name for name, source in sources.items() if source and source.name != "DEFAULT"}
-    outcomes = [call.run(part) for call in plan_calls(context.params, given)]
+        show(result.blocks(), stderr=True)
     if as_json:
-        reports = [report for report, _ in outcomes]
-        print_json(reports[0] if len(reports) == 1 else {"ablations": reports})
-    if any(failed for _, failed in outcomes):
+        print_json(result.to_json())
+    elif not dry_run:
+        for ablation in result.ablations:
+            _show(ablation)
+    if result.failed:
         raise Exit(1)
+
+
+def read_sweep(assignments: list[str]) -> dict[str, list[Any]]:
+    """`NAME=A,B` as each name's values. A value is TOML, but text needs no quotes."""
+
+    def read(values: str) -> list[Any]:
+        try:
+            return list(tomllib.loads(f"values = [{values}]")["values"])
+        except tomllib.TOMLDecodeError:
+            items = [item.strip() for item in values.split(",") if item.strip()]
+            return items if "," not in values else [value for item in items for value in read(item)]
+
+    sweep: dict[str, list[Any]] = {}
+    for text in assignments:
+        name, equals, values = text.partition("=")
+        if not equals:
+            raise AdvcorefError(f"Write --vary {text} as NAME=A,B,..., as in model.dropout=0.1,0.3.")
+        sweep.setdefault(name.strip(), []).extend(read(values))
+    return sweep
+
+
+def _show(ablation: "CorpusAblation") -> None:
+    from advcoref.reports.ablation import ablation_tables
+    from advcoref.reports.verdicts import notes, verdicts
+
+    if not (summary := ablation.summary):
+        show(ablation.blocks())
+        return
+    show(ablation_tables(summary))
+    for verdict in verdicts(summary):
+        console().print(verdict, end="\n\n")
+    console().print(" ".join(notes(summary)), style="dim", end="\n\n")
+    say(f"Saved in {ablation.folder}: {', '.join(ablation.files)}.")
+    say(f"For a page with plots: advcoref report {shlex.quote(str(ablation.folder))}")

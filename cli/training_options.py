@@ -54,16 +54,3 @@ def keywords(parameters: Mapping[str, Any]) -> "TrainingOptions":
     spelt = {"config": "config_file", "set": "assignments", "track": "trackers"}
     names = TrainingOptions.__annotations__
     return cast(TrainingOptions, {name: parameters.get(spelt.get(name, name)) for name in names})
-
-
-def setting_layers(options: Mapping[str, Any], *command_options: str) -> list[dict[str, Any]]:
-    from advcoref.api import settings
-
-    top_level = {name: options[name] for name in ("data", "seed", *command_options)}
-    return settings.setting_layers(keywords(options), **top_level)
-
-
-def read_assignment(text: str, flag: str, example: str) -> dict[str, Any]:
-    from advcoref.api import settings
-
-    return settings.read_assignment(text, flag, example)

@@ -1,8 +1,9 @@
-"""An ablation's tables, and its plot."""
+"""An ablation's plan, its tables and its plot."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..core.errors import DataError
 from ..core.files import write_text
@@ -16,6 +17,10 @@ from .latex import to_latex
 from .markup import to_csv, to_markdown
 from .verdicts import notes, shown_finding, verdicts
 
+if TYPE_CHECKING:
+    from ..studies.running.ablation import Forecast
+
+MOST_COLUMNS = 5  # with more runs an arm than this, the plan counts them
 TABLE_FILES, PLOT_FILES = ("tables.md", "tables.csv", "tables.tex"), ("differences.svg", "differences.pdf")
 FINDING_COLOURS = {"helps": colour(1), "hurts": colour(2), "equivalent": colour(3)}
 
@@ -23,12 +28,22 @@ FINDING_COLOURS = {"helps": colour(1), "hurts": colour(2), "equivalent": colour(
 def write_tables(summary: Summary, folder: Path) -> list[str]:
     """Returns the files' names. With nothing to compare there is no plot."""
     blocks, plot = ablation_blocks(summary), verdict_chart(summary)
-    texts = to_markdown(blocks), to_csv(figure_rows(summary)), to_latex(blocks, "ablation")
+    texts = to_markdown(blocks), to_csv(figure_rows(summary)), to_latex(_for_paper(summary), "ablation")
     with sparing_edits("ablate", [folder / name for name in (*TABLE_FILES, *PLOT_FILES)]):
         for name, text in zip(TABLE_FILES, texts, strict=True):
             write_text(folder / name, text)
         write_plot(plot, folder / PLOT_FILES[0])
     return [*TABLE_FILES, *(PLOT_FILES if plot else ())]
+
+
+def _for_paper(summary: Summary) -> Iterator[Table]:
+    """The notes do not go with these, so each title says what its figures are."""
+    for table in ablation_tables(summary):
+        if "p" in table.header:
+            table.title += ". p is two-sided, with Holm's correction"
+        elif len(summary.seeds) > 1:
+            table.title += f". Mean ± standard deviation over {len(summary.seeds)} seeds"
+        yield table
 
 
 def redraw(folder: Path) -> list[str]:
@@ -37,6 +52,34 @@ def redraw(folder: Path) -> list[str]:
         return write_tables(read_summary(folder), folder)
     except (LookupError, TypeError, ValueError) as error:
         raise DataError(f"is damaged ({error!r}).", folder / FILE) from error
+
+
+def plan_blocks(forecast: "Forecast") -> list[Block]:
+    plan, seconds = forecast.plan, forecast.seconds
+    states = {
+        setting.name: [forecast.states[job] for job in plan.jobs_of(setting)] for setting in plan.candidates
+    }
+    header = [str(job.replicate).capitalize() for job in plan.jobs_of(plan.candidates[0])]
+    if len(header) > MOST_COLUMNS:
+        header = ["Runs"]
+        states = {
+            name: [", ".join(f"{n} {state}" for state, n in Counter(row).items())]
+            for name, row in states.items()
+        }
+    title = f"Plan: {plan.jobs[0].config.preset} on {plan.corpus.name}, in {plan.folder}"
+    pending = sum(state.startswith("to ") for state in forecast.states.values())
+    parts = ", ".join(f"{stage} {_roughly(time)}" for stage, time in seconds._asdict().items() if time)
+    return [
+        Table(title, ["Arm", *header], ([name, *row] for name, row in states.items()), 1 + len(header)),
+        f"Runs to train: {pending} of {len(plan.jobs)}, {forecast.processes} at a time. "
+        f"Estimate: {_roughly(sum(seconds))}{f' ({parts})' if parts else ''}.",
+    ]
+
+
+def _roughly(seconds: float) -> str:
+    if seconds < 90:
+        return f"{seconds:.0f} s" if seconds >= 1 else "under 1 s"
+    return f"{seconds / 60:.0f} min" if seconds < 90 * 60 else f"{seconds / 3600:.1f} h"
 
 
 def verdict_chart(summary: Summary) -> Plot | None:
@@ -65,16 +108,19 @@ class _ArmFigures:
         self.test_set: Mapping[str, Any] = summary.test_sets[key].to_json()
         self.arms, self.is_other_corpus = [arm.name for arm in summary.arms], key.startswith("corpus:")
         self._figures, self._task = [arm.figures[key] for arm in summary.arms], task
+        # An arm that lost its worst seeds to failed runs would look best.
+        self._are_whole = all(arm.seeds == summary.seeds for arm in summary.arms)
 
     def means(self, figure: str) -> list[float]:
         return [arm[figure].mean for arm in self._figures]
 
     def cells(self, figure: str) -> list[Cell]:
         means, is_main = self.means(figure), figure == self._task.main_figure
+        is_ranked = figure not in self._task.unranked and self._are_whole
         return [
             Cell(
                 _mean_and_spread(spread),
-                best=spread.mean == max(means) > min(means) and figure not in self._task.unranked,
+                best=spread.mean == max(means) > min(means) and is_ranked,
                 significant=bool(
                     is_main and spread.versus_baseline and spread.versus_baseline.is_significant
                 ),

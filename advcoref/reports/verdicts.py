@@ -37,7 +37,9 @@ def notes(summary: Summary) -> list[str]:
         paragraphs[0] += f" Renamed test sets average over {renamings} sets of new names."
     paragraphs += _interval_notes(summary)
     if summary.sweep:
-        paragraphs.append("Each swept arm is its best setting on dev. The baseline had no such choice.")
+        is_fair = any(setting.name == summary.baseline for setting in summary.sweep)
+        baseline = "So is the baseline." if is_fair else "The baseline had no such choice."
+        paragraphs.append(f"Each swept arm is its best setting on dev. {baseline}")
     if failed := "; ".join(map(_run_name, summary.failed)):
         paragraphs.append(
             f"These runs failed: {failed}. A difference uses the seeds that both its arms finished."

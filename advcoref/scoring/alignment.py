@@ -40,27 +40,31 @@ def pair_documents(
     pairs = [(gold, partner) for gold, partner in zip(key, partners, strict=True) if partner]
     _refuse_other_lengths(pairs)
     faults = {
-        "missing_documents": [gold.doc_key for gold, found in zip(key, partners, strict=True) if not found],
+        "missing_documents": [
+            gold.doc_key for gold, predicted in zip(key, partners, strict=True) if not predicted
+        ],
         "extra_documents": extra,
-        "documents_with_other_words": [gold.doc_key for gold, found in pairs if gold.words != found.words],
-        "repeated_key_mentions": [place for gold in key for place in _repeats(gold)],
-        "repeated_response_mentions": [place for _, found in pairs for place in _repeats(found)],
+        "documents_with_other_words": [
+            gold.doc_key for gold, predicted in pairs if gold.words != predicted.words
+        ],
+        "repeated_key_mentions": [repeat for gold in key for repeat in _repeats(gold)],
+        "repeated_response_mentions": [repeat for _, predicted in pairs for repeat in _repeats(predicted)],
     }
     return partners, report(faults, NOTICES) | _diagnose(pairs)
 
 
 def report(faults: dict[str, list[str]], notices: dict[str, str]) -> dict[str, int]:
-    """Give a notice for each kind of fault that occurred, with its first places, and count them."""
-    for kind, places in faults.items():
-        if places:
-            log.warning("%s: %d (%s).", notices[kind], len(places), _some(places))
-    return {kind: len(places) for kind, places in faults.items() if places}
+    """Give a notice for each kind of fault that occurred, with its first examples, and count them."""
+    for kind, examples in faults.items():
+        if examples:
+            log.warning("%s: %d (%s).", notices[kind], len(examples), _some(examples))
+    return {kind: len(examples) for kind, examples in faults.items() if examples}
 
 
 def _diagnose(pairs: list[tuple[Document, Document]]) -> dict[str, int]:
     """Names the likely cause if the response has no mentions, or has them one word off."""
-    sides = [(set(gold.mentions), found.mentions) for gold, found in pairs]
-    if not (total := sum(len(found) for _, found in sides)):
+    sides = [(set(gold.mentions), predicted.mentions) for gold, predicted in pairs]
+    if not (total := sum(len(predicted) for _, predicted in sides)):
         if not any(gold for gold, _ in sides):
             return {}
         log.warning(
@@ -71,7 +75,9 @@ def _diagnose(pairs: list[tuple[Document, Document]]) -> dict[str, int]:
 
     def matches(shift: tuple[int, int]) -> int:
         return sum(
-            (start + shift[0], end + shift[1]) in gold for gold, found in sides for start, end in found
+            (start + shift[0], end + shift[1]) in gold
+            for gold, predicted in sides
+            for start, end in predicted
         )
 
     if 4 * (exact := matches((0, 0))) < total:
@@ -86,42 +92,42 @@ def _diagnose(pairs: list[tuple[Document, Document]]) -> dict[str, int]:
 def _partners(
     key: Sequence[Document], response: Sequence[Document]
 ) -> tuple[Sequence[Document | None], list[str]]:
-    wanted, given = [gold.doc_key for gold in key], [document.doc_key for document in response]
-    if wanted == given:
+    wanted, answered = [gold.doc_key for gold in key], [document.doc_key for document in response]
+    if wanted == answered:
         return response, []
     if len(key) == len(response) == 1 and key[0].words == response[0].words:
-        log.warning("Scoring %r against %r: the names differ, and the words agree.", given[0], wanted[0])
+        log.warning("Scoring %r against %r: the names differ, and the words agree.", answered[0], wanted[0])
         return response, []
-    for side, names in (("key", wanted), ("response", given)):
+    for side, names in (("key", wanted), ("response", answered)):
         if repeated := [name for name, number in Counter(names).items() if number > 1]:
             raise AdvcorefError(f"The {side} repeats {_some(repeated)}. Give each document its own doc_key.")
     known = set(wanted)
-    given = as_in_key(given, known)
-    by_name = dict(zip(given, response, strict=True))
-    if given and known.isdisjoint(given):
+    answered = as_in_key(answered, known)
+    by_name = dict(zip(answered, response, strict=True))
+    if answered and known.isdisjoint(answered):
         raise AdvcorefError(
-            f"No document of the response ({_some(given)}) is in the key ({_some(wanted)}). "
+            f"No document of the response ({_some(answered)}) is in the key ({_some(wanted)}). "
             "Check that both hold the same split, under the same document names."
         )
-    return [by_name.get(name) for name in wanted], [name for name in given if name not in known]
+    return [by_name.get(name) for name in wanted], [name for name in answered if name not in known]
 
 
-def as_in_key(given: list[str], known: set[str]) -> list[str]:
+def as_in_key(answered: list[str], known: set[str]) -> list[str]:
     """The names as the key spells them, ignoring CoNLL's part `_0` and the encoding of accents."""
-    free = known - set(given)
+    free = known - set(answered)
     twins = {name.removesuffix("_0"): name for name in free} | {f"{name}_0": name for name in free}
     twins = {normalize("NFC", twin): name for twin, name in (twins | {name: name for name in free}).items()}
-    return [name if name in known else twins.get(normalize("NFC", name), name) for name in given]
+    return [name if name in known else twins.get(normalize("NFC", name), name) for name in answered]
 
 
 def _refuse_other_lengths(pairs: list[tuple[Document, Document]]) -> None:
-    shifted = [(gold, found) for gold, found in pairs if len(gold.words) != len(found.words)]
+    shifted = [(gold, predicted) for gold, predicted in pairs if len(gold.words) != len(predicted.words)]
     if shifted:
-        gold, found = shifted[0]
-        same = [ours == theirs for ours, theirs in zip(gold.words, found.words, strict=False)]
+        gold, predicted = shifted[0]
+        same = [ours == theirs for ours, theirs in zip(gold.words, predicted.words, strict=False)]
         raise AdvcorefError(
-            f"{gold.doc_key} has {len(gold.words)} words in the key and {len(found.words)} in the response; "
-            f"they part at word {[*same, False].index(False)}. Misaligned documents: {len(shifted)}. "
+            f"{gold.doc_key} has {len(gold.words)} words in the key and {len(predicted.words)} in the "
+            f"response; they part at word {[*same, False].index(False)}. Misaligned documents: {len(shifted)}. "
             "Mentions are matched by position, so the response must keep the key's tokens."
         )
 
@@ -132,5 +138,5 @@ def _repeats(document: Document) -> list[str]:
     return [f"{document.doc_key} [{start}, {end}]" for start, end in repeated]
 
 
-def _some(places: Sequence[str]) -> str:
-    return printable(", ".join(places[:3])) + (", ..." if len(places) > 3 else "")
+def _some(examples: Sequence[str]) -> str:
+    return printable(", ".join(examples[:3])) + (", ..." if len(examples) > 3 else "")

@@ -77,11 +77,11 @@ def score_documents(
     genres = tuple(document.genre for document in key)
     if match:
         rows = [
-            count_as_corefud(*matched(gold, found, match, singletons, language, heads_from_trees))
-            for gold, found in zip(key, partners, strict=True)
+            count_as_corefud(*matched(gold, predicted, match, singletons, language, heads_from_trees))
+            for gold, predicted in zip(key, partners, strict=True)
         ]
         return Tally(np.array(rows, dtype=float).reshape(len(rows), len(COLUMNS)), genres, problems, True)
-    clusters = [found.clusters if found else () for found in partners]
+    clusters = [predicted.clusters if predicted else () for predicted in partners]
     counts = count_clusters([gold.clusters for gold in key], clusters, singletons=singletons)
     return Tally(counts, genres, problems)
 

@@ -16,10 +16,12 @@ RELATION_WEIGHT = 10  # a zero's parent with the right relation counts this many
 
 def lacks_heads(key: Sequence[Document], language: str) -> bool:
     """Whether a CoNLL-U key has each mention's first word as its head, though its syntax shows others."""
-    given = [(document, chains) for document in key if document.conllu and (chains := document.conllu.chains)]
-    mentions = (mention for _, chains in given for chain in chains for mention in chain)
+    labelled = [
+        (document, chains) for document in key if document.conllu and (chains := document.conllu.chains)
+    ]
+    mentions = (mention for _, chains in labelled for chain in chains for mention in chain)
     return all(mention.head == mention.nodes[0] for mention in mentions) and any(
-        with_tree_heads(document, chains, language) != chains for document, chains in given
+        with_tree_heads(document, chains, language) != chains for document, chains in labelled
     )
 
 
@@ -37,17 +39,19 @@ def matched(
         return mention.nodes, match == "head" and mention.head
 
     def chains_of(document: Document | None) -> Chains:
-        given = document.conllu.chains if document and document.conllu else None
-        if given and heads_from_trees:
-            given = with_tree_heads(key, given, language)
+        labelled = document.conllu.chains if document and document.conllu else None
+        if labelled and heads_from_trees:
+            labelled = with_tree_heads(key, labelled, language)
         chains = (
-            tree_mentions(key, document.clusters if document else (), language) if given is None else given
+            tree_mentions(key, document.clusters if document else (), language)
+            if labelled is None
+            else labelled
         )
         distinct = (list({identity(mention): mention for mention in chain}.values()) for chain in chains)
         return [chain for chain in distinct if singletons or len(chain) > 1]
 
-    gold, found = chains_of(key), chains_of(response)
-    ours, theirs = ({identity(m): m for chain in side for m in chain} for side in (gold, found))
+    gold, predicted = chains_of(key), chains_of(response)
+    ours, theirs = ({identity(m): m for chain in side for m in chain} for side in (gold, predicted))
     partners: dict[Hashable, Hashable] = {}
 
     def pair(pairs: Iterable[tuple[TreeMention, TreeMention]]) -> None:
@@ -71,7 +75,7 @@ def matched(
         return as_span(partners.get(name, ("unpaired", name)))
 
     gold_clusters = tuple(tuple(map(as_span, map(identity, chain))) for chain in gold)
-    return gold_clusters, tuple(tuple(map(as_partner, map(identity, chain))) for chain in found)
+    return gold_clusters, tuple(tuple(map(as_partner, map(identity, chain))) for chain in predicted)
 
 
 def _best_pairs(

@@ -8,8 +8,9 @@ from collections.abc import Callable, Iterable, Mapping
 from math import comb, fsum
 from typing import NamedTuple
 
+import numpy as np
+
 from ..core.document import Clusters, Span
-from .matching import best_matching
 
 Memberships = tuple[int, ...]  # the clusters that list a mention: one, unless the mention is repeated
 Table = Counter[tuple[int, int]]  # mentions shared by a key cluster and a response cluster
@@ -57,13 +58,13 @@ def count(key: Clusters, response: Clusters) -> Counts:
             shared[row, column] += number
             listed[row, column] += number * within.count(row)
 
-    found = cells.total()
+    common = cells.total()
     return Counts(
         _muc(owned, *sizes),
         _bcubed(owned, shared, *sizes),
         *_ceaf(listed, *sizes),
         _lea(owned, *sizes),
-        Ratios(found, len(key_memberships), found, len(response_memberships)),
+        Ratios(common, len(key_memberships), common, len(response_memberships)),
         *_blanc(cells, Counter(key_memberships.values()), Counter(response_memberships.values())),
     )
 
@@ -85,8 +86,8 @@ def count_as_corefud(key: Clusters, response: Clusters) -> Counts:
 
     margins = [Counter[int]() for _ in sizes]
     for cell, number in recalled.items():
-        for margin, place in zip(margins, cell, strict=True):
-            margin[place] += number
+        for margin, within in zip(margins, cell, strict=True):
+            margin[within] += number
     links = pairs(recalled.values())
     non_links = pairs([recalled.total()]) - sum(pairs(side.values()) for side in margins) + links
     key_apart, response_apart = (pairs([sum(side)]) - pairs(side) for side in sizes)
@@ -139,11 +140,27 @@ def _bcubed(owned: Table, shared: Table, key: list[int], response: list[int]) ->
 
 def _ceaf(listed: Table, key: list[int], response: list[int]) -> tuple[Ratios, Ratios]:
     dice = {(row, column): 2 * n / (key[row] + response[column]) for (row, column), n in listed.items()}
-    entities, mentions = best_matching(dice), best_matching(listed)
+    entities, mentions = _best_matching(dice), _best_matching(listed)
     return (
         Ratios(entities, len(key), entities, len(response)),
         Ratios(mentions, sum(key), mentions, sum(response)),
     )
+
+
+def _best_matching(weights: Mapping[tuple[int, int], float]) -> float:
+    """The greatest total weight of cells that share no row and no column. Absent cells weigh 0."""
+    best_in_row = {row: (row, column) for row, column in sorted(weights, key=weights.__getitem__)}
+    if len({column for _, column in best_in_row.values()}) == len(best_in_row):  # this spares SciPy's import
+        return fsum(weights[cell] for cell in best_in_row.values())
+    from scipy.sparse import csr_array
+    from scipy.sparse.csgraph import min_weight_full_bipartite_matching
+
+    # The solver matches every row, and takes no weight of 0. So each row has a spare column, and all gain 1.
+    spare = max(column for _, column in weights) + 1
+    cells = {**weights, **{(row, spare + row): 0 for row in range(max(best_in_row) + 1)}}
+    table = csr_array((np.fromiter(cells.values(), float) + 1, np.array(list(cells), np.int32).T))
+    rows, columns = min_weight_full_bipartite_matching(table, maximize=True)
+    return fsum(cells[cell] for cell in zip(rows.tolist(), columns.tolist(), strict=True))
 
 
 def _lea(owned: Table, key: list[int], response: list[int]) -> Ratios:
@@ -158,13 +175,13 @@ def _lea(owned: Table, key: list[int], response: list[int]) -> Ratios:
 def _blanc(
     cells: Counter[tuple[Memberships, int]], key: Counter[Memberships], response: Counter[Memberships]
 ) -> tuple[Ratios, Ratios]:
-    found: Counter[Memberships] = Counter()
+    overall: Counter[Memberships] = Counter()
     columns: defaultdict[int, Counter[Memberships]] = defaultdict(Counter)
     for (within, column), number in cells.items():
-        found[within] += number
+        overall[within] += number
         columns[column][within] += number
     links = sum(map(_pairs_together, columns.values()))
-    non_links = _pairs_apart(found) - sum(map(_pairs_apart, columns.values()))
+    non_links = _pairs_apart(overall) - sum(map(_pairs_apart, columns.values()))
     (key_links, key_non_links), (response_links, response_non_links) = _all_links(key), _all_links(response)
     return (
         Ratios(links, key_links, links, response_links),

@@ -59,20 +59,8 @@ def mcnemar(a_correct: NDArray[np.bool_], b_correct: NDArray[np.bool_]) -> McNem
     return McNemar(only_a, only_b, *(float(test.pvalue) for test in tests))
 
 
-# Only until evaluation/no_leakage.py and robustness/results.py take what they need from effects.py.
-from types import SimpleNamespace  # noqa: E402, I001
+# Only until robustness/results.py takes these from effects.py.
 from . import effects  # noqa: E402
 
 FEWEST_DOCUMENTS, LOWEST_SCORE = effects.FEWEST_DOCUMENTS, effects.LOWEST_SCORE
 Interval = effects.Interval
-
-
-def paired_test(
-    a: Floats, b: Floats, figures: Callable[[Floats], dict[str, Floats]], **_: int
-) -> dict[str, SimpleNamespace]:
-    old, new = effects.estimate_scores(a, figures), effects.estimate_scores(b, figures)
-    return {
-        name: SimpleNamespace(a=old[name].score, b=new[name].score, difference=c.change, interval=c.interval)
-        for name in old
-        for c in [new[name] - old[name]]
-    }

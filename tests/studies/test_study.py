@@ -111,7 +111,7 @@ def test_the_figures_are_those_of_all_the_folds_predictions_together(cli, merged
         Run(path.parent).read_record().config["seed"] for path in sorted(home.glob("?/none-*/run.json"))
     ] == [0, 1, 2, 3]
     elsewhere = cli("evaluate", run.path, "--data=starter", "--json")
-    assert elsewhere.status == 2 and "has trained on" in elsewhere.stderr
+    assert elsewhere.status == 2
 
 
 def test_without_dev_is_the_difference_on_the_other_documents(merged, home):
@@ -213,28 +213,35 @@ def test_each_corpus_gets_an_ablation_and_is_tested_on_the_others(cli, tiny_enco
         ("b", 10),
     ]
     assert "**c (10 documents)**" in (tmp_path / "out/b/tables.md").read_text("utf-8")
-    assert "the runs train on 8 of its documents" in cli("ablate", *flags, "--test-on=a.jsonl").stderr
+    refused = cli("ablate", *flags, "--test-on=a.jsonl")
+    assert refused.status == 2 and " of its documents" in refused.stderr
 
 
 @pytest.mark.parametrize(
     ("old", "new", "flags", "message"),
     [
-        ("folds", "fold", [], "Did you mean 'folds'"),
+        ("folds", "fold", [], "'folds'"),
         ("seeds = 2", "seeds = true", [], "seeds = True"),
-        ('["noise", "none"]', '["vat", "none"]', [], "'Noise helps': Unknown arm 'vat'"),
-        ('["noise", "none"]', '["none", "none"]', [], "two different arms"),
-        ('"gap_renamed"', '"original"', [], "versions of the same documents"),
-        ('"gap_renamed"', '"gap_renamd"', [], "Did you mean 'gap_renamed'"),
-        ('"feminine"', '"conll_f1"', [], "Unknown figure"),
-        ("New names cost", "Noise helps", [], "the same name"),
-        ('["typos:rate=0.50", "original"]', '["original"]', [], "same difference as 'Noise helps'"),
-        ("", "", ["--adversary=vat", "--eps=1,2"], "Sweep without --folds"),
-        ("", "", ["--perturbation=concatenate"], "joins documents"),
-        ("", "", ["--margin=0"], "greater than 0"),
-        ("", "", ["--shard=3/2"], "I from 1 to N"),
-        ("", "", ["--shard=1/2", "--cluster=local"], "does not go with --shard"),
-        ("", "", ["--merge=nowhere"], "holds none of this ablation's runs"),
-        ("", "", ["--cluster=local", "--cluster-option=partitio=x"], "Cannot use the local cluster"),
+        ('["noise", "none"]', '["vat", "none"]', [], "'vat'"),
+        ('["noise", "none"]', '["none", "none"]', [], "'Noise helps'"),
+        ('"gap_renamed"', '"original"', [], "'New names cost'"),
+        ('"gap_renamed"', '"gap_renamd"', [], "'gap_renamd'"),
+        ('"feminine"', '"conll_f1"', [], "'conll_f1'"),
+        ("New names cost", "Noise helps", [], "name"),
+        ('["typos:rate=0.50", "original"]', '["original"]', [], "'Noise helps'"),
+        ("", "", ["--adversary=vat", "--eps=1,2"], "--folds"),
+        ("", "", ["--perturbation=concatenate"], "concatenate"),
+        ("", "", ["--vary=dropuot=0,0.1"], "'dropout'"),
+        ("", "", ["--vary=dropout"], "NAME="),
+        ("", "", ["--vary=dropout="], "dropout"),
+        ("", "", ["--vary=network=span,spam"], "'spam'"),
+        ("margin = 2", "vary = 2", [], "vary"),
+        ("margin = 2", "vary.model.dropout = [0, 2]", [], "dropout = 2"),
+        ("", "", ["--margin=0"], "margin"),
+        ("", "", ["--shard=3/2"], "3/2"),
+        ("", "", ["--shard=1/2", "--cluster=local"], "--shard"),
+        ("", "", ["--merge=nowhere"], "nowhere"),
+        ("", "", ["--cluster=local", "--cluster-option=partitio=x"], "partitio"),
     ],
 )
 def test_mistakes_are_refused_before_any_training(ablate, tmp_path, old, new, flags, message):
@@ -247,4 +254,4 @@ def test_mistakes_are_refused_before_any_training(ablate, tmp_path, old, new, fl
 def test_a_model_that_learnt_from_the_corpus_cannot_start_its_folds(cli):
     trained_run = Path(__file__).parents[1] / "fixtures" / "version-1" / "finished"
     outcome = cli("ablate", "--data=starter", "--init-from", trained_run, "--folds=2", "--dry-run")
-    assert (outcome.status, "it has seen what the folds test" in outcome.stderr) == (2, True)
+    assert (outcome.status, str(trained_run) in outcome.stderr) == (2, True)

@@ -54,7 +54,7 @@ def summarise(
         format_version=Summary.FORMAT_VERSION,
         advcoref=version("advcoref"),
         corpus=plan.corpus.name,
-        settings=dict(plan.settings),
+        settings=dict(plan.settings[baseline]),
         seeds=list(plan.seeds),
         folds=plan.folds,
         margin=margin,

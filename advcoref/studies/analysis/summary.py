@@ -115,7 +115,7 @@ class Summary(Typed):
     format_version: int
     advcoref: str
     corpus: str
-    settings: dict[str, Any]  # the preset, and the tables `model` and `schedule`
+    settings: dict[str, Any]  # the baseline's preset, and its tables `model` and `schedule`
     seeds: list[int]
     folds: int | None = None
     margin: float = 0  # format version 1 had none, and so found nothing equivalent

@@ -1,24 +1,52 @@
 """Which runs an ablation needs."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from importlib.metadata import version
+from itertools import cycle
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ...core.errors import AdvcorefError
-from ...core.runs import LONGEST_NAME, Record, Run, slug
+from ...core.runs import Record, Run
 from ...data.corpora.catalogue import origins
-from ...data.corpus import Corpus, fingerprint
+from ...data.corpus import Corpus, fingerprint, open_corpus
 from ...data.folds import Fold
 from ...model.coref import CorefModel
-from ...training.config import TrainConfig
+from ...model.sites import check_site
+from ...training.config import Schedule, TrainConfig, stored_form
 from ...training.preparation import Splits, read_splits
-from ...training.probes.sites import check_site
-from ...training.records import caveats, seen_by_parent
+from ...training.records import caveats, copy_name, seen_by_parent
 from ...training.windows import Window, plan_epoch
-from .arms import Arm, ArmSetting
-from .folders import Folders
+from .arms import STANDING_ARMS, Arm, ArmSetting, Layers, make_arms, shared_config
+from .folders import HASH_LENGTH, Folders, SplitHashes, StartingPoint, split_hashes
+from .study import Study
+
+
+class Design(NamedTuple):
+    """What an ablation on one corpus is to train and test."""
+
+    layers: Layers
+    specs: Sequence[str]
+    base: TrainConfig  # what all arms share, before any sweep
+    arms: Sequence[Arm]
+    study: Study
+    corpus: Corpus
+
+
+def make_design(layers: Layers, specs: Sequence[str], study: Study, corpus: Corpus | None = None) -> Design:
+    """`layers` and `specs` are as for `make_arms`. `corpus` is the data, if that is open already."""
+    standing = study.arms or (STANDING_ARMS[:1] if study.only else STANDING_ARMS)
+    base, arms = shared_config(layers), make_arms(layers, specs, study.vary, standing)
+    corpus = corpus or open_corpus(base.data, split_seed=base.split_seed, language=base.language)
+    return Design(
+        layers,
+        specs,
+        base,
+        arms,
+        study,
+        replace(corpus, split_seed=base.split_seed) if corpus.is_used_whole else corpus,
+    )
 
 
 class Replicate(NamedTuple):
@@ -48,7 +76,7 @@ class Job:
     config: TrainConfig
     run: Run
     source_hash: str
-    data_hashes: Mapping[str, str]
+    data_hashes: SplitHashes
     replicate: Replicate
 
     def __str__(self) -> str:
@@ -65,9 +93,8 @@ class Job:
     def record(self) -> Record:
         """The finished run's record, provided that nothing was edited between the plan and the training."""
         record = self.run.read_record()
-        hashes = {name: split["hash"] for name, split in record.data["splits"].items()}
         is_this_release = record.versions["advcoref"] == version("advcoref")  # or `Folders` has checked it
-        if hashes != self.data_hashes or (
+        if split_hashes(record) != self.data_hashes or (
             is_this_release and record.adversary["source_hash"] != self.source_hash
         ):
             raise AdvcorefError(f"The data or the adversary changed while it ran. Remove {self.run.path}.")
@@ -82,8 +109,9 @@ class AblationPlan:
     arms: Sequence[Arm]
     seeds: Sequence[int]
     jobs: Sequence[Job]  # replicate by replicate, so that whole pairs finish first
-    settings: Mapping[str, Any]  # what every arm shares, fit to publish
+    settings: Mapping[str, Mapping[str, Any]]  # each candidate's preset, model and schedule, fit to publish
     caveats: Sequence[str]
+    copy_folder: Path | None  # where documents that were given in memory are to be written
 
     @property
     def candidates(self) -> list[ArmSetting]:
@@ -93,9 +121,7 @@ class AblationPlan:
     def folds(self) -> int | None:
         return fold.folds if (fold := self.jobs[0].replicate.corpus.fold) else None
 
-    @property
-    def first_epoch(self) -> list[list[Window]]:
-        schedule = self.jobs[0].config.schedule
+    def first_epoch(self, schedule: Schedule) -> list[list[Window]]:
         per_step = schedule.batch_size * schedule.accumulate
         return plan_epoch(self.splits["train"], schedule, seed=0, epoch=0, per_step=per_step)
 
@@ -103,47 +129,68 @@ class AblationPlan:
         return [job for job in self.jobs if job.name == candidate.name]
 
 
-def make_replicates(corpus: Corpus, seeds: Sequence[int], folds: int | None) -> list[Replicate]:
-    if not folds:
-        return [Replicate(seed, corpus) for seed in seeds]
-    return [Replicate(seed, corpus.in_fold(Fold(n + 1, folds, seed))) for seed in seeds for n in range(folds)]
-
-
 def make_plan(
-    arms: Sequence[Arm],
-    replicates: Sequence[Replicate],
-    corpus: Corpus,
-    model: CorefModel,
+    design: Design,
+    first_model: Callable[[TrainConfig, Corpus], CorefModel],
     out: Path | None,
     shards: Sequence[Path],
 ) -> AblationPlan:
-    """`model`, `out` and `shards` are as for `Folders`."""
-    base, candidates, fold = arms[0][0].config, _distinct(arms), replicates[0].corpus.fold
-    if fold:
+    """Check that the runs can be trained and tested, and name their folders. Nothing is written.
+
+    Args:
+        out, shards: as for `Folders`.
+        first_model: gives the model that a run starts from.
+    """
+    base, arms, study, corpus = design.base, design.arms, design.study, design.corpus
+    seeds = range(base.seed, base.seed + study.seeds)
+    replicates = _replicates(corpus, seeds, study.folds)
+    if not (splits := read_splits(replicates[0].corpus)).get("test"):
+        raise AdvcorefError(f"{corpus.name} has no test documents, and an ablation is scored on them.")
+    if study.folds:
         _check_unseen(arms, corpus)
-    if any(seen_by_parent(base, replicate.corpus) for replicate in replicates):
+    dealt = replicates if study.folds else replicates[:1]
+    if any(seen_by_parent(base, replicate.corpus) for replicate in dealt):
         raise AdvcorefError(f"{base.init_from} has trained on test documents of {corpus.name}.")
-    for candidate in candidates:
-        perturber = candidate.adversaries.perturber
-        check_site(model.words, perturber.site if perturber else None)
-    splits = read_splits(replicates[0].corpus)
-    hashes = _hashes(splits)
-    data = [fingerprint(corpus.pooled()), fold.folds] if fold else hashes
-    folders = Folders(base, model, corpus, data, out, shards)
+    hashes = [_hashes(read_splits(replicate.corpus)) for replicate in dealt]
+    folders, copy_folder = Folders(base, corpus, hashes, out, shards), None
+    if not corpus.source:  # so that each run can name its data, as `evaluate` needs
+        copy_folder = folders.home.resolve() / "data" / fingerprint(corpus.pooled())[:HASH_LENGTH]
+        corpus = replace(corpus, source=str(copy_folder / copy_name(corpus)))
+        replicates = _replicates(corpus, seeds, study.folds)
+
+    candidates, starts, settings = _distinct(arms), {}, {}
+    for architecture in dict.fromkeys(candidate.config.model for candidate in candidates):
+        alike = [candidate for candidate in candidates if candidate.config.model == architecture]
+        model = first_model(alike[0].config, replicates[0].corpus)
+        starts[architecture] = StartingPoint.of(model, alike[0].config)
+        for candidate in alike:
+            for adversary in candidate.adversaries.perturbers:
+                check_site(model, adversary.site)
+            schedule = stored_form(candidate.config)["schedule"]
+            settings[candidate.name] = {
+                "preset": base.preset,
+                "model": model.config.settings,
+                "schedule": schedule,
+            }
 
     jobs = []
-    for replicate in replicates:
-        hashes = _hashes(read_splits(replicate.corpus)) if fold else hashes
-        label = "-".join(f"{name}{number}" for name, number in replicate.numbers.items())
+    for replicate, data in zip(replicates, cycle(hashes)):
+        suffix = "-".join(f"{name}{number}" for name, number in replicate.numbers.items())
         for candidate in candidates:
             config = replace(candidate.config, seed=replicate.training_seed, data=replicate.corpus.source)
-            run = folders.run(f"{slug(candidate.name)[:LONGEST_NAME]}-{label}", candidate)
-            jobs.append(
-                Job(candidate.name, config, run, candidate.adversaries.source_hash, hashes, replicate)
-            )
-    seeds = list(dict.fromkeys(replicate.seed for replicate in replicates))
-    notes = [*caveats(base, corpus), *folders.note_releases([job.run for job in jobs])]
-    return AblationPlan(folders.home, corpus, splits, arms, seeds, jobs, folders.settings, notes)
+            run = folders.run(candidate, config, data, starts[config.model], suffix)
+            jobs.append(Job(candidate.name, config, run, candidate.adversaries.source_hash, data, replicate))
+    notes = dict.fromkeys(note for candidate in candidates for note in caveats(candidate.config, corpus))
+    releases = folders.note_releases([job.run for job in jobs])
+    return AblationPlan(
+        folders.home, corpus, splits, arms, seeds, jobs, settings, [*notes, *releases], copy_folder
+    )
+
+
+def _replicates(corpus: Corpus, seeds: Sequence[int], folds: int | None) -> list[Replicate]:
+    if not folds:
+        return [Replicate(seed, corpus) for seed in seeds]
+    return [Replicate(seed, corpus.in_fold(Fold(n + 1, folds, seed))) for seed in seeds for n in range(folds)]
 
 
 def _check_unseen(arms: Sequence[Arm], corpus: Corpus) -> None:
@@ -151,7 +198,7 @@ def _check_unseen(arms: Sequence[Arm], corpus: Corpus) -> None:
     if any(len(arm) > 1 for arm in arms):
         raise AdvcorefError(
             "A sweep chooses on dev, and one fold's dev documents are another's test documents. "
-            "Sweep without --folds first, and then give the chosen eps and alpha."
+            "Sweep without --folds first, and then give the chosen settings."
         )
     if parent := arms[0][0].config.init_from:
         learnt = CorefModel.read_config(parent).corpus or ""

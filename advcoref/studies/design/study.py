@@ -1,7 +1,9 @@
 """What an ablation is to find out: its test sets, its repeats and its contrasts. `[study]` in a TOML file."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import chain
+from os import PathLike, fspath
 from typing import Annotated, Any, NamedTuple
 
 from pydantic import Field
@@ -35,6 +37,7 @@ class Contrast:
 class Study:
     arms: tuple[str, ...] = ()  # the baseline first
     corpora: tuple[str, ...] = ()  # to train on, each in an ablation of its own
+    vary: dict[str, tuple[Any, ...]] = field(default_factory=dict)  # what a sweep tries for each setting
     seeds: Repeats = 3
     folds: Annotated[int, Field(ge=2, le=100, strict=True)] | None = None
     renamings: Repeats = 3
@@ -55,16 +58,24 @@ class PlannedContrast(NamedTuple):
 
 
 def make_study(table: object, flags: Mapping[str, Any]) -> Study:
-    """From a file's `[study]` table and the flags that were given. A flag adds to a list, or else wins."""
+    """From a file's `[study]` table and the flags. A flag adds to a list, or else wins.
+
+    The flag `vary` is a list of tables, each of which adds to the sweep.
+    """
     if not isinstance(table, Mapping):
         raise AdvcorefError("study is a table: write [study], with its settings under it.")
     contrasts = table.get("contrasts", [])
     if not (isinstance(contrasts, list) and all(isinstance(item, Mapping) for item in contrasts)):
         raise AdvcorefError("Write each contrast as a table, under a line [[study.contrasts]].")
     values = {**table, "contrasts": [build(Contrast, item, "contrast") for item in contrasts]}
+    values["vary"] = dict(_sweep(values.get("vary", {})))
     written = build(Study, values, "[study]")
     for name, value in flags.items():
-        values[name] = (*getattr(written, name), *value) if isinstance(value, list | tuple) else value
+        if name == "vary":
+            for setting, tried in chain(*map(_sweep, value)):
+                values[name][setting] = (*values[name].get(setting, ()), *tried)
+        else:
+            values[name] = (*getattr(written, name), *value) if isinstance(value, list | tuple) else value
     study = build(Study, values, "study")
     check_challenges(study.challenges)
     for spec in study.perturbations:
@@ -72,6 +83,29 @@ def make_study(table: object, flags: Mapping[str, Any]) -> Study:
     if len({contrast.name for contrast in study.contrasts}) < len(study.contrasts):
         raise AdvcorefError("Two contrasts have the same name. Give each its own.")
     return study
+
+
+def _sweep(table: object, prefix: str = "") -> Iterator[tuple[str, tuple[Any, ...]]]:
+    """Each setting's full name and values. TOML reads `model.dropout = [...]` as a table in a table."""
+    if not isinstance(table, Mapping):
+        raise AdvcorefError("vary is a table, with a list of values for each setting, as in eps = [0.5, 1].")
+    for name, values in table.items():
+        if isinstance(values, Mapping):
+            yield from _sweep(values, f"{prefix}{name}.")
+            continue
+        if not (tried := as_tuple(values)):
+            raise AdvcorefError(f"Give {prefix}{name} some values to try.")
+        yield (
+            f"{prefix}{name}",
+            tuple(fspath(value) if isinstance(value, PathLike) else value for value in tried),
+        )
+
+
+def as_tuple(items: Any) -> tuple[Any, ...]:
+    """Several things, one or None, as a tuple."""
+    if items is None:
+        return ()
+    return tuple(items) if isinstance(items, Iterable) and not isinstance(items, str) else (items,)
 
 
 def plan_contrasts(study: Study, arms: Sequence[Arm], suite: Suite) -> list[PlannedContrast]:

@@ -4,31 +4,32 @@ import logging
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext, suppress
-from functools import cached_property
-from itertools import chain, product
+from functools import cached_property, partial
+from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...core.document import Document
 from ...core.errors import AdvcorefError
 from ...core.files import write_text
-from ...core.runs import Run, slug
-from ...data.corpus import open_corpus
+from ...core.runs import Run
+from ...data.corpus import Corpus
 from ...evaluation.store import write_file
 from ...evaluation.suite import Suite, prepare_suite
 from ...model.coref import CorefModel
-from ...training.preparation import prepare_model, read_splits
+from ...training.config import TrainConfig
+from ...training.preparation import prepare_model
+from ...training.records import parents_text, write_copy
 from ..analysis.counts import ScoredRun, by_seed
 from ..analysis.summarise import summarise
 from ..analysis.summary import FILE, Spread, Summary, SweptSetting
-from ..design.arms import Arm
 from ..design.folders import MARKER
-from ..design.jobs import AblationPlan, Job, make_plan, make_replicates
-from ..design.study import PlannedContrast, Study, plan_contrasts
-from .estimate import Estimate, estimate_time
+from ..design.jobs import AblationPlan, Design, Job, make_design, make_plan
+from ..design.study import PlannedContrast, plan_contrasts
+from .estimate import Seconds, estimate_time
 from .shards import Shard, merge_runs
-from .slurm import Work, run_shards
-from .workers import WorkerLayout, run_all, score
+from .slurm import run_shards
+from .workers import WorkerLayout, pack_classes, run_all, score, unpack_classes
 
 log = logging.getLogger(__name__)
 
@@ -37,36 +38,37 @@ Progress = Callable[[int, int], None]
 EPOCHS_AHEAD = 20  # the rewritten text of this many epochs is encoded before training starts
 
 
+class Forecast(NamedTuple):
+    """An ablation's work, before it begins."""
+
+    plan: AblationPlan
+    states: Mapping[Job, str]  # of every job in the plan: `to train`, `to resume`, `finished` or `elsewhere`
+    processes: int  # how many runs go at a time
+    seconds: Seconds
+
+
 class Ablation:
     """Making one only checks the settings. Call `encode`, `run` and `finish` under `locked`.
 
     Args:
+        processes: how many runs go at a time.
         shard: the part of the runs to do here. Leave out `finish` then.
         merge: the folders of shards that ran elsewhere.
-        in_subfolder: `out`, and each folder to merge, holds a folder for each corpus.
     """
 
     def __init__(
         self,
-        arms: Sequence[Arm],
-        study: Study,
+        design: Design,
         *,
         processes: int | None = None,
         out: Path | None = None,
         shard: Shard | None = None,
         merge: Sequence[Path] = (),
-        in_subfolder: bool = False,
     ):
-        base, self.study, self.shard, self._processes = arms[0][0].config, study, shard, processes
-        corpus = open_corpus(base.data, split_seed=base.split_seed, language=base.language)
-        replicates = make_replicates(corpus, range(base.seed, base.seed + study.seeds), study.folds)
-        splits = read_splits(first := replicates[0].corpus)
-        if not splits.get("test"):
-            raise AdvcorefError(f"{corpus.name} has no test documents, and an ablation is scored on them.")
-        subfolder = slug(corpus.name) if in_subfolder else ""
-        self._merged = [folder / subfolder for folder in merge]
-        self._model: CorefModel = prepare_model(base, first, splits["train"])
-        self.plan = make_plan(arms, replicates, corpus, self._model, out and out / subfolder, self._merged)
+        self.design, self.shard, self._processes, self._merged = design, shard, processes, merge
+        self._loaded: dict[object, CorefModel] = {}  # at most one, by its architecture
+        self._texts: dict[object, list[Document]] = {}  # by architecture, since rewriting them is slow
+        self.plan = make_plan(design, self._first_model, out, merge)
         self.jobs = shard.of(self.plan.jobs) if shard else self.plan.jobs
         self.failures: dict[str, str] = {}  # why, by the job's name, seed and fold
         self._suites: dict[str, Suite] = {}  # by the source of a replicate's corpus
@@ -82,7 +84,7 @@ class Ablation:
     @cached_property
     def suite(self) -> Suite:
         """The test sets of the first run."""
-        corpus, study = (self.jobs or self.plan.jobs)[0].replicate.corpus, self.study
+        corpus, study = (self.jobs or self.plan.jobs)[0].replicate.corpus, self.design.study
         suite = prepare_suite(
             corpus,
             study.renamings,
@@ -90,11 +92,12 @@ class Ablation:
             study.challenges,
             study.other_corpora,
             study.only,
+            parents_text(self.design.base),
         )
         return self._suites.setdefault(corpus.source, suite)
 
     def check_contrasts(self) -> list[PlannedContrast]:
-        return plan_contrasts(self.study, self.plan.arms, self.suite)
+        return plan_contrasts(self.design.study, self.plan.arms, self.suite)
 
     def suite_of(self, job: Job) -> Suite:
         first, corpus = self.suite, job.replicate.corpus
@@ -111,35 +114,67 @@ class Ablation:
             (job, suite.benchmarks[entry].texts) for job, suite in suites for entry in suite.missing(job.run)
         ]
 
-    @cached_property
-    def _unread(self) -> list[Document]:
-        """What the runs and the tests will ask a frozen encoder for, and its cache lacks."""
-        if not (cache := self._model.feature_cache):
-            return []
-        plan, schedule, pending = self.plan, self.plan.jobs[0].config.schedule, self.pending
-        texts = [unscored for _, unscored in self._unscored] + (list(plan.splits.values()) if pending else [])
-        epochs = math.ceil(schedule.max_steps / len(plan.first_epoch)) or schedule.epochs
+    def _first_model(self, config: TrainConfig, corpus: Corpus) -> CorefModel:
+        if config.model not in self._loaded:
+            self._loaded.clear()
+            self._loaded[config.model] = prepare_model(config, corpus, corpus.documents("train"))
+        return self._loaded[config.model]
+
+    def _by_model(self) -> Iterator[tuple[CorefModel, list[Job], list[Document]]]:
+        """Each model that unfinished work starts from, with its jobs and the texts that it must encode."""
+        counted = set[object]()  # models may share their encoder's features
+        waiting = {*self.pending, *(job for job, _ in self._unscored)}
+        for architecture in dict.fromkeys(job.config.model for job in self.jobs if job in waiting):
+            jobs = [job for job in self.jobs if job in waiting and job.config.model == architecture]
+            model, unread = self._first_model(jobs[0].config, jobs[0].replicate.corpus), {}
+            if cache := model.feature_cache:
+                if architecture not in self._texts:
+                    self._texts[architecture] = self._texts_of(jobs)
+                unread = {
+                    (cache.revision, text.sentences): text
+                    for text in cache.missing(self._texts[architecture])
+                }
+            yield model, jobs, [text for key, text in unread.items() if key not in counted]
+            counted.update(unread)
+
+    def _texts_of(self, jobs: Sequence[Job]) -> list[Document]:
+        """What these runs and their tests will ask a frozen encoder for."""
+        plan, pending = self.plan, [job for job in jobs if not job.finished]
+        texts = [unscored for job, unscored in self._unscored if job in jobs]
+        texts += plan.splits.values() if pending else []
         adversaries = {setting.name: setting.adversaries for setting in plan.candidates}
         # Rewriting is slow, so only the first fold is done here. Runs encode whatever else they need.
-        first = [job for job in pending if job.replicate.corpus is pending[0].replicate.corpus]
-        for job, epoch in product(first, range(min(epochs, EPOCHS_AHEAD))):
-            train = job.replicate.corpus.documents("train")
+        for job in (job for job in pending if job.replicate.corpus is pending[0].replicate.corpus):
+            schedule, train = job.config.schedule, job.replicate.corpus.documents("train")
+            epochs = math.ceil(schedule.max_steps / len(plan.first_epoch(schedule))) or schedule.epochs
             with suppress(Exception, SystemExit):  # a plugin's fault is for its own run to report
                 if augmentation := adversaries[job.name].augmentation:
                     augmentation.use_language(plan.corpus.language)
-                texts.append(adversaries[job.name].texts(train, seed=job.config.seed, epoch=epoch))
-        return cache.missing({text.sentences: text for text in chain(*texts)}.values())
+                for epoch in range(min(epochs, EPOCHS_AHEAD)):
+                    texts.append(adversaries[job.name].texts(train, seed=job.config.seed, epoch=epoch))
+        return list({text.sentences: text for text in chain(*texts)}.values())
 
-    def estimate(self) -> Estimate:
-        tested = {arm[0].name for arm in self.plan.arms}  # one setting of each arm
-        unscored = [text for job, texts in self._unscored if job.name in tested for text in texts]
-        return estimate_time(self.plan, self.pending, self._model, self._unread, unscored, self.workers)
+    def forecast(self) -> Forecast:
+        tested, seconds = {arm[0].name for arm in self.plan.arms}, Seconds()  # one setting of each arm
+        for model, jobs, unread in self._by_model():
+            pending = [job for job in jobs if not job.finished]
+            unscored = [texts for job, texts in self._unscored if job in jobs and job.name in tested]
+            seconds = seconds.plus(
+                estimate_time(self.plan, model, pending, unread, list(chain(*unscored)), self.workers)
+            )
+        states = dict.fromkeys(self.plan.jobs, "elsewhere") | {
+            job: "finished" if job.finished else "to resume" if job.run.exists else "to train"
+            for job in self.jobs
+        }
+        return Forecast(self.plan, states, self.workers.processes, seconds)
 
     @contextmanager
     def locked(self) -> Iterator[None]:
         """Shards may share a folder, since they write nothing outside their own runs."""
         with nullcontext() if self.shard else Run(self.plan.folder).locked():
             write_text(self.plan.folder / MARKER, "")
+            if self.plan.copy_folder:
+                write_copy(self.plan.corpus, Run(self.plan.copy_folder))
             yield
 
     def merge(self) -> None:
@@ -149,22 +184,27 @@ class Ablation:
 
     def encode(self, on_progress: Progress) -> None:
         """Fill the feature cache here, or runs that start together would each encode the same text."""
-        if self._model.feature_cache:
-            self._model.feature_cache.fill(self._unread, on_progress)
-        del self._model  # the runs need the memory
+        for model, _, unread in self._by_model():
+            if model.feature_cache:
+                model.feature_cache.fill(unread, on_progress)
+        self._loaded.clear()  # the runs need the memory
 
     def run(self, on_progress: Progress) -> None:
         """Train and score every run. Those of a sweep are not scored until `finish` has chosen on dev."""
         self._run(self.jobs, [arm[0].name for arm in self.plan.arms if len(arm) == 1], on_progress)
 
-    def run_on_cluster(self, executor: Any, work: Work, on_progress: Progress) -> None:
-        """In place of `encode` and `run`. `work` must do those for a shard of this same ablation."""
-        del self._model
+    def run_on_cluster(self, executor: Any, on_progress: Progress) -> None:
+        """In place of `encode` and `run`, which each job does for its shard."""
+        self._loaded.clear()
         count, threads = self._processes or len(self.jobs), None
         if executor.cluster == "local":  # it starts all its jobs at once, on this machine
             count, threads = self.workers.processes, self.workers.threads
         shards = (Shard(number + 1, count) for number in range(count))
         waiting = [shard for shard in shards if not all(job.finished for job in shard.of(self.jobs))]
+        # Plugins and corpora are loaded again there, so only their names travel.
+        layers = [*self.design.layers, {"data": self.plan.corpus.source}]
+        remake = partial(make_design, layers, self.design.specs, self.design.study)
+        work = partial(_run_shard, pack_classes(self.jobs), remake, self.plan.folder)
         answers = run_shards(executor, work, waiting, threads, on_progress) if waiting else {}
         for shard, answer in answers.items():
             for job in shard.of(self.jobs):
@@ -201,7 +241,7 @@ class Ablation:
             self.suite,
             arms,
             chosen=chosen,
-            margin=self.study.margin,
+            margin=self.design.study.margin,
             contrasts=self.check_contrasts(),
             sweep=sweep,
             failed=[job for job in plan.jobs if str(job) in self.failures],
@@ -229,6 +269,19 @@ class Ablation:
             self.failures[str(job)] = str(error)
             log.warning("%s is left out. %s", job, error)
             return None
+
+
+def unwatched(done: int, total: int) -> None:
+    """Takes reports of progress that nobody is shown."""
+
+
+def _run_shard(classes: bytes, design: Callable[[], Design], folder: Path, shard: Shard) -> dict[str, str]:
+    """One job on a cluster. Returns why its runs failed."""
+    unpack_classes(classes)
+    ablation = Ablation(design(), processes=1, out=folder, shard=shard)
+    ablation.encode(unwatched)
+    ablation.run(unwatched)
+    return ablation.failures
 
 
 def _dev_f1(job: Job) -> float:

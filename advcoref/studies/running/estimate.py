@@ -1,19 +1,17 @@
 """Roughly how long an ablation will take, from a few passes timed on this machine."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
 import torch
 
-from ...adversarial.sets import AdversarySet
 from ...core.document import Document
 from ...core.runs import Run
 from ...model.coref import CorefModel
 from ...model.devices import choose_device
-from ...training.config import Schedule
 from ...training.objective import Objective
 from ...training.preparation import prepare_model
 from ...training.warm_start import FOLDER as WARM_START
@@ -25,111 +23,107 @@ from .workers import WorkerLayout
 SAMPLE_WORDS = 500
 
 
-class Estimate(NamedTuple):
-    """In seconds."""
+class Seconds(NamedTuple):
+    encoding: float = 0.0
+    training: float = 0.0
+    scoring: float = 0.0
 
-    encoding: float
-    training: float
-    scoring: float
+    def plus(self, other: "Seconds") -> "Seconds":
+        return Seconds(*map(sum, zip(self, other, strict=True)))
 
 
 def estimate_time(
     plan: AblationPlan,
-    pending: Sequence[Job],
     model: CorefModel,
+    pending: Sequence[Job],
     unread: Sequence[Document],
     unscored: Sequence[Document],
     workers: WorkerLayout,
-) -> Estimate:
-    """Encoding is timed on every core, and the rest on the threads that one run will have.
+) -> Seconds:
+    """The time of the runs that start from `model`, with their warm starts.
 
     Args:
-        model: the one that the baseline starts from.
+        pending: the runs that are not finished.
         unread: what the feature cache lacks.
         unscored: each text once for every run that is still to be tested on it.
     """
-    config, sample = plan.jobs[0].config, _Sample(model, plan, workers.threads)
-    encoding = sample.encoding(unread)
-    training = sample.training(config.schedule, {job: job.run for job in pending})
-    if pending and has_warm_start(config):
-        frozen = replace(config, model=replace(config.model, tune_encoder=False))
-        schedule = replace(config.schedule, epochs=config.schedule.frozen_epochs, max_steps=0)
-        twin = prepare_model(frozen, plan.jobs[0].replicate.corpus, plan.splits["train"])
-        texts = [*plan.splits["train"], *plan.splits["dev"]]
-        unread = twin.feature_cache.missing(texts) if twin.feature_cache else []
-        warm = _Sample(twin, plan, workers.threads)
-        encoding += warm.encoding(unread)
-        runs = {job: Run(job.run.path / WARM_START) for job in pending}
-        training += warm.training(schedule, runs, changes_text=False)
+    seconds = _time_stage(plan, model, pending, unread, unscored, workers)
+    if warm := [_warm_start(job) for job in pending if has_warm_start(job.config)]:
+        twin = prepare_model(warm[0].config, warm[0].replicate.corpus, plan.splits["train"])
+        unread = (
+            cache.missing([*plan.splits["train"], *plan.splits["dev"]])
+            if (cache := twin.feature_cache)
+            else []
+        )
+        seconds = seconds.plus(_time_stage(plan, twin, warm, unread, [], workers, changes_text=False))
+    return seconds
+
+
+def _warm_start(job: Job) -> Job:
+    model, schedule = replace(job.config.model, tune_encoder=False), job.config.schedule
+    config = replace(
+        job.config, model=model, schedule=replace(schedule, epochs=schedule.frozen_epochs, max_steps=0)
+    )
+    return replace(job, config=config, run=Run(job.run.path / WARM_START))
+
+
+def _time_stage(
+    plan: AblationPlan,
+    model: CorefModel,
+    jobs: Sequence[Job],
+    unread: Sequence[Document],
+    unscored: Sequence[Document],
+    workers: WorkerLayout,
+    changes_text: bool = True,
+) -> Seconds:
+    """Times the model on the start of one window. Encoding has every core, and a run only its share."""
+    torch.nn.Module.to(model, choose_device())
+    window = plan.first_epoch((jobs or plan.jobs)[0].config.schedule)[0][0]
+    batch = window_batch(model, [window._replace(stop=min(window.stop, window.start + SAMPLE_WORDS))])
+
+    def per_word(work: Callable[[], object], threads: int = workers.threads) -> float:
+        return _time(work, threads) / len(batch.words)
+
+    encoding = training = 0.0
+    if unread and (cache := model.feature_cache):
+        encoding = _words(unread) * per_word(
+            lambda: cache.encoder.features(batch.documents), torch.get_num_threads()
+        )
+    reading = per_word(lambda: model.link(batch.documents))
+    for setting in plan.candidates:
+        if not (runs := [job for job in jobs if job.name == setting.name]):
+            continue
+        schedule, adversaries = runs[0].config.schedule, setting.adversaries
+        epoch = plan.first_epoch(schedule)
+        done = sum(max((row["step"] for row in job.run.read_history()), default=0) for job in runs)
+        steps = len(runs) * (schedule.max_steps or schedule.epochs * len(epoch)) - done
+        step_words = sum(window.stop - window.start for step in epoch for window in step) / len(epoch)
+        read_words = _words(plan.splits["dev"]) / (schedule.evaluate_every or len(epoch))
+        if adversaries.augmentation and changes_text:  # each copy for worst-of, the clean one for consistency
+            text = adversaries.augmentation.settings
+            read_words += step_words * text.share * (text.choices * text.worst + bool(text.consistency))
+        objective = Objective(model.train(), adversaries.perturbers, 0.5, schedule.mention_weight)
+        learning = per_word(lambda: objective(batch).total.backward())  # noqa: B023 (it is called at once)
+        training += steps * (step_words * learning + read_words * reading)
     # Runs that share a GPU or a core only take turns.
     at_once = 1 if torch.accelerator.is_available() else min(workers.processes, torch.get_num_threads())
-    return Estimate(encoding, training / at_once, sample.reading * _words(unscored) / at_once)
+    return Seconds(encoding, training / at_once, reading * _words(unscored) / at_once)
 
 
-class _Sample:
-    """Times a model on the start of one window, and scales that up."""
-
-    def __init__(self, model: CorefModel, plan: AblationPlan, threads: int):
-        torch.nn.Module.to(model, choose_device())
-        self.model, self.plan, self.epoch, self.threads = model, plan, plan.first_epoch, threads
-        window = self.epoch[0][0]
-        self.batch = window_batch(
-            model, [window._replace(stop=min(window.stop, window.start + SAMPLE_WORDS))]
-        )
-        with _on_threads(threads):
-            self.reading = self._per_word(lambda: model.link(self.batch.documents))
-
-    def encoding(self, documents: Sequence[Document]) -> float:
-        if not (documents and (cache := self.model.feature_cache)):
-            return 0.0
-        return _words(documents) * self._per_word(lambda: cache.transformer.features(self.batch.documents))
-
-    def training(self, schedule: Schedule, runs: Mapping[Job, Run], *, changes_text: bool = True) -> float:
-        """The steps and evaluations that are left. `runs` has the folder of each job's history."""
-        seconds, epoch = 0.0, self.epoch
-        step_words = sum(window.stop - window.start for step in epoch for window in step) / len(epoch)
-        dev_words = _words(self.plan.splits["dev"]) / (schedule.evaluate_every or len(epoch))  # for each step
-        for arm in self.plan.arms:  # eps and alpha don't change the cost of a step
-            histories = [runs[job].read_history() for s in arm for job in self.plan.jobs_of(s) if job in runs]
-            done = sum(max((row["step"] for row in history), default=0) for history in histories)
-            if steps := len(histories) * (schedule.max_steps or schedule.epochs * len(epoch)) - done:
-                adversaries = arm[0].adversaries
-                read = dev_words + step_words * _extra_passes(adversaries) * changes_text
-                seconds += steps * (step_words * self._learning(adversaries, schedule) + read * self.reading)
-        return seconds
-
-    def _learning(self, adversaries: AdversarySet, schedule: Schedule) -> float:
-        objective = Objective(self.model.train(), adversaries.perturber, 0.5, schedule.mention_weight)
-        with _on_threads(self.threads):
-            return self._per_word(lambda: objective(self.batch).total.backward())
-
-    def _per_word(self, work: Callable[[], object]) -> float:
+def _time(work: Callable[[], object], threads: int) -> float:
+    usual, seconds = torch.get_num_threads(), 0.0
+    torch.set_num_threads(threads)
+    try:
         with suppress(Exception, SystemExit):  # a faulty plugin is reported by its run
             work()  # the first pass is slow
             started = time.perf_counter()
             work()
             if torch.accelerator.is_available():
                 torch.accelerator.synchronize()
-            return (time.perf_counter() - started) / len(self.batch.words)
-        return 0.0
-
-
-@contextmanager
-def _on_threads(count: int) -> Iterator[None]:
-    usual = torch.get_num_threads()
-    torch.set_num_threads(count)
-    try:
-        yield
+            seconds = time.perf_counter() - started
     finally:
         torch.set_num_threads(usual)
-
-
-def _extra_passes(adversaries: AdversarySet) -> float:
-    """A step's forward passes over other text: each copy for worst-of, the clean one for consistency."""
-    if not adversaries.augmentation:
-        return 0.0
-    settings = adversaries.augmentation.settings
-    return settings.share * (settings.choices * settings.worst + bool(settings.consistency))
+    return seconds
 
 
 def _words(documents: Iterable[Document]) -> int:

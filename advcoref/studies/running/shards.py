@@ -5,14 +5,12 @@ import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from ...core.errors import AdvcorefError
 from ...core.files import PARTIAL
 from ...core.runs import Run
-
-if TYPE_CHECKING:
-    from ..design.jobs import Job
+from ..design.jobs import Job
 
 Item = TypeVar("Item")
 
@@ -26,27 +24,27 @@ class Shard:
 
     @classmethod
     def parse(cls, text: str) -> "Shard":
-        found = re.fullmatch(r"([0-9]{1,9})/([0-9]{1,9})", text.strip())
-        if not (found and 1 <= int(found[1]) <= int(found[2])):
+        parts = re.fullmatch(r"([0-9]{1,9})/([0-9]{1,9})", text.strip())
+        if not (parts and 1 <= int(parts[1]) <= int(parts[2])):
             raise AdvcorefError(f"--shard takes I/N, with I from 1 to N, as in 2/4. It cannot be {text!r}.")
-        return cls(int(found[1]), int(found[2]))
+        return cls(int(parts[1]), int(parts[2]))
 
     def of(self, jobs: Sequence[Item]) -> Sequence[Item]:
         """This shard's slice. Paired runs are neighbours, so most pairs get one machine's rounding."""
         return jobs[len(jobs) * (self.number - 1) // self.shards : len(jobs) * self.number // self.shards]
 
 
-def merge_runs(jobs: Sequence["Job"], folders: Sequence[Path]) -> int:
+def merge_runs(jobs: Sequence[Job], folders: Sequence[Path]) -> int:
     """Copy the jobs' finished runs from other ablations' folders, and count them. None is overwritten."""
     copies: dict[Path, Path] = {}
     for folder in folders:
-        found = [(job, run) for job in jobs if (run := Run(folder / job.run.path.name)).exists]
-        if not found:
+        begun = [(job, run) for job in jobs if (run := Run(folder / job.run.path.name)).exists]
+        if not begun:
             raise AdvcorefError(
                 f"{folder} holds none of this ablation's runs. A shard needs the same settings, data, "
                 "plugins and version of advcoref. Give the folder that it wrote."
             )
-        for job, run in found:
+        for job, run in begun:
             if run.read_record().finished and not job.run.path.exists():
                 copies.setdefault(job.run.path, run.path)
     for target, source in copies.items():

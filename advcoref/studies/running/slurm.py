@@ -4,11 +4,11 @@ import logging
 import time
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import torch
 
-from ...core.errors import AdvcorefError
+from ...core.errors import AdvcorefError, unknown
 from ...training.interrupts import outliving_sigterm
 from .shards import Shard
 
@@ -23,6 +23,8 @@ POLL_SECONDS = 1.0
 
 def open_executor(cluster: Cluster, folder: Path, options: Mapping[str, Any]) -> Any:
     """`options` are submitit's parameters. Scripts and logs go into `folder`."""
+    if cluster not in get_args(Cluster):
+        raise unknown("cluster", cluster, get_args(Cluster))
     try:
         import submitit
     except ImportError:

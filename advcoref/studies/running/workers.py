@@ -4,6 +4,7 @@ A thread pool queues the runs, and each thread watches one process. A ProcessPoo
 one of its processes dies it ends them all, and it cannot ask a process to save and stop.
 """
 
+import copyreg
 import logging
 import multiprocessing
 import os
@@ -11,12 +12,14 @@ import signal
 import sys
 import threading
 import traceback
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import suppress
-from dataclasses import dataclass
+from contextlib import contextmanager, suppress
+from dataclasses import MISSING, dataclass
 from multiprocessing import connection
 from multiprocessing.connection import Connection
+from pkgutil import resolve_name
+from types import ModuleType
 from typing import Any
 
 import cloudpickle
@@ -24,10 +27,11 @@ import torch
 
 from ...adversarial.sets import parse_adversary
 from ...core.errors import AdvcorefError
-from ...core.plugins import file_modules
+from ...core.plugins import GIVEN_CLASSES, file_modules
 from ...evaluation import Result
 from ...evaluation.suite import Suite
 from ...model.placement import load_model
+from ...network.catalogue import NETWORKS, find_network
 from ...training.interrupts import terminable
 from ...training.observer import Observer, StepReport
 from ...training.train import train
@@ -59,28 +63,45 @@ def run_all(
 ) -> dict[str, str]:
     """Train each job, and score it on its suite if it has one. Returns why jobs failed, by their labels."""
     shares, failures = dict.fromkeys(jobs, 0.0), {}
-    for module in file_modules():
-        cloudpickle.register_pickle_by_value(module)
+    classes = pack_classes(jobs)
     # The runs save and stop when `keep_going` closes, as it does however this block or this process ends.
     stop, keep_going = multiprocessing.Pipe(duplex=False)
     with stop, ThreadPoolExecutor(workers.processes) as pool, keep_going:
         try:
             waiting = {
-                pool.submit(_watch, job, jobs[job], workers.threads, stop, shares): job for job in jobs
+                pool.submit(_watch, job, jobs[job], classes, workers.threads, stop, shares): job
+                for job in jobs
             }
             while waiting:
                 for future in wait(waiting, POLL_SECONDS).done:
                     job = waiting.pop(future)
-                    shares[job], place = 1.0, f"{len(jobs) - len(waiting)} of {len(jobs)}"
+                    shares[job], position = 1.0, f"{len(jobs) - len(waiting)} of {len(jobs)}"
                     if reason := future.result():
                         failures[str(job)] = reason
-                        log.warning("%s failed (%s). %s See %s", job, place, reason, job.log)
+                        log.warning("%s failed (%s). %s See %s", job, position, reason, job.log)
                     else:
-                        log.info("Finished %s (%s).", job, place)
+                        log.info("Finished %s (%s).", job, position)
                 on_progress(round(PARTS * sum(shares.values())), PARTS * len(jobs))
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
     return failures
+
+
+def pack_classes(jobs: Iterable[Job]) -> bytes:
+    """The plugins that a script or a notebook defines, which another process could not import."""
+    for name in {job.config.model.network for job in jobs if ".py" not in job.config.model.network}:
+        NETWORKS.name_of(find_network(name))
+    # Or a copy of this marker would look like a default in each of their fields.
+    copyreg.pickle(type(MISSING), lambda _: (resolve_name, ("dataclasses:MISSING",)))
+    for module in file_modules():
+        cloudpickle.register_pickle_by_value(module)
+    return bytes(cloudpickle.dumps((GIVEN_CLASSES, getattr(sys.modules["__main__"], "__file__", None))))
+
+
+def unpack_classes(packed: bytes) -> None:
+    # A plugin's source is hashed, so the script's file must be known too.
+    classes, sys.modules["__main__"].__file__ = cloudpickle.loads(packed)
+    GIVEN_CLASSES.update(classes)
 
 
 def score(job: Job, suite: Suite) -> dict[str, Result]:
@@ -89,7 +110,9 @@ def score(job: Job, suite: Suite) -> dict[str, Result]:
     return suite.score(job.run, lambda: load_model(job.run.path).resolve)
 
 
-def _watch(job: Job, suite: Suite | None, threads: int, stop: Connection, shares: dict[Job, float]) -> str:
+def _watch(
+    job: Job, suite: Suite | None, classes: bytes, threads: int, stop: Connection, shares: dict[Job, float]
+) -> str:
     """Run the job's process, and keep its share up to date. Returns why it failed, or an empty string."""
     # A fork server imports torch once for all runs. Forking is only safe on Linux, and without a GPU.
     context: Any = multiprocessing.get_context("spawn")
@@ -98,8 +121,10 @@ def _watch(job: Job, suite: Suite | None, threads: int, stop: Connection, shares
         context.set_forkserver_preload([__name__])
     pickled = cloudpickle.dumps(suite)  # it holds closures, and is slow to prepare again
     reader, writer = context.Pipe(duplex=False)
-    with writer, _STARTING:
-        process = context.Process(target=_work, args=(job, pickled, threads, dict(os.environ), writer, stop))
+    with writer, _STARTING, _without_main_module():
+        process = context.Process(
+            target=_work, args=(job, pickled, classes, threads, dict(os.environ), writer, stop)
+        )
         process.start()
     message: Any = None
     with reader, suppress(EOFError):  # `join` returns at once if a cluster's signal has ended the fork server
@@ -108,6 +133,16 @@ def _watch(job: Job, suite: Suite | None, threads: int, stop: Connection, shares
     with _STARTING:
         process.join()
     return message if isinstance(message, str) else f"Its process ended with status {process.exitcode}."
+
+
+@contextmanager
+def _without_main_module() -> Iterator[None]:
+    """Or each new process would import the user's script, and so begin its ablation again."""
+    main, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
+    try:
+        yield
+    finally:
+        sys.modules["__main__"] = main
 
 
 class _Reporter(Observer):
@@ -126,7 +161,13 @@ class _Reporter(Observer):
 
 
 def _work(
-    job: Job, pickled: bytes, threads: int, environment: Mapping[str, str], pipe: Connection, stop: Connection
+    job: Job,
+    pickled: bytes,
+    classes: bytes,
+    threads: int,
+    environment: Mapping[str, str],
+    pipe: Connection,
+    stop: Connection,
 ) -> None:
     reporter = _Reporter(pipe)
     try:
@@ -134,6 +175,7 @@ def _work(
         os.environ.update(environment)
         torch.set_num_threads(threads)
         _log_to_file(job)
+        unpack_classes(classes)
         if "SUBMITIT_EXECUTOR" in environment:  # submitit's warning is for the parent, which then stops this
             signal.signal(signal.SIGUSR2, signal.SIG_IGN)
         with terminable():
@@ -141,7 +183,14 @@ def _work(
             if not job.finished:
                 if parse_adversary(job.config.adversary).source_hash != job.source_hash:
                     raise AdvcorefError("Its adversary's file changed after the ablation began.")
-                train(job.config, job.run, resume=True, observer=reporter, corpus=job.replicate.corpus)
+                train(
+                    job.config,
+                    job.run,
+                    resume=True,
+                    observer=reporter,
+                    corpus=job.replicate.corpus,
+                    group=job.run.path.parent.name,
+                )
             if suite := cloudpickle.loads(pickled):
                 score(job, suite)
         reporter.tell("")
