@@ -19,8 +19,11 @@ def command(
     ] = None,
     split: Annotated[str, Option(metavar="S", help="A single file is used whole.")] = "test",
     perturbation: Annotated[
-        str | None,
-        Option(metavar="P", help="Show clean beside changed text, or two resolvers on the changed text."),
+        list[str] | None,
+        Option(
+            metavar="P",
+            help="Show clean beside changed text, or two resolvers on the changed text. Several add up.",
+        ),
     ] = None,
     seed: Annotated[int, Option(min=0, help="The perturbation's.")] = 0,
     out: Annotated[Path | None, Option(metavar="DIR", help="Write errors.html and errors.csv there.")] = None,

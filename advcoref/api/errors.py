@@ -116,7 +116,7 @@ def errors(
     *,
     data: Data | None = None,
     split: str = "test",
-    perturbation: str | Perturbation | None = None,
+    perturbation: str | Perturbation | Sequence[str | Perturbation] | None = None,
     seed: int = 0,
     singletons: bool = True,
     language: str | None = None,
@@ -134,7 +134,8 @@ def errors(
         other: a second one, to show beside it.
         data: a corpus's name, a path or documents. The default is the model's own held-out documents.
         split: the part of it to use. Unsplit data is used whole.
-        perturbation: shows one resolver on clean and on changed text, or two on the changed text.
+        perturbation: a spec, an instance, or several to apply in turn. One resolver is then shown on clean
+            and on changed text, and two on the changed text.
         seed: of the perturbation.
         singletons: False drops clusters of one mention from both sides.
         language: of your own data. The default is the model's.

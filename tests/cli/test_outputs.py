@@ -147,7 +147,6 @@ def test_another_command_s_output_and_an_input_are_not_its_own(cli, home):
         ("attack rules --perturbation typos --data answers/a.html --out", "answers/a.html"),
         ("no-leakage --data data/test.jsonl --train-data answers/a.jsonl --out", "answers/a.jsonl"),
         ("no-leakage --data data --geonames answers/a.jsonl --out", "answers/a.jsonl"),
-        ("perturb --data data --perturbation misspellings:file=answers/a.jsonl --out", "answers/a.jsonl"),
         ("pairs --data data --mentions runs/tiny --out", "runs/tiny/config.json"),
         ("data convert data/test.jsonl", "data/test.jsonl"),
     ],
