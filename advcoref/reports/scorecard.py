@@ -139,7 +139,7 @@ def challenge_blocks(scorecard: Scorecard) -> Iterator[Block]:
     )
 
     def cell(name: str, label: str, card: Card) -> Cell:
-        if name not in card.challenges:
+        if name not in card.challenges or label not in card.challenges[name].headlines:
             return FAILED
         score, form = card.challenges[name].headlines[label], "z.2f" if label == "Bias" else "z.1f"
         return Cell(format(score.value, form) + interval_text(scorecard, score.value, score.interval, form))
@@ -197,7 +197,7 @@ def clean_error_blocks(scorecard: Scorecard) -> Iterator[Block]:
 
 def added_error_blocks(scorecard: Scorecard) -> Iterator[Block]:
     for name, card in scorecard.finished.items():
-        if (clean := card.errors) and card.perturbations:
+        if (clean := card.errors) and card.perturbations and card.paired_texts is None:
             rows = (
                 [spec, *(figure(cost.errors[cause] - clean[cause]["total"], "+,d") for cause in CAUSES)]
                 for spec, cost in card.perturbations.items()

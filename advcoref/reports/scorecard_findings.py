@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from ..evaluation.changes import Change
+from ..resolvers.llm.replies import Reuse
 from ..robustness.results import Comparison, MeanCost, Scorecard
 from ..scoring.effects import FEWEST_DOCUMENTS
 from .scorecard_cells import short_names
@@ -46,7 +47,9 @@ def _compared(scorecard: Scorecard, pair: Comparison, mean: MeanCost) -> Iterato
     if mean.is_beyond_noise:
         better, worse = (b, a) if mean.change > 0 else (a, b)
         less = f"{abs(mean.change):.1f} points less"
-        if mean.relative.is_beyond_noise and mean.relative.change * mean.change > 0:
+        if scorecard.resolvers[pair.b if mean.change > 0 else pair.a].paired_texts is not None:
+            yield f"{better} loses {less} than {worse} on average, but failed on other texts even when clean."
+        elif mean.relative.is_beyond_noise and mean.relative.change * mean.change > 0:
             yield f"{better} is more robust than {worse}: it loses {less} on average."
         else:  # a weaker resolver has less to lose
             yield f"{better} loses {less} than {worse} on average, but not clearly as a share of its score."
@@ -58,7 +61,10 @@ def _compared(scorecard: Scorecard, pair: Comparison, mean: MeanCost) -> Iterato
     for name, sign in ((a, -1), (b, 1)):
         if better_under := {spec: change for spec, change in differing.items() if sign * change.change > 0}:
             yield f"{name} loses less under {_largest(better_under, sign)}."
-    if scorecard.resolvers[pair.a].failed_documents or scorecard.resolvers[pair.b].failed_documents:
+    cards = scorecard.resolvers[pair.a], scorecard.resolvers[pair.b]
+    if any(card.paired_texts is not None for card in cards):
+        yield "This compares only the texts that both answered when clean."
+    elif any(card.failed_documents for card in cards):
         yield "This counts failed documents as empty answers."
 
 
@@ -95,6 +101,10 @@ def caveats(scorecard: Scorecard) -> Iterator[str]:
     for reason in dict.fromkeys(scorecard.unsuited.values()):
         names = ", ".join(name for name, why in scorecard.unsuited.items() if why == reason)
         yield f"Left out in this language: {names}. {reason}"
+    for name, card in scorecard.resolvers.items():
+        if card.replies:
+            reuse = Reuse(*(getattr(card.replies, field) for field in Reuse._fields))
+            yield f"For {name}, {reuse}. If the model has changed since, give --fresh."
     yield from failures(scorecard)
 
 
@@ -103,4 +113,6 @@ def failures(scorecard: Scorecard) -> Iterator[str]:
         if count := sum(card.failed_documents.values()):
             tests = ", ".join(f"{test} ({number:,})" for test, number in card.failed_documents.items())
             yield f"{name} failed on {count:,} document(s), which count as empty answers: {tests}."
+        if card.paired_texts is not None:
+            yield f"{name}'s changes rest on the {card.paired_texts:,} texts that it answered when clean."
         yield from (f"{name} failed the test {test}. {why}" for test, why in card.failures.items())

@@ -4,17 +4,19 @@ from collections.abc import Iterator
 from math import nan
 from pathlib import Path
 
-from ..core.files import replacing, write_text
+from ..core.files import write_text
+from ..core.tables import Table
 from ..evaluation.store import write_file
 from ..robustness.rate_curves import rate_curves
 from ..robustness.results import Card, Example, Scorecard
 from . import scorecard as tables
 from .attacks import attack_charts
-from .charts import Plot, Range, colour, grouped_interval_chart, standalone
+from .charts import Chart, Plot, Range, colour, grouped_interval_chart, write_plot
 from .html import render_page
-from .markup import to_csv, to_latex, to_markdown
+from .latex import to_latex
+from .markup import to_csv, to_markdown
 from .scorecard_cells import short_names
-from .scorecard_findings import caveats, findings, legend
+from .scorecard_findings import caveats, failures, findings, legend
 from .scorecard_rows import scorecard_rows
 
 FILES = tuple(f"scorecard.{ending}" for ending in ("html", "json", "md", "tex", "csv", "svg", "pdf"))
@@ -22,25 +24,34 @@ SHRUNK_EXAMPLES = 6
 
 
 def write_scorecard(scorecard: Scorecard, folder: Path) -> None:
-    page, stored, markdown, latex, sheet, svg, pdf = (folder / name for name in FILES)
+    page, stored, markdown, latex, sheet, svg, _ = (folder / name for name in FILES)
     write_file(stored, scorecard)
     blocks, plot = tables.scorecard_blocks(scorecard), scorecard_chart(scorecard)
     write_text(markdown, to_markdown(blocks))
-    write_text(latex, to_latex(blocks))
+    write_text(
+        latex,
+        to_latex((_captioned(block, scorecard) for block in blocks if isinstance(block, Table)), "scorecard"),
+    )
     write_text(sheet, to_csv(scorecard_rows(scorecard)))
     write_text(page, _render(scorecard, plot))
-    if plot:
-        write_text(svg, standalone(plot.svg))
-        with replacing(pdf) as scratch:
-            scratch.write_bytes(plot.pdf)
-    else:
-        svg.unlink(missing_ok=True)
-        pdf.unlink(missing_ok=True)
+    write_plot(plot, svg)
+
+
+def _captioned(table: Table, scorecard: Scorecard) -> Table:
+    """A paper takes a table without the paragraphs around it, so its caption must say what they say."""
+    cells = " ".join(cell.text for row in table.rows for cell in row)
+    marks = {"±": "The ± gives a 95% interval.", "±?": "With ±?, too few texts changed to give one."}
+    notes = [*(meaning for mark, meaning in marks.items() if mark in cells), *legend(scorecard)]
+    if scorecard.sample_words:
+        notes.append(f"Scores are on samples of about {scorecard.sample_words:,} words.")
+    return Table(
+        " ".join([f"{table.title}.", *notes, *failures(scorecard)]), table.header, table.rows, table.labels
+    )
 
 
 def scorecard_chart(scorecard: Scorecard) -> Plot | None:
     """Each perturbation's change with its interval. None if no perturbation was scored."""
-    colours, names = _colours(scorecard), short_names(scorecard)
+    colours = _colours(scorecard)
     ranges = [
         Range(
             spec,
@@ -51,8 +62,8 @@ def scorecard_chart(scorecard: Scorecard) -> Plot | None:
         for name, card in scorecard.finished.items()
         for spec, cost in [*([("mean of all", card.mean)] if card.mean else []), *card.perturbations.items()]
     ]
-    key = {names[name]: shade for name, shade in colours.items()} if len(colours) > 1 else None
-    return grouped_interval_chart(ranges, f"Change in {scorecard.figure[1]}", key) if ranges else None
+    label = f"Change in {scorecard.figure[1]}"
+    return grouped_interval_chart(ranges, label, _key(scorecard)) if ranges else None
 
 
 def _render(scorecard: Scorecard, plot: Plot | None) -> str:
@@ -69,9 +80,10 @@ def _render(scorecard: Scorecard, plot: Plot | None) -> str:
         "caveats": [*legend(scorecard), *caveats(scorecard)],
         "findings": list(findings(scorecard)),
         "colours": colours,
-        "chart": plot and plot.svg,
+        "chart": plot and Chart("What each perturbation costs, with its 95% interval", plot),
         "curves": attack_charts(
-            (shade, curve) for name, shade in colours.items() for curve in rate_curves(scorecard, name)
+            ((shade, curve) for name, shade in colours.items() for curve in rate_curves(scorecard, name)),
+            _key(scorecard),
         ),
         "means": [*tables.mean_blocks(scorecard), *tables.comparison_blocks(scorecard)],
         "pairs": list(tables.pair_blocks(scorecard)),
@@ -88,7 +100,13 @@ def _render(scorecard: Scorecard, plot: Plot | None) -> str:
 
 
 def _colours(scorecard: Scorecard) -> dict[str, str]:
-    return {name: colour(place) for place, name in enumerate(scorecard.finished, 1)}
+    return {name: colour(number) for number, name in enumerate(scorecard.finished, 1)}
+
+
+def _key(scorecard: Scorecard) -> dict[str, str] | None:
+    """A plot's colours by their labels. One resolver needs none."""
+    colours, names = _colours(scorecard), short_names(scorecard)
+    return {names[name]: shade for name, shade in colours.items()} if len(colours) > 1 else None
 
 
 def _examples(card: Card) -> Iterator[tuple[str, Example]]:

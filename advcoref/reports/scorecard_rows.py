@@ -6,10 +6,11 @@ from typing import Any
 from ..evaluation.changes import Change
 from ..robustness.results import Card, Comparison, Scorecard
 
-COLUMNS = (
-    *("resolver", "versus", "kind", "test", "score", "change", "low", "high", "relative", "p", "p_corrected"),
-    *("changed_texts", "changed_words", "failed_documents", "note"),
+FIGURES = (
+    *("score", "change", "low", "high", "relative", "p", "p_corrected"),
+    *("changed_texts", "changed_words", "failed_documents"),
 )
+COLUMNS = ("resolver", "versus", "kind", "test", *FIGURES, "note")
 
 
 def scorecard_rows(scorecard: Scorecard) -> list[dict[str, Any]]:

@@ -19,12 +19,10 @@ from ..core.errors import AdvcorefError
 from ..core.files import file_hash
 from ..data.faults import Faults
 from ..data.textfile import read_text
-from .conllu_exchange import read_conllu_answers
 from .contract import ResolverPlugin
-from .exchange import Format, question, questions, read_answers
+from .exchange import Format, question, questions, read_answers, read_conllu_answers
 from .isolation import Connection, Crash, Outcomes, isolating
-from .lasting import LastingProcess
-from .process import Process
+from .process import LastingProcess, Process
 
 SCRIPTS = (".py", ".sh", ".js", ".pl", ".r", ".jar")
 SECONDS_TO_LOAD = 600
@@ -97,10 +95,10 @@ class _OnceACall(Connection):
         """Its words may name files with INPUT and OUTPUT, in place of stdin and stdout."""
         reads_file, writes_file = (any(mark in word for word in self._words) for mark in (INPUT, OUTPUT))
         with TemporaryDirectory() as folder:
-            given, answer = (Path(folder, f"{name}.{self._format}") for name in ("input", "output"))
+            asked, answer = (Path(folder, f"{name}.{self._format}") for name in ("input", "output"))
             if reads_file:
-                given.write_bytes(text.encode())
-            words = [word.replace(INPUT, str(given)).replace(OUTPUT, str(answer)) for word in self._words]
+                asked.write_bytes(text.encode())
+            words = [word.replace(INPUT, str(asked)).replace(OUTPUT, str(answer)) for word in self._words]
             with closing(Process(words)) as process:
                 printed = process.finish("" if reads_file else text, timeout)
             if not writes_file:

@@ -1,4 +1,4 @@
-"""JSON Lines for another program, and the folder in which it answers exported tests."""
+"""JSON Lines or CoNLL-U for another program, and the folder in which it answers exported tests."""
 
 import json
 from collections.abc import Sequence
@@ -6,18 +6,20 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from ..core.document import Document
+from ..core.document import Document, TreeClusters
 from ..core.edits import unlabelled
 from ..core.errors import AdvcorefError, DataError
 from ..core.files import json_hash, write_text
 from ..core.runs import LONGEST_NAME, slug
 from ..data.faults import Faults, quoted, reporting
+from ..data.formats import conllu, conllu_writing
 from ..data.formats.cluster_fields import GOLD, PREDICTED, Records, possible_predictions
+from ..data.formats.conllu_lines import without_labels
 from ..data.formats.documents import SIGNS, files_under, format_of
 from ..data.formats.jsonlines import KEY_NAMES, WORDS_NAMES, has_words, record_key, records, to_record
+from ..data.formats.writing import check_cells
 from ..data.textfile import read_text
 from ..data.validation import as_index
-from .conllu_exchange import conllu_question, read_conllu_answers
 from .contract import ResolverPlugin
 
 Format = Literal["jsonl", "conllu"]
@@ -32,9 +34,11 @@ def question(document: Document) -> str:
 
 def questions(documents: Sequence[Document], format_name: Format) -> str:
     """The text of a file that holds the documents without their labels."""
-    if format_name == "conllu":
-        return conllu_question(documents)
-    return "".join(f"{question(document)}\n" for document in documents)
+    if format_name == "jsonl":
+        return "".join(f"{question(document)}\n" for document in documents)
+    check_cells(documents, "CoNLL-U")
+    lines = conllu_writing.render(map(without_labels, documents), Faults(), named=True)
+    return "".join(f"{line}\n" for line in lines)
 
 
 def export_test(
@@ -104,26 +108,47 @@ class Unanswered(DataError):
 
 def read_answers(text: str, documents: Sequence[Document], faults: Faults) -> list[Any]:
     """Each document's clusters, unchecked. Records are found by their names, or else by their order."""
-    found: Records = list(records(text, faults))
-    for line, record in found:
+    replies: Records = list(records(text, faults))
+    for line, record in replies:
         if not isinstance(record, dict):
             faults.error(f"expected an object with `clusters`, but found {quoted(record)}.", line)
     if faults.errors:
         raise faults.errors[0]
-    field = PREDICTED if any(PREDICTED in record for _, record in found) else GOLD
-    if field == GOLD and (others := possible_predictions(found)):
+    field = PREDICTED if any(PREDICTED in record for _, record in replies) else GOLD
+    if field == GOLD and (others := possible_predictions(replies)):
         message = f"{quoted(others[0])} may hold the predicted chains. Put them under `{PREDICTED}`."
         raise DataError(message, faults.path)
-    found = _in_order(found, [document.doc_key for document in documents], faults)
-    is_unanswered = all(field not in record for _, record in found)
-    for (line, record), document in zip(found, documents, strict=True):
+    replies = _in_order(replies, [document.doc_key for document in documents], faults)
+    is_unanswered = all(field not in record for _, record in replies)
+    for (line, record), document in zip(replies, documents, strict=True):
         if record.get(field) is None:
             message = f"the record of {quoted(document.doc_key)} has no `{field}`. Write [] for no chains."
             raise (Unanswered if is_unanswered else DataError)(message, faults.path, line)
         if has_words(record) and _words(record) != list(document.words):
             message = f"the words of {quoted(document.doc_key)} are not those that were asked about."
             raise DataError(message, faults.path, line)
-    return [as_index(record[field]) for _, record in found]
+    return [as_index(record[field]) for _, record in replies]
+
+
+def read_conllu_answers(text: str, documents: Sequence[Document], faults: Faults) -> list[TreeClusters]:
+    """Each document's chains. Documents are found by their names, or else by their order."""
+    replies = list(conllu.parse(text, "", faults))
+    if faults.errors:
+        raise faults.errors[0]
+    if len(replies) != len(documents):
+        advice = "Keep each `# newdoc` line."
+        raise DataError(f"has {len(replies)} answers for {len(documents)} documents. {advice}", faults.path)
+    by_name = {answer.doc_key: (line, answer) for line, answer in replies}
+    if len(by_name) == len(replies) and by_name.keys() == {document.doc_key for document in documents}:
+        replies = [by_name[document.doc_key] for document in documents]
+    answers = []
+    for (line, answer), document in zip(replies, documents, strict=True):
+        if answer.words != document.words:
+            message = f"the words of {quoted(document.doc_key)} are not those that were asked about."
+            raise DataError(message, faults.path, line)
+        assert answer.conllu_source
+        answers.append(TreeClusters(answer.clusters, answer.conllu_source.chains or ()))
+    return answers
 
 
 def _read_file(path: Path, documents: Sequence[Document]) -> list[Any]:
@@ -148,39 +173,39 @@ def _may_hold_answers(path: Path) -> bool:
         return False
 
 
-def _in_order(found: Records, keys: list[str], faults: Faults) -> Records:
+def _in_order(replies: Records, keys: list[str], faults: Faults) -> Records:
     """The record for each of `keys`."""
-    names = [str(record_key(record, "")) for _, record in found]
+    names = [str(record_key(record, "")) for _, record in replies]
     if names == keys:
-        return found
-    if not _names_documents(found, names, keys):
-        if len(found) != len(keys):
-            raise DataError(f"has {len(found)} answers for {len(keys)} documents.", faults.path)
-        return found
-    by_name = dict(zip(names, found, strict=True))
+        return replies
+    if not _names_documents(replies, names, keys):
+        if len(replies) != len(keys):
+            raise DataError(f"has {len(replies)} answers for {len(keys)} documents.", faults.path)
+        return replies
+    by_name = dict(zip(names, replies, strict=True))
     if missing := [key for key in keys if key not in by_name]:
         advice = f"Give each record the `{KEY_NAMES[0]}` that it was asked with."
         raise DataError(f"has no answer for document {quoted(missing[0])}. {advice}", faults.path)
-    if not len(found) == len(by_name) == len(keys) == len(set(keys)):
+    if not len(replies) == len(by_name) == len(keys) == len(set(keys)):
         raise DataError("answers a document twice, or one that it was not asked about.", faults.path)
     return [by_name[key] for key in keys]
 
 
-def _names_documents(found: Records, names: list[str], keys: list[str]) -> bool:
+def _names_documents(replies: Records, names: list[str], keys: list[str]) -> bool:
     """Whether `names` are document keys. Ids that count up, or come with the words, are not."""
     if not any(names):
         return False
-    if any(KEY_NAMES[0] in record for _, record in found) or not set(names).isdisjoint(keys):
+    if any(KEY_NAMES[0] in record for _, record in replies) or not set(names).isdisjoint(keys):
         return True
     is_running = any(names == [str(first + n) for n in range(len(names))] for first in (0, 1))
-    return not (is_running or all(has_words(record) for _, record in found))
+    return not (is_running or all(has_words(record) for _, record in replies))
 
 
 def _words(record: dict[str, Any]) -> list[Any] | None:
-    given = next(record[name] for name in WORDS_NAMES if record.get(name) is not None)
-    if not isinstance(given, list):
+    words = next(record[name] for name in WORDS_NAMES if record.get(name) is not None)
+    if not isinstance(words, list):
         return None
-    return [word for item in given for word in (item if isinstance(item, list) else [item])]
+    return [word for item in words for word in (item if isinstance(item, list) else [item])]
 
 
 def _text_hash(documents: Sequence[Document]) -> str:

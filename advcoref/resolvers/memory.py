@@ -2,45 +2,59 @@
 
 import json
 import logging
+import shutil
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import starmap
 from pathlib import Path
 from typing import Any
 
-from ..core.document import Clusters, Document, Span, TreeClusters, TreeMention
+from ..core.document import Clusters, Document, Span, TreeClusters, TreeMention, sort_clusters
 from ..core.errors import AdvcorefError
 from ..core.files import json_hash, read_versioned, write_text
-from .named import Failure, NamedResolver
+from .named import NamedResolver
 
 log = logging.getLogger(__name__)
 
 FORMAT_VERSION = 2  # version 1 has no `chains`
+SPOT_CHECKS = 3  # documents of a test that are resolved again, before an older set of answers is trusted
+
+Answers = dict[str, Clusters]  # by `NamedResolver.key`
 
 
 class RememberingResolver:
-    """A Resolver. Given a `folder`, it keeps the answers there, without any of the text.
+    """Resolves no text twice.
 
-    With `fresh`, earlier answers are not used, and are deleted once there is a new one to keep.
+    Args:
+        resolver: answers the texts that are new.
+        folder: stores the answers, without any of the text. Each resolver has a folder in it, which holds its
+            first set of answers. Later sets lie in that folder's `2`, `3` and so on.
+        fresh: use no stored answer, and begin a new set. Otherwise the latest set is used and extended. The
+            resolver may have changed between sets, so an older one is used only while the two agree.
     """
 
     def __init__(self, resolver: NamedResolver, folder: Path | None = None, *, fresh: bool = False):
-        self.resolver, self.folder = resolver, folder and folder / str(resolver.identity)
-        self._answers: dict[str, Clusters] = {}
-        self.unused = self._files() if fresh else []  # the files of earlier answers
-        for path in () if fresh else self._files():
-            with suppress(AdvcorefError, LookupError, TypeError, AttributeError):  # it is only resolved again
-                self._answers |= _read_answers(path)
+        self.resolver, self._root = resolver, folder and folder / str(resolver.identity)
+        self._folder, self._asked = self._root, set[str]()
+        numbers = (
+            sorted(int(path.name) for path in self._root.glob("*") if path.name.isdecimal())
+            if self._root
+            else []
+        )
+        folders = [self._root, *(self._root / str(number) for number in numbers)] if self._root else []
+        self._sets = list(map(_read_set, folders))  # oldest first
+        self._trusts_older = not fresh
+        if self._root and fresh and (numbers or any(self._root.glob("*.json"))):
+            self._folder = self._root / str(max(numbers, default=1) + 1)
+            self._sets.append({})
+            log.info(
+                "%s is asked anew. Its earlier answers stay, and --resume would use them.", resolver.name
+            )
+        elif folders:
+            self._folder = folders[-1]
+        self._answers = self._sets.pop() if self._sets else {}
         if self._answers:
             log.info("Using %s's answers for %s documents.", resolver.name, f"{len(self._answers):,}")
-
-    @property
-    def failures(self) -> list[Failure]:
-        return self.resolver.failures
-
-    @property
-    def note(self) -> str | None:
-        return self.resolver.note
 
     def view(self, document: Document) -> Document:
         return self.resolver.view(document)
@@ -48,38 +62,61 @@ class RememberingResolver:
     def __call__(self, documents: Sequence[Document]) -> Sequence[Clusters]:
         if self.resolver.identity is None:
             return self.resolver(documents)
-        keys, new = list(map(self.resolver.key, documents)), []
+        keys, new = list(map(self.resolver.key, documents)), {}
+        self._asked.update(keys)
         for key, document in zip(keys, documents, strict=True):
             if key in self._answers:
                 self.resolver.note_answered(document)
             else:
-                new.append(document)
+                new[key] = document
+        for older in reversed(self._sets) if self._trusts_older else ():
+            self._recover(older, new)
         if new:
-            self.resolver(new, self._keep)
+            self.resolver(list(new.values()), self._store)
         return [self.resolver.as_corpus_marks(self._answers.get(key, ())) for key in keys]
 
     def forget(self) -> None:
-        for path in self._files():
-            path.unlink(missing_ok=True)
-            with suppress(OSError):  # until the last has gone
-                path.parent.rmdir()
+        """Delete the stored answers, unless some belong to texts that this call did not cover."""
+        if self._root and all(answers.keys() <= self._asked for answers in (*self._sets, self._answers)):
+            shutil.rmtree(self._root, ignore_errors=True)
 
-    def _files(self) -> list[Path]:
-        return list(self.folder.glob("*.json")) if self.folder else []
+    def _recover(self, older: Answers, new: dict[str, Document]) -> None:
+        """Take from `new` the documents that `older` answers, if the resolver still answers alike."""
 
-    def _keep(self, answers: dict[str, Clusters]) -> None:
+        def agrees() -> bool:
+            shared = older.keys() & self._answers.keys()
+            return all(sort_clusters(older[key]) == sort_clusters(self._answers[key]) for key in shared)
+
+        known = [key for key in new if key in older]
+        checked, rest = known[:SPOT_CHECKS], known[SPOT_CHECKS:]
+        if rest and agrees():
+            self.resolver([new.pop(key) for key in checked], self._store)
+            if agrees() and all(key in self._answers for key in checked):
+                self._store({key: older[key] for key in rest})
+                for key in rest:
+                    del new[key]
+
+    def _store(self, answers: Answers) -> None:
         self._answers |= answers
-        while self.unused:  # a later call must not mix them with the new ones
-            self.unused.pop().unlink(missing_ok=True)
-        if self.folder:
-            chains = {key: found.chains for key, found in answers.items() if isinstance(found, TreeClusters)}
+        if self._folder:
+            chains = {
+                key: answer.chains for key, answer in answers.items() if isinstance(answer, TreeClusters)
+            }
             stored = json.dumps(
                 {"format_version": FORMAT_VERSION, "answers": answers, "chains": chains}, default=sorted
             )
-            write_text(self.folder / f"{json_hash(list(answers))[:16]}.json", stored)
+            write_text(self._folder / f"{json_hash(list(answers))[:16]}.json", stored)
 
 
-def _read_answers(path: Path) -> dict[str, Clusters]:
+def _read_set(folder: Path) -> Answers:
+    answers: Answers = {}
+    for path in folder.glob("*.json"):
+        with suppress(AdvcorefError, LookupError, TypeError, AttributeError):  # it is only resolved again
+            answers |= _read_file(path)
+    return answers
+
+
+def _read_file(path: Path) -> Answers:
     stored = read_versioned(path, FORMAT_VERSION)
     answers = {
         key: tuple(tuple(Span(*span) for span in cluster) for cluster in clusters)

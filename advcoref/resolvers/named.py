@@ -141,13 +141,18 @@ class NamedResolver:
     def cause_of_failure(self, document: Document) -> str | None:
         return self._causes.get(self.key(document))
 
+    def has_failed(self, document: Document) -> bool:
+        return bool(self._causes) and self.key(self.view(document)) in self._causes
+
+    @property
+    def failure_summary(self) -> str:
+        count = len(self.failures)
+        return f"{self.name} failed on {count} document(s), scored as empty answers. {self.failures[0]}"
+
     def raise_failures(self) -> None:
         """Raise AdvcorefError if any document has failed, so that a lowered score cannot pass as sound."""
         if self.failures:
-            raise AdvcorefError(
-                f"{self.name} failed on {len(self.failures)} document(s), scored as empty answers. "
-                f"{self.failures[0]}"
-            )
+            raise AdvcorefError(self.failure_summary)
 
     def close(self) -> None:
         """End its process or its connection, if it has one."""

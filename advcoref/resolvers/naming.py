@@ -64,11 +64,13 @@ def open_resolver(
     if isinstance(spec, os.PathLike) and not os.fspath(spec).endswith(".py"):
         return _load_model(name or os.fspath(spec), os.fspath(spec), timeout, threshold, int8, device)
     if not isinstance(spec, str | os.PathLike):
-        if not _is_model(spec):
+        model = getattr(getattr(spec, "func", spec), "__self__", spec)  # it may be a partial of model.resolve
+        if not _is_model(model):
             return _wrap_function(name, spec, timeout)
         if int8 or device:
             raise AdvcorefError("--int8 and --device do not apply to a model that is loaded already.")
-        return _wrap_model(name, spec, timeout, threshold)
+        wrapped = _wrap_model(name, model, timeout, threshold)
+        return wrapped if spec in (model, model.resolve) else replace(wrapped, function=spec)
     label, spec = split_label(os.fspath(spec))
     if plugin := installed_plugin(spec):
         return open_plugin(name or label, plugin, timeout)

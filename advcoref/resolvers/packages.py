@@ -15,8 +15,7 @@ from ..core.document import Document
 from ..core.errors import AdvcorefError
 from .contract import ResolverPlugin
 from .isolation import Crash, Outcomes, isolating
-from .lasting import LastingProcess
-from .process import Process
+from .process import LastingProcess, Process
 from .trees import Parser, to_conllu
 
 log = logging.getLogger(__name__)

@@ -3,12 +3,14 @@
 import os
 import signal
 import threading
+from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from subprocess import PIPE, Popen, TimeoutExpired
 from tempfile import TemporaryFile
 
-from .isolation import Crash, timed_out
+from ..core.errors import AdvcorefError
+from .isolation import Connection, Crash, Unusable, timed_out
 
 STDERR_SHOWN = 300  # characters
 SECONDS_TO_EXIT = 3  # after its input is closed
@@ -95,6 +97,41 @@ class Process:
         self._stderr.seek(max(0, size - 8 * STDERR_SHOWN))
         last = _decode(self._stderr.read()).strip().rpartition("\n")[2][-STDERR_SHOWN:]
         return Crash(f"exited with status {self._child.returncode}" + (f": {last}" if last else "."))
+
+
+class LastingProcess(Connection):
+    """Loads its model once, and answers a line at a time. Loading never counts against the timeout.
+
+    It starts at once, and again after a crash or a timeout.
+    """
+
+    def __init__(self, name: str, words: Sequence[str], environment: Mapping[str, str] | None = None):
+        self.name, self._words, self._environment = name, words, environment
+        self._process: Process | None = None
+        self._start()
+
+    @abstractmethod
+    def wait_until_loaded(self, process: Process) -> None: ...
+
+    def ask(self, line: str, timeout: float | None) -> str:
+        process = self._process if self._process and self._process.is_running else self._start()
+        return process.ask(line, timeout)
+
+    def close(self) -> None:
+        if self._process:
+            self._process.close()
+        self._process = None
+
+    def _start(self) -> Process:
+        self.close()
+        try:
+            self._process = Process(self._words, self._environment)
+            self.wait_until_loaded(self._process)
+        except (Crash, AdvcorefError, OSError) as error:
+            self.close()
+            cause = f"It {error}" if isinstance(error, Crash) else error
+            raise Unusable(f"{self.name} could not be started. {cause}") from None
+        return self._process
 
 
 def _decode(output: bytes) -> str:

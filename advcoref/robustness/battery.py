@@ -2,9 +2,9 @@
 
 import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeVar
 
 from ..core.document import Document
 from ..core.errors import AdvcorefError
@@ -13,6 +13,7 @@ from ..evaluation.benchmark import PreparedBenchmark, prepare
 from ..evaluation.catalogue import challenge_names, check_challenges, open_test_data, task_for
 from ..evaluation.drops import PerturbedTest, perturb_test
 from ..evaluation.task import Request
+from ..perturbations.contract import Perturbation
 from ..perturbations.sets import PerturbationSet, parse_perturbation, perturbation_names
 from ..scoring.corefud import Match
 from .moves import Move, find_moves
@@ -21,8 +22,6 @@ log = logging.getLogger(__name__)
 
 CLEAN = "clean"
 QUICK_WORDS = 7_000  # of the data, and of each challenge set
-
-Test = TypeVar("Test")
 
 
 @dataclass(frozen=True)
@@ -34,6 +33,7 @@ class Battery:
     perturbed: Mapping[str, Sequence[PerturbedTest]]  # a copy for each seed, or one if seeds do not matter
     rates: Mapping[str, dict[str, float]]  # for a perturbation tested at several rates, each test's rate
     challenges: Mapping[str, PreparedBenchmark]
+    challenge_corpora: Mapping[str, Corpus]
     left_out: Mapping[str, str]  # why, by name
     unsuited: Mapping[str, str]  # the perturbations that cannot be right in the language, and why
 
@@ -56,7 +56,7 @@ def prepare_battery(
     corpus: Corpus,
     split: str = "test",
     *,
-    perturbations: Sequence[str] | None = None,
+    perturbations: Sequence[str | Perturbation] | None = None,
     challenges: Sequence[str] | None = None,
     rates: Sequence[float] = (),
     seed: int = 0,
@@ -64,12 +64,13 @@ def prepare_battery(
     singletons: bool = True,
     match: Match | None = None,
     quick: bool = False,
+    check_challenge: Callable[[Corpus], Corpus] = lambda corpus: corpus,
 ) -> Battery:
     """Read and change all the text.
 
     Args:
         corpus, split: the data to perturb.
-        perturbations: specs. None is every installed one that suits the corpus's language.
+        perturbations: specs or objects. None is every installed one that suits the corpus's language.
         challenges: names of challenge sets. None is all of them, for English. Under None, a test that cannot
             be had is left out with a notice. One that was asked for by name is an error.
         rates: test each perturbation that has a rate at each of these.
@@ -77,52 +78,57 @@ def prepare_battery(
         singletons: False drops clusters of one mention from both sides.
         match: `exact` or `head` pairs mentions as the CorefUD scorer does.
         quick: test on samples of about QUICK_WORDS words.
+        check_challenge: returns a challenge set, or raises AdvcorefError if it may not be used.
     """
     check_challenges(challenges or ())
     request = Request(corpus, split, singletons, sample_words=QUICK_WORDS * quick, match=match)
     if match and "match" not in task_for(corpus, split).options:
         raise AdvcorefError(f"{corpus.name} has no clusters, so --match does not apply.")
-    clean, left_out, seed_range = prepare(request), dict[str, str](), range(seed, seed + seeds)
-    unsuited: dict[str, str] = {}
+    clean, seed_range = prepare(request), range(seed, seed + seeds)
+    left_out, unsuited = dict[str, str](), dict[str, str]()
+
+    @contextmanager
+    def leaving_out(name: object, is_asked_for: bool) -> Iterator[None]:
+        try:
+            yield
+        except AdvcorefError as error:
+            if is_asked_for:
+                raise
+            log.warning("%s is left out. %s", name, error)
+            left_out[str(name)] = str(error)
+
     sets, swept = dict[str, PerturbationSet](), dict[str, dict[str, float]]()
+    perturbed: dict[str, list[PerturbedTest]] = {}
+    for spec in perturbation_names() if perturbations is None else perturbations:
+        with leaving_out(spec, perturbations is not None):
+            chosen = parse_perturbation(spec)
+            if perturbations is None and (reasons := chosen.unsuited(corpus.language)):
+                unsuited.update(reasons)
+                continue
+            steps, name = at_rates(spec, rates), spec if isinstance(spec, str) else chosen.name
+            variants = {step.name: step for step in steps.values()} or {name: chosen}
+            if not isinstance(spec, str) and any(
+                sets.get(name, new) != new for name, new in variants.items()
+            ):
+                raise AdvcorefError(f"Two different perturbations are both called {name}.")
+            perturbed |= {name: _repeated(request, clean, new, seed_range) for name, new in variants.items()}
+            sets |= variants
+            if steps:
+                swept[chosen.name] = {step.name: rate for rate, step in steps.items()}
 
-    def gather(names: Sequence[str], make: Callable[[str], Test | None], asked: bool) -> dict[str, Test]:
-        found = {}
-        for name in dict.fromkeys(names):
-            try:
-                found[name] = make(name)
-            except AdvcorefError as error:
-                if asked:
-                    raise
-                log.warning("%s is left out. %s", name, error)
-                left_out[name] = str(error)
-        return {name: test for name, test in found.items() if test is not None}
-
-    def perturb(spec: str) -> dict[str, list[PerturbedTest]] | None:
-        chosen = parse_perturbation(spec)
-        if perturbations is None and (reasons := chosen.unsuited(corpus.language)):
-            unsuited.update(reasons)
-            return None
-        steps = at_rates(spec, rates)
-        variants = {step.name: step for step in steps.values()} or {spec: chosen}
-        tests = {name: _repeated(request, clean, variant, seed_range) for name, variant in variants.items()}
-        sets.update(variants)
-        if steps:
-            swept[chosen.name] = {step.name: rate for rate, step in steps.items()}
-        return tests
-
-    def challenge(name: str) -> PreparedBenchmark:
-        return prepare(Request(open_test_data(name), sample_words=request.sample_words))
-
+    benchmarks, corpora = dict[str, PreparedBenchmark](), dict[str, Corpus]()
     usual = [name for name in challenge_names() if corpus.language == "en" and name != corpus.name]
-    specs = perturbation_names() if perturbations is None else perturbations
-    by_spec = gather(specs, perturb, perturbations is not None)
-    perturbed = {name: copies for tests in by_spec.values() for name, copies in tests.items()}
-    benchmarks = gather(usual if challenges is None else challenges, challenge, challenges is not None)
-    return Battery(request, seed_range, clean, sets, perturbed, swept, benchmarks, left_out, unsuited)
+    for name in dict.fromkeys(usual if challenges is None else challenges):
+        with leaving_out(name, challenges is not None):
+            challenge = check_challenge(open_test_data(name))
+            benchmarks[name] = prepare(Request(challenge, sample_words=request.sample_words))
+            corpora[name] = challenge
+    return Battery(
+        request, seed_range, clean, sets, perturbed, swept, benchmarks, corpora, left_out, unsuited
+    )
 
 
-def at_rates(spec: str, rates: Sequence[float]) -> dict[float, PerturbationSet]:
+def at_rates(spec: str | Perturbation, rates: Sequence[float]) -> dict[float, PerturbationSet]:
     """The perturbation at each rate above 0, rising. Empty if it has no rate, or if the spec fixes it."""
     if not rates or parse_perturbation(spec, rate=0).spec == parse_perturbation(spec, rate=1).spec:
         return {}

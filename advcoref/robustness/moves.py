@@ -21,7 +21,7 @@ class Move(NamedTuple):
         return sum(edit.size for edit in self.edits)
 
     @property
-    def places(self) -> set[int]:
+    def slots(self) -> set[int]:
         """The words and gaps that it edits: 2n is the gap before word n, and 2n + 1 the word."""
         return {at for start, stop, *_ in self.edits for at in range(2 * start + 1, 2 * stop) or [2 * start]}
 
@@ -44,9 +44,9 @@ def fitting(moves: Iterable[Move], size: int) -> list[Move]:
     chosen: list[Move] = []
     taken: set[int] = set()
     for move in moves:
-        if move.size <= size and taken.isdisjoint(places := move.places):
+        if move.size <= size and taken.isdisjoint(slots := move.slots):
             chosen.append(move)
-            taken |= places
+            taken |= slots
             if not (size := size - move.size):
                 break
     return chosen

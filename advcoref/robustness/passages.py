@@ -1,12 +1,13 @@
-"""The text around a broken link, before and after the change."""
+"""The broken links that a scorecard shows, with the text around each before and after the change."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from ..core.document import Document, Span
+from ..core.document import Clusters, Document, Span
+from ..evaluation.drops import PerturbedTest
 from ..perturbations.contract import Changed
-from .links import Break
+from .links import Break, find_breaks
 
 CONTEXT = 12  # words on each side of a mention
 
@@ -26,21 +27,21 @@ class Passage(NamedTuple):
     still_linked: bool  # to something wrong; otherwise to nothing
 
 
-def make_passage(found: Break, before: Changed, after: Changed, context: int = CONTEXT) -> Passage:
+def make_passage(link: Break, before: Changed, after: Changed, context: int = CONTEXT) -> Passage:
     """`before` is the original itself, or some of its sentences."""
-    number, sources = found.number, after.sources()
+    number, sources = link.number, after.sources()
     old, new = before.document.words, after.document.words
     images = zip(before.word_maps[number], after.word_maps[number], strict=True)
     differing = [(a, b) for a, b in images if old[a.start : a.stop] != new[b.start : b.stop]]
-    in_wrong = [sources.get(at) for at in found.wrong or ()]
+    in_wrong = [sources.get(at) for at in link.wrong or ()]
     shown = [
-        found.right,
-        found.anaphor,
+        link.right,
+        link.anaphor,
         *(Span(at, at) for source, at in filter(None, in_wrong) if source == number),
     ]
 
     def side(text: Changed, role: str, antecedent: Span | None, changed: set[int]) -> list[Phrase]:
-        marked = {role: antecedent, "anaphor": text.move(number, found.anaphor)}
+        marked = {role: antecedent, "anaphor": text.move(number, link.anaphor)}
         roles = {at: name for name, span in marked.items() if span for at in range(span.start, span.end + 1)}
         spans = [*(text.move(number, span) for span in shown), *filter(None, [antecedent])]
         near = {at for start, end in spans for at in range(start - context, end + context + 1)}
@@ -51,9 +52,9 @@ def make_passage(found: Break, before: Changed, after: Changed, context: int = C
     inserted = set(range(len(new))) - sources.keys()
     return Passage(
         before.document.doc_key,
-        side(before, "right", before.move(number, found.right), {at for run, _ in differing for at in run}),
-        side(after, "wrong", found.wrong, inserted | {at for _, run in differing for at in run}),
-        found.wrong is not None,
+        side(before, "right", before.move(number, link.right), {at for run, _ in differing for at in run}),
+        side(after, "wrong", link.wrong, inserted | {at for _, run in differing for at in run}),
+        link.wrong is not None,
     )
 
 
@@ -65,3 +66,39 @@ def _words(
             yield "", Word("…")
         if at < len(document.words):
             yield roles.get(at, ""), Word(document.words[at], at in changed)
+
+
+def clearest_example(
+    test: PerturbedTest,
+    before: Sequence[Clusters],
+    after: Sequence[Clusters | None],
+    shown: set[tuple[int, Span]],
+) -> Passage | None:
+    """A short broken link, whose anaphor is added to `shown`. None if no link broke.
+
+    It prefers a link that is not shown yet, then one that was edited, then one that went to a wrong mention.
+    `after` has None for a text on which the resolver failed.
+    """
+    originals = test.clean.texts
+
+    def obscurity(entry: tuple[Break, Changed]) -> tuple[int, ...]:
+        (number, anaphor, right, wrong), changed = entry
+        is_untouched = all(
+            originals[number].text(span) == changed.document.text(changed.move(number, span))
+            for span in (anaphor, right)
+        )
+        went_elsewhere = wrong and wrong.start > changed.move(number, right).end
+        return (number, anaphor) in shown, is_untouched, not went_elsewhere, entry[0].length
+
+    breaks = (
+        (link, changed)
+        for changed, predicted in zip(test.changed, after, strict=True)
+        if predicted is not None
+        for number in changed.word_maps
+        for link in find_breaks(number, originals[number], before[number], changed, predicted)
+    )
+    if not (clearest := min(breaks, key=obscurity, default=None)):
+        return None
+    link, changed = clearest
+    shown.add((link.number, link.anaphor))
+    return make_passage(link, Changed.edited(link.number, originals[link.number]), changed)

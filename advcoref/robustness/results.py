@@ -11,7 +11,7 @@ from ..evaluation.changes import Change
 from ..evaluation.result import ResultKey
 from ..evaluation.store import Typed
 from ..scoring.causes import Errors
-from ..scoring.significance import FEWEST_DOCUMENTS, LOWEST_SCORE, Interval
+from ..scoring.effects import FEWEST_DOCUMENTS, LOWEST_SCORE, Interval
 from .passages import Phrase
 
 
@@ -103,6 +103,15 @@ class Search(Cost):
     examples: list[Example]
 
 
+class ReusedReplies(Typed):
+    """How many of a language model's replies came from earlier calls, and their ages in seconds."""
+
+    reused: int
+    new: int
+    oldest_age: float
+    newest_age: float
+
+
 class Card(Typed):
     """One resolver's part of a scorecard."""
 
@@ -118,6 +127,8 @@ class Card(Typed):
     examples: list[Example] = []
     failures: dict[str, str]  # why a whole test has no result, by test
     failed_documents: dict[str, int] = {}  # how many count as empty answers, by test
+    paired_texts: int | None = None  # how many the changes rest on, if it failed on others when clean
+    replies: ReusedReplies | None = None
 
     @property
     def nothing_to_lose(self) -> str | None:
@@ -190,7 +201,8 @@ class Scorecard(Measurement):
             texts = (
                 round(self.size * change.changed_documents / 100) if isinstance(change, Cost) else self.size
             )
-        return 0 < texts < FEWEST_DOCUMENTS
+        is_left_out = isinstance(change, Cost) and change.changed_texts == 0 < change.changed_documents
+        return is_left_out or 0 < texts < FEWEST_DOCUMENTS
 
 
 class Point(Scored):

@@ -1,7 +1,8 @@
 """Puts resolvers through a battery of tests."""
 
 import logging
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from contextlib import contextmanager
 from importlib.metadata import version
 from itertools import combinations
@@ -12,16 +13,18 @@ from ..core.document import Clusters, Document, Span
 from ..core.errors import AdvcorefError
 from ..evaluation import Result
 from ..evaluation.benchmark import PreparedBenchmark, Resolver, resolve
-from ..evaluation.changes import Change, judge_together
+from ..evaluation.changes import judge_together
 from ..evaluation.drops import PerturbedTest
+from ..resolvers import open_resolver
+from ..resolvers.memory import RememberingResolver
+from ..scoring import alignment
 from ..scoring.causes import Errors, count_errors
 from ..scoring.clusters import drop_singletons
 from ..scoring.effects import Estimate, estimate_score, estimate_scores, mean_of
 from .battery import CLEAN, Battery
 from .comparisons import OVERALL, ResolverEstimates, compare_resolvers, group_by_family, judge_resolver
-from .examples import clearest_example
-from .notices import scoring_notices
-from .passages import Passage
+from .failures import Trial
+from .passages import Passage, clearest_example
 from .results import Card, Challenge, CleanScore, Example, Figure, PerturbationCost, Scorecard, Touched
 from .worst_case import SearchSettings, find_worst_case
 
@@ -43,7 +46,7 @@ def make_scorecard(
 
     Args:
         battery: the tests, from `prepare_battery`.
-        resolvers: by name. The `failures` and `note` of those from `open_resolver` go on the card.
+        resolvers: by name.
         search: also look for the edits that hurt most.
         on_result: is given a resolver's name with each sound result on unchanged data.
         on_progress: is given the words done, and the words in all.
@@ -63,12 +66,16 @@ def make_scorecard(
         if on_progress:
             on_progress(min(done, total), total)
 
-    cards, evidence = {}, {}
+    examiners = {}
     for name, resolver in resolvers.items():
-        examiner = _Examiner(battery, name, resolver, on_result, advance)
-        if measured := examiner.run(search):
-            evidence[name] = measured
-        cards[name] = examiner.card
+        if not isinstance(resolver, RememberingResolver):
+            resolver = RememberingResolver(open_resolver(resolver, name=name))
+        examiners[name] = _Examiner(battery, name, resolver, on_result, advance)
+        examiners[name].run(search)
+    pairs = {}
+    for a, b in combinations((examiner for examiner in examiners.values() if examiner.card.clean), 2):
+        left_out = a.failed_on_clean | b.failed_on_clean  # both are measured on the same texts
+        pairs[a.name, b.name] = a.estimates(left_out), b.estimates(left_out)
     return Scorecard(
         format_version=Scorecard.FORMAT_VERSION,
         kind=Scorecard.KIND,
@@ -84,18 +91,15 @@ def make_scorecard(
         left_out=list(battery.left_out),
         unsuited=dict(battery.unsuited),
         rates=dict(battery.rates),
-        resolvers=cards,
-        comparisons=compare_resolvers(
-            {(a, b): (evidence[a], evidence[b]) for a, b in combinations(evidence, 2)}
-        ),
+        resolvers={name: examiner.card for name, examiner in examiners.items()},
+        comparisons=compare_resolvers(pairs),
     )
 
 
 class _Outcome(NamedTuple):
     """A resolver under one perturbation. The errors and the example are from the first seed."""
 
-    by_seed: list[Estimate]
-    touched: Estimate | None
+    by_seed: list[Trial]
     errors: Errors
     example: Passage | None
 
@@ -103,18 +107,20 @@ class _Outcome(NamedTuple):
 class _Examiner:
     """Runs one resolver's tests, and fills its `card`."""
 
+    clean: Result
+
     def __init__(
         self,
         battery: Battery,
         name: str,
-        resolver: Resolver,
+        remembering: RememberingResolver,
         on_result: Callable[[str, Result], object] | None,
         advance: Callable[[int], None],
     ):
-        self.battery, self.name, self.resolver = battery, name, resolver
-        self.on_result, self.advance = on_result, advance
+        self.battery, self.name, self.on_result, self.advance = battery, name, on_result, advance
+        self.remembering, self.resolver = remembering, remembering.resolver
         self.card = Card(
-            note=getattr(resolver, "note", None),
+            note=self.resolver.note,
             clean=None,
             perturbations={},
             challenges={},
@@ -122,97 +128,113 @@ class _Examiner:
             failures={},
             failed_documents={},
         )
+        # These take no part in any change. An answer to a changed copy of one would look like a gain.
+        self.failed_on_clean = frozenset[int]()
+        self._outcomes: dict[str, _Outcome] = {}
         self._shown = set[tuple[int, Span]]()  # anaphors that have served as examples
-        self._notice_kinds = set[str]()  # those already given
+        self._notice_kinds = set[str]()  # those already logged
 
-    def run(self, search: SearchSettings | None) -> ResolverEstimates | None:
-        """Returns what comparing it with other resolvers takes, or None if it failed on the clean text."""
-        battery, card, outcomes = self.battery, self.card, {}
+    def run(self, search: SearchSettings | None) -> None:
+        battery, card, texts = self.battery, self.card, self.battery.clean.texts
+        self.resolver.expect(battery.request.corpus)
         with self._test(CLEAN):
-            answers, clean = self._score(battery.clean)
+            answers, self.clean = self._score(battery.clean)
         if card.failures:
-            return None
-        card.clean, card.errors = clean.summary(), self._errors(battery.clean.texts, clean)
-        score = estimate_score(clean.counts, clean.task.score)
+            return
+        self.failed_on_clean = frozenset(n for n, text in enumerate(texts) if self.resolver.has_failed(text))
+        if self.failed_on_clean:
+            card.paired_texts = len(texts) - len(self.failed_on_clean)
+        card.clean, card.errors = self.clean.summary(), self._errors(texts, self.clean)
+        score = estimate_score(self.clean.counts, self.clean.task.score)
         chains = sum(len(drop_singletons(clusters)) for clusters in answers)
         card.clean_score = CleanScore(value=score.score, interval=score.interval, chains=chains)
         for spec, copies in battery.perturbed.items():
             with self._test(spec):
-                outcomes[spec] = self._perturb(copies, answers, clean)
-        for name, benchmark in battery.challenges.items():
-            with self._test(name):
-                _, result = self._score(benchmark)
-                figures = estimate_scores(result.counts, result.task.headlines)
-                headlines = {
-                    label: Figure(value=figure.score, interval=figure.interval)
-                    for label, figure in figures.items()
-                }
-                card.challenges[name] = Challenge(**result.summary(), headlines=headlines)
+                self._outcomes[spec] = self._perturb(copies, answers)
         if search:
             with self._test(SEARCH):
-                card.search = find_worst_case(self._resolve, battery, clean, search)
-        return self._judge(clean, outcomes)
+                card.search = find_worst_case(
+                    self._resolve, self.resolver.has_failed, battery, self.clean, search
+                )
+        for name, benchmark in battery.challenges.items():
+            self.resolver.expect(battery.challenge_corpora[name])
+            with self._test(name):
+                card.challenges[name] = self._challenge(benchmark)
+        self._judge()
 
-    def _perturb(
-        self, copies: Sequence[PerturbedTest], answers: Sequence[Clusters], clean: Result
-    ) -> _Outcome:
-        scored = [self._score(copy.benchmark) for copy in copies]
-        pairs = [(copy, result) for copy, (_, result) in zip(copies, scored, strict=True)]
-        touched = [copy.touched_change(clean, result) for copy, result in pairs if copy.touched_share]
-        changed_answers, first = scored[0]
-        return _Outcome(
-            [copy.change(clean, result) for copy, result in pairs],
-            mean_of(touched) if touched else None,
-            self._errors(copies[0].benchmark.texts, first) or {},
-            clearest_example(copies[0], answers, changed_answers, self._shown),
-        )
-
-    def _judge(self, clean: Result, outcomes: Mapping[str, _Outcome]) -> ResolverEstimates:
-        """Put the perturbations on the card. A star depends on them all, so this comes last."""
-        battery, card = self.battery, self.card
+    def estimates(self, left_out: Set[int]) -> ResolverEstimates:
+        """Its score on all the clean text, and its changes without the texts `left_out`."""
         families = {
-            spec: battery.perturbations[spec].family
-            for spec, copies in battery.perturbed.items()
+            spec: self.battery.perturbations[spec].family
+            for spec, copies in self.battery.perturbed.items()
             if any(copy.changed_texts for copy in copies)
         }
-        estimates = {spec: mean_of(outcome.by_seed) for spec, outcome in outcomes.items()}
-        evidence = ResolverEstimates(
-            estimate_score(clean.counts, clean.task.score), estimates, group_by_family(families)
-        )
-        changes, means = judge_resolver(evidence)
+        changes = {
+            spec: mean_of([trial.change(self.clean, left_out) for trial in outcome.by_seed])
+            for spec, outcome in self._outcomes.items()
+            if all(trial.can_be_measured(self.clean, left_out) for trial in outcome.by_seed)
+        }
+        score = estimate_score(self.clean.counts, self.clean.task.score)
+        return ResolverEstimates(score, changes, group_by_family(families))
+
+    def _perturb(self, copies: Sequence[PerturbedTest], clean_answers: Sequence[Clusters]) -> _Outcome:
+        has_failed, texts = self.resolver.has_failed, copies[0].benchmark.texts
+        answers, results = zip(*(self._score(copy.benchmark) for copy in copies), strict=True)
+        trials = [Trial.of(copy, result, has_failed) for copy, result in zip(copies, results, strict=True)]
+        if not all(trial.can_be_measured(self.clean, self.failed_on_clean) for trial in trials):
+            raise AdvcorefError("Without the documents on which it failed, no change can be measured.")
+        real = [None if has_failed(text) else answer for text, answer in zip(texts, answers[0], strict=True)]
+        example = clearest_example(copies[0], clean_answers, real, self._shown)
+        return _Outcome(trials, self._errors(texts, results[0]) or {}, example)
+
+    def _challenge(self, benchmark: PreparedBenchmark) -> Challenge:
+        _, result = self._score(benchmark)
+        figures = list(estimate_scores(result.counts, result.task.headlines).items())
+        if any(map(self.resolver.has_failed, benchmark.texts)):  # empty answers look unbiased and consistent
+            figures = figures[:1]
+        headlines = {label: Figure(value=figure.score, interval=figure.interval) for label, figure in figures}
+        return Challenge(**result.summary(), headlines=headlines)
+
+    def _judge(self) -> None:
+        """Put the perturbations on the card. A star depends on them all, so this comes last."""
+        card, clean, left_out, task = self.card, self.clean, self.failed_on_clean, self.clean.task
+        changes, means = judge_resolver(self.estimates(left_out))
         card.mean, card.families = means.pop(OVERALL, None), means
-        on_chains = judge_together([outcome.touched for outcome in outcomes.values() if outcome.touched])
-        for spec, outcome in outcomes.items():
-            copies, touched = battery.perturbed[spec], outcome.touched
-            card.perturbations[spec] = PerturbationCost(
-                **{clean.task.main_figure: estimates[spec].score, **dict(changes[spec])},
-                changed_words=fmean(copy.extent["changed_words"] for copy in copies),
-                changed_documents=fmean(copy.extent["changed_documents"] for copy in copies),
-                family=battery.perturbations[spec].family,
-                errors={cause: counts["total"] for cause, counts in outcome.errors.items()},
-                by_seed=[estimate.change for estimate in outcome.by_seed],
-                touched=_touched(touched, on_chains[touched], copies) if touched else None,
+        touched: dict[str, Estimate] = {}
+        for spec, outcome in self._outcomes.items():
+            if trials := [trial for trial in outcome.by_seed if trial.test.touched_share]:
+                touched[spec] = mean_of([trial.change(clean, left_out, touched=True) for trial in trials])
+        on_chains = judge_together(list(touched.values()))
+        for spec, (trials, errors, _) in self._outcomes.items():
+            score = fmean(float(task.score(trial.result.counts.sum(axis=0))) for trial in trials)
+            card.perturbations[spec] = cost = PerturbationCost(
+                **{task.main_figure: score, **dict(changes[spec])},
+                changed_words=fmean(trial.test.extent["changed_words"] for trial in trials),
+                changed_documents=fmean(trial.test.extent["changed_documents"] for trial in trials),
+                family=self.battery.perturbations[spec].family,
+                errors={cause: counts["total"] for cause, counts in errors.items()},
+                by_seed=[trial.change(clean, left_out).change for trial in trials],
+                touched=None,
             )
-        for spec in sorted(outcomes, key=lambda spec: estimates[spec].change):
-            if (passage := outcomes[spec].example) and len(card.examples) < EXAMPLES:
+            if estimate := touched.get(spec):
+                share = fmean(trial.test.touched_share for trial in trials)
+                cost.touched = Touched.from_json(
+                    {"conll_f1": estimate.score, **dict(on_chains[estimate]), "chains": share}
+                )
+        for spec in sorted(changes, key=lambda spec: changes[spec].change):
+            if (passage := self._outcomes[spec].example) and len(card.examples) < EXAMPLES:
                 card.examples.append(Example(test=spec, **passage._asdict()))
-        return evidence
 
     def _resolve(self, texts: Sequence[Document]) -> Sequence[Clusters]:
         try:
-            return resolve(self.resolver, texts)
-        except AdvcorefError:
-            raise
-        except (Exception, SystemExit) as error:  # it must not end the other resolvers' tests
-            raise AdvcorefError(f"The resolver raised {type(error).__name__}: {error}") from error
+            return resolve(self.remembering, texts)
         finally:
             self.advance(sum(len(text.words) for text in texts))
 
     def _score(self, benchmark: PreparedBenchmark) -> tuple[Sequence[Clusters], Result]:
-        earlier = len(self._failed)
         answers = self._resolve(benchmark.texts)
         result = benchmark.score(answers)
-        if self.on_result and not result.settings and len(self._failed) == earlier:
+        if self.on_result and not result.settings and not any(map(self.resolver.has_failed, benchmark.texts)):
             self.on_result(self.name, result)
         return answers, result
 
@@ -222,27 +244,30 @@ class _Examiner:
         request, predicted = self.battery.request, [document.clusters for document in result.predictions]
         return count_errors(texts, predicted, request.corpus.language, singletons=request.singletons)
 
-    @property
-    def _failed(self) -> Sequence[object]:
-        return getattr(self.resolver, "failures", ())
-
     @contextmanager
     def _test(self, test: str) -> Iterator[None]:
         """Notes the documents that fail in the block, or the error that ends it."""
-        earlier = len(self._failed)
+
+        def name_once(notice: logging.LogRecord) -> bool:
+            """The scorer's notices would otherwise come again in every test, and name no resolver."""
+            message = notice.getMessage()
+            kind = re.split(r"\d", message)[0]  # counts and positions differ from test to test
+            is_new = kind not in self._notice_kinds
+            self._notice_kinds.add(kind)
+            notice.msg, notice.args = "%s, under %s. %s", (self.name, test, message)
+            return is_new
+
+        earlier = len(self.resolver.failures)
+        alignment.log.addFilter(name_once)
         try:
-            with scoring_notices(f"{self.name}, under {test}", self._notice_kinds):
-                yield
+            yield
         except AdvcorefError as error:
             self.card.failures[test] = str(error)
             log.warning("%s failed the test %s. %s", self.name, test, error)
-        if count := len(self._failed) - earlier:
-            self.card.failed_documents[test] = count
+        finally:
+            alignment.log.removeFilter(name_once)
+        if failures := self.resolver.failures[earlier:]:
+            self.card.failed_documents[test] = len(failures)
             log.warning(
-                "%s failed on %d document(s) under %s. %s", self.name, count, test, self._failed[earlier]
+                "%s failed on %d document(s) under %s. %s", self.name, len(failures), test, failures[0]
             )
-
-
-def _touched(estimate: Estimate, change: Change, copies: Sequence[PerturbedTest]) -> Touched:
-    share = fmean(copy.touched_share for copy in copies)
-    return Touched.from_json({"conll_f1": estimate.score, **dict(change), "chains": share})

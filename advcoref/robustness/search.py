@@ -48,7 +48,7 @@ class Target:
                 for at in range(2 * start + 1, 2 * end + 2):
                     worth[at] = max(worth.get(at, 0), 2 / len(chain) / (end - start + 1) ** 0.5)
         self._weights = [
-            sum(worth.get(at, ELSEWHERE) for at in move.places) / move.size for move in self.moves
+            sum(worth.get(at, ELSEWHERE) for at in move.slots) / move.size for move in self.moves
         ]
         self._failures = Counter[Move]()
         self.worst: Attempt | None = None
@@ -86,8 +86,8 @@ class Target:
 
     @staticmethod
     def guilty(attempt: Attempt) -> list[Move]:
-        places = _places(span for link in attempt.breaks for span in (link.anaphor, link.right))
-        return [move for move in attempt.moves if not places.isdisjoint(move.places)]
+        slots = _slots(span for link in attempt.breaks for span in (link.anaphor, link.right))
+        return [move for move in attempt.moves if not slots.isdisjoint(move.slots)]
 
 
 class Odds:
@@ -126,5 +126,5 @@ def search(resolver: Resolver, targets: Sequence[Target], rounds: int, random: R
     return [target.worst for target in targets if target.worst]
 
 
-def _places(spans: Iterable[Span]) -> set[int]:
+def _slots(spans: Iterable[Span]) -> set[int]:
     return {at for start, end in spans for at in range(2 * start + 1, 2 * end + 2)}

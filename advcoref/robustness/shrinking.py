@@ -19,23 +19,23 @@ class Excerpt(NamedTuple):
     moves: Sequence[Move]
     before: Changed
     after: Changed
-    found: Break
+    broken: Break
 
 
 class Shrinker:
     """`example` is the smallest so far. It `is_minimal` once no one sentence or move of it can go."""
 
-    def __init__(self, document: Document, moves: Sequence[Move], after: Changed, found: Break):
-        self._document, self._number, self._anaphor = document, found.number, found.anaphor
+    def __init__(self, document: Document, moves: Sequence[Move], after: Changed, broken: Break):
+        self._document, self._number, self._anaphor = document, broken.number, broken.anaphor
         self._starts = [span.start for span in document.sentence_spans]
-        whole = Changed.edited(found.number, document)
-        self.example, self.is_minimal = Excerpt(range(len(self._starts)), moves, whole, after, found), False
+        whole = Changed.edited(broken.number, document)
+        self.example, self.is_minimal = Excerpt(range(len(self._starts)), moves, whole, after, broken), False
         self._answers: dict[Document, Clusters] = {}
 
     def run(self) -> Asking[None]:
-        found = self.example.found
-        near = sorted(self.example.moves, key=lambda move: _distance(move, (found.right, found.anaphor)))
-        needed = {self._sentence(at) for span in (found.right, found.anaphor) for at in span}
+        broken = self.example.broken
+        near = sorted(self.example.moves, key=lambda move: _distance(move, (broken.right, broken.anaphor)))
+        needed = {self._sentence(at) for span in (broken.right, broken.anaphor) for at in span}
         # Most failures need only the link's own sentences and the nearest edit, so try those first.
         for reach in (0, 2, 8):
             around = range(min(needed) - reach, max(needed) + reach + 1) if reach else needed
@@ -78,8 +78,8 @@ class Shrinker:
         )
         link = ((antecedent, self._anaphor),)
         answer = yield from self._ask(after.document)
-        for found in find_breaks(self._number, self._document, link, after, answer):
-            self.example = Excerpt(sentences, moves, before, after, found)
+        for broken in find_breaks(self._number, self._document, link, after, answer):
+            self.example = Excerpt(sentences, moves, before, after, broken)
             return True
         return False
 

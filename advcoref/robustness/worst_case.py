@@ -1,6 +1,6 @@
 """Spends a budget of resolver calls: on the search, on random edits to compare it with, and on shrinking."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import zip_longest
@@ -14,6 +14,7 @@ from ..evaluation.benchmark import Resolver
 from ..evaluation.changes import judge_together
 from ..evaluation.drops import PerturbedTest
 from .battery import Battery
+from .failures import Trial
 from .passages import make_passage
 from .results import Cost, Example, Search
 from .search import Attempt, Target, search, try_moves
@@ -52,8 +53,14 @@ class _Counted:
         return self._resolver(documents)
 
 
-def find_worst_case(resolver: Resolver, battery: Battery, result: Result, settings: SearchSettings) -> Search:
-    """`result` is the resolver's on the battery's clean text."""
+def find_worst_case(
+    resolver: Resolver,
+    has_failed: Callable[[Document], bool],
+    battery: Battery,
+    result: Result,
+    settings: SearchSettings,
+) -> Search:
+    """`result` is the resolver's on the battery's clean text. A text that it failed on is not searched."""
     request, clean, moves = battery.request, battery.clean, battery.moves
     random, counted = Random(battery.seeds[0]), _Counted(resolver)
     allowed = settings.budget - int(SHRINKING_SHARE * settings.budget)
@@ -64,7 +71,7 @@ def find_worst_case(resolver: Resolver, battery: Battery, result: Result, settin
         target = Target(
             number, document, result.predictions[number].clusters, moves[number], size, singletons
         )
-        targets += [target] * bool(target.moves)
+        targets += [target] * (bool(target.moves) and not has_failed(document))
         if len(targets) == max(allowed // CALLS_PER_DOCUMENT, 1):
             break
     if not targets:
@@ -81,7 +88,9 @@ def find_worst_case(resolver: Resolver, battery: Battery, result: Result, settin
         for tried in (worst, control)
     ]
     searched, by_chance = (
-        test.change(result, test.benchmark.score([attempt.predicted for attempt in tried]))
+        Trial.of(test, test.benchmark.score([attempt.predicted for attempt in tried]), has_failed).change(
+            result, set()
+        )
         for test, tried in zip(tests, (worst, control), strict=True)
     )
     judged = judge_together([searched, by_chance, gain := searched - by_chance])
@@ -107,12 +116,12 @@ def _shrink(
 ) -> list[Shrinker]:
     """Shrink each document's shortest failure, then its next shortest, until the budget is spent."""
     started: list[Shrinker] = []
-    for rank in zip_longest(*(sorted(attempt.breaks, key=lambda found: found.length) for attempt in worst)):
+    for rank in zip_longest(*(sorted(attempt.breaks, key=lambda broken: broken.length) for attempt in worst)):
         waiting = [failure for failure in zip(targets, worst, rank, strict=True) if failure[2]]
         while waiting and (count := -(-(budget - resolver.calls) // CALLS_PER_EXAMPLE)):
             wave = [
-                Shrinker(target.document, attempt.moves, attempt.changed, found)
-                for target, attempt, found in waiting[:count]
+                Shrinker(target.document, attempt.moves, attempt.changed, broken)
+                for target, attempt, broken in waiting[:count]
             ]
             _answer([shrinker.run() for shrinker in wave], resolver, budget)
             started, waiting = [*started, *wave], waiting[count:]
@@ -133,12 +142,12 @@ def _answer(askers: Sequence[Asking[None]], resolver: _Counted, budget: int) -> 
 
 
 def _describe(shrinker: Shrinker) -> Example:
-    sentences, moves, before, after, found = shrinker.example
+    sentences, moves, before, after, broken = shrinker.example
     return Example(
         test="+".join(dict.fromkeys(move.source for move in moves)),
         edits=sum(len(move.edits) for move in moves),
         sentences=len(sentences),
         words=len(before.document.words),
         minimal=shrinker.is_minimal,
-        **make_passage(found, before, after, EXAMPLE_CONTEXT)._asdict(),
+        **make_passage(broken, before, after, EXAMPLE_CONTEXT)._asdict(),
     )

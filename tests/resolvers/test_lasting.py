@@ -2,11 +2,13 @@
 
 import shlex
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from advcoref import AdvcorefError, Document, Span
+from advcoref.data.formats import write_documents
 from advcoref.resolvers import open_resolver
 
 LINK = ((Span(0, 0), Span(2, 2)),)
@@ -140,6 +142,17 @@ def test_a_text_that_lingmess_would_skip_is_a_failed_document():
         assert resolver([*texts("saw"), Document("long", (("word",) * 19,))]) == [LINK, ()]
     ((doc_key, cause),) = resolver.failures
     assert doc_key == "long" and "21" in cause and "20" in cause
+
+
+@pytest.mark.parametrize("marks_singletons", [False, True])
+def test_maverick_gives_singletons_where_the_corpus_marks_them(cli, marks_singletons):
+    gold = LINK + ((Span(1, 1),),) * marks_singletons
+    write_documents([replace(text, clusters=gold) for text in texts("saw", "hid")], "gold.jsonl")
+    options = ("maverick:model", "--data=gold.jsonl:en", "--json")
+    card = cli("stress", *options, "--no-challenges", "--no-perturbations").json["resolvers"][
+        "maverick:model"
+    ]
+    assert card["clean"]["conll_f1"] == cli("evaluate", *options).json["conll_f1"] == pytest.approx(100)
 
 
 def test_another_environment_does_not_get_our_python_path(tmp_path):

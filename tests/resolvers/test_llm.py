@@ -7,6 +7,7 @@ import shutil
 import socket
 import threading
 import time
+from datetime import UTC, datetime, timedelta
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -312,6 +313,34 @@ def test_a_dry_run_counts_what_the_call_then_sends(server, cli):
         "output_tokens": 0,
     }
     assert not any(KEY.encode() in path.read_bytes() for path in Path().rglob("*") if path.is_file())
+
+
+def test_the_scorecard_shows_reused_replies_and_their_age(server, cli, edit_json):
+    def stress(*flags):
+        server.prompts.clear()
+        outcome = cli("stress", f"it={server.spec}", *TESTS, "--out=card", *flags)
+        card = json.loads(Path("card/scorecard.json").read_bytes())["resolvers"]["it"]
+        return len(server.prompts), card.get("replies"), outcome.stdout
+
+    requests, replies, _ = stress()
+    assert replies is None
+    old, lost, *_ = Path("cache/replies").iterdir()
+    edit_json(old, lambda stored: stored.update(received=(datetime.now(UTC) - timedelta(40)).isoformat()))
+    lost.unlink()
+    for flags, new in ((), 1), (["--resume"], 0):
+        sent, replies, shown = stress(*flags)
+        assert (sent, replies["new"], replies["reused"]) == (new, new, requests - new)
+        assert replies["newest_age"] < 600 and replies["oldest_age"] == pytest.approx(40 * 86_400, abs=600)
+        assert f"{requests - new} of {requests}" in shown and "40 days" in shown
+    assert stress("--fresh")[:2] == (requests, None)
+
+
+@pytest.mark.parametrize("flags", [[], ["--resume"]])
+def test_a_gate_asks_the_model_that_is_there_now(server, cli, flags):
+    gate = ("stress", server.spec, *TESTS, "--out=card", "--max-drop=99", *flags)
+    assert cli(*gate).status == 0
+    server.fault = lambda prompt: completion(prompt.rpartition("The text:\n")[2])  # it now links nothing
+    assert cli(*gate).status == 1
 
 
 def test_marked_mentions_are_labelled_and_show_no_link(server, cli):

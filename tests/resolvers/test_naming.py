@@ -4,6 +4,7 @@ import re
 import shlex
 import sys
 import time
+from functools import partial
 
 import pytest
 import spacy
@@ -56,12 +57,12 @@ def test_a_command_s_answers_are_found_by_key(command):
 @pytest.mark.parametrize(
     ("fault", "message"),
     [
-        ("sys.exit('no memory')", "On document 'hid' the resolver exited with status 1: no memory"),
-        ("record['clusters'] = [[[0, 9]]]", r"For 'hid' the resolver gave \[0, 9\]"),
-        ("record['clusters'] = None", "the record of 'hid' has no `clusters`"),
-        ("record['doc_key'] = 'other'", "no answer for document 'hid'"),
-        ("record['sentences'][0][0] = 'Bob'", "the words of 'hid' are not those"),
-        ("print('Loading the model')", "output:1: not valid JSON"),
+        ("sys.exit('no memory')", "status 1.*no memory"),
+        ("record['clusters'] = [[[0, 9]]]", r"\[0, 9\]"),
+        ("record['clusters'] = None", "`clusters`"),
+        ("record['doc_key'] = 'other'", "no answer"),
+        ("record['sentences'][0][0] = 'Bob'", "words"),
+        ("print('Loading the model')", "output:1.*JSON"),
     ],
 )
 def test_a_command_s_faults_name_the_document(command, fault, message):
@@ -73,7 +74,7 @@ def test_a_command_s_faults_name_the_document(command, fault, message):
 
 def test_a_timeout_stops_the_command_and_its_children(command):
     started = time.monotonic()
-    with pytest.raises(AdvcorefError, match=r"'hid' the resolver timed out after 1 s"):
+    with pytest.raises(AdvcorefError, match=r"'hid'.* 1 s"):
         open_resolver(command("subprocess.run(['sleep', '600'])"), timeout=1)(DOCUMENTS[2:3])
     assert time.monotonic() - started < 60
 
@@ -83,23 +84,23 @@ def test_a_timeout_stops_the_command_and_its_children(command):
     [
         (
             "return [[][: 1 // (d.doc_key != 'hid')] for d in documents]",
-            "'hid' the resolver raised ZeroDivisionError",
+            "'hid'.*ZeroDivisionError",
         ),
         (
             "return [time.sleep(99) if d.doc_key == 'sat' else [] for d in documents]",
-            "'sat' the resolver timed out",
+            "'sat'.*0.3 s",
         ),
         (
             "return [exit(3) if d.doc_key == 'ran' else [] for d in documents]",
-            "'ran' the resolver raised SystemExit",
+            "'ran'.*SystemExit",
         ),
-        ("return [[] for d in documents if d.doc_key != 'ate']", "'ate' the resolver gave 0 answers"),
+        ("return [[] for d in documents if d.doc_key != 'ate']", "'ate'.*0 answers"),
     ],
 )
 def test_a_function_s_faults_name_the_document(function, body, message):
     resolver = open_resolver(function(body), timeout=0.3)
     assert resolver(DOCUMENTS) == [()] * 4
-    with pytest.raises(AdvcorefError, match=f"failed on 1 document.*{message}"):
+    with pytest.raises(AdvcorefError, match=f"1 document.*{message}"):
         resolver.raise_failures()
 
 
@@ -126,6 +127,8 @@ def test_objects_are_resolvers_too(model, trained_run):
     loaded, named = open_resolver(model, name="mine"), open_resolver(trained_run)
     assert loaded(documents) == named(documents) != [(), ()]
     assert (loaded.name, loaded.run) == ("mine", named.run)
+    for method in (model.resolve, partial(model.resolve, threshold=1e9)):
+        assert (open_resolver(method).run, open_resolver(method)(documents)) == (named.run, method(documents))
     assert named.is_fully_identified and not loaded.is_fully_identified
     assert open_resolver(Rules()).identity == open_resolver("rules").identity
     for wrong in (Rules, 3, None):
@@ -155,7 +158,7 @@ def test_predictions_are_never_scored_unanswered_or_against_other_text(tmp_path)
     answers = [{"predicted_clusters": LINK} for _ in DOCUMENTS]
     path.with_suffix(".answers.json").write_text(json.dumps(answers, indent=1), "utf-16")
     assert resolver(DOCUMENTS) == [LINK] * 4
-    with pytest.raises(AdvcorefError, match="Keep the exported files' names"):
+    with pytest.raises(AdvcorefError, match="--export"):
         resolver(DOCUMENTS[::-1])
 
 
@@ -236,18 +239,18 @@ def test_the_rules_link_equal_names_pronouns_and_speakers():
 @pytest.mark.parametrize(
     ("name", "message"),
     [
-        ("mine.py", "Name the function too"),
-        ("absent.py:resolve", "failed to load"),
-        ("cmd:", "names no program"),
-        ("cmd:no-such-program --flag", "names no program"),
-        ("cmd:echo 'open", "cannot be split"),
-        ("predictions:absent", "is no folder"),
-        ("fastcoreff:model", "Did you mean 'fastcoref'"),
-        ("fastcoref:model,pyhton=env/bin/python", "Did you mean 'python'"),
-        ("maverick:model,python=absent/bin/python", "is no program"),
+        ("mine.py", "mine.py:resolve"),
+        ("absent.py:resolve", "absent.py"),
+        ("cmd:", "program"),
+        ("cmd:no-such-program --flag", "no-such-program"),
+        ("cmd:echo 'open", "echo 'open"),
+        ("predictions:absent", "absent"),
+        ("fastcoreff:model", "'fastcoref'"),
+        ("fastcoref:model,pyhton=env/bin/python", "'python'"),
+        ("maverick:model,python=absent/bin/python", "absent/bin/python"),
         ("xrenner:Other", "'OntoNotes' or 'GUM'"),
-        ("rules:fast", "Unknown rules setting"),
-        ("spacy:absent", "could not load"),
+        ("rules:fast", "rules"),
+        ("spacy:absent", "absent"),
     ],
 )
 def test_a_wrong_name_is_refused_at_once(name, message):

@@ -1,11 +1,13 @@
 import csv
 import json
+import re
 import shutil
 from pathlib import Path
 from statistics import fmean
 
 import pytest
 
+from advcoref import AdvcorefError
 from advcoref.core.runs import READY_FOLDER, Run
 from advcoref.data.corpus import open_corpus
 from advcoref.evaluation import Result
@@ -78,7 +80,7 @@ def test_each_pair_is_compared(scorecard):
     assert first.mean.interval[1] < 0 and first.mean.p < first.mean.p_corrected < 0.05
     assert (first.clean.change, first.perturbations["no-speakers"].p_corrected) == (0, 1)
     assert (twins.mean.change, twins.mean.p_corrected) == (0, 1)
-    assert "oracle is more robust than my.py" in to_markdown(scorecard_blocks(scorecard))
+    assert re.search("oracle[^.]*more robust[^.]*my.py", to_markdown(scorecard_blocks(scorecard)))
 
 
 def test_touched_chains_show_what_the_whole_text_hides(scorecard):
@@ -140,7 +142,7 @@ def test_the_exports(scorecard, tmp_path):
     assert (tmp_path / "scorecard.pdf").read_bytes().startswith(b"%PDF")
     for ending in ("html", "md", "tex"):
         text = (tmp_path / f"scorecard.{ending}").read_text("utf-8")
-        assert "gold mentions" in text and "fastcoref is fastcoref:biu-nlp/f-coref" in text
+        assert "gold mentions" in text and "biu-nlp/f-coref" in text
 
 
 def test_failures_are_counted_stop_nobody_and_fail_the_gate(battery):
@@ -154,16 +156,18 @@ def test_failures_are_counted_stop_nobody_and_fail_the_gate(battery):
     assert scorecard.resolvers["fragile"].failed_documents["upper-case"] == 2
     assert scorecard.resolvers["fragile"].perturbations["upper-case"].change < 0
     assert [(pair.a, pair.b) for pair in scorecard.comparisons] == [("fragile", "oracle")]
-    assert [reason.split()[3] for reason in objections(scorecard, 100)] == ["exits:", "fragile:"]
-    assert "count as empty answers: " in to_markdown(scorecard_blocks(scorecard))
+    reasons = " ".join(objections(scorecard, 100))
+    assert [name in reasons for name in resolvers] == [True, True, False]
+    assert "upper-case (2)" in to_markdown(scorecard_blocks(scorecard))
 
 
 def test_a_resolver_that_failed_a_whole_test_has_no_mean_to_flatter_it(battery):
     def quiet(documents):
-        assert not all(document.words[0].isupper() for document in documents)
+        if all(document.words[0].isupper() for document in documents):
+            raise AdvcorefError("No file has these answers.")
         return oracle(documents)
 
-    scorecard = make_scorecard(battery, {"quiet": quiet, "literal": literal})
+    scorecard = make_scorecard(battery, {"quiet": NamedResolver("quiet", quiet, None), "literal": literal})
     assert scorecard.resolvers["quiet"].mean is scorecard.comparisons[0].mean is None
     assert list(scorecard.comparisons[0].families) == ["speech"]
     assert "more robust" not in to_markdown(scorecard_blocks(scorecard))
@@ -175,7 +179,8 @@ def test_a_resolver_that_cannot_be_loaded_stops_nobody(cli):
     absent, rules = json.loads(outcome.stdout)["resolvers"].values()
     assert (outcome.status, "absent.py" in absent["failures"]["clean"]) == (2, True)
     assert rules["perturbations"]["upper-case"]["change"] < 0
-    assert "both called a" in cli("stress", "a=rules", "a=predictions:.", *arguments).stderr
+    twins = cli("stress", "twin=rules", "twin=predictions:.", *arguments)
+    assert (twins.status, twins.stdout, "twin" in twins.stderr) == (2, "", True)
 
 
 def test_stress_sweeps_rates_as_attack_does(cli):

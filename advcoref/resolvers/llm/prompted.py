@@ -4,8 +4,8 @@ import logging
 from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
-from typing import TYPE_CHECKING, NamedTuple
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 from ...core.document import Clusters, Document, Span
 from ..isolation import Connection, Crash, Outcomes
@@ -72,6 +72,16 @@ class Prompted(Connection):
         finally:
             for future in futures.values():
                 future.cancel()
+
+    @contextmanager
+    def one_call(self, *, fresh: bool) -> Iterator[Self]:
+        """In the block, all replies so far count as those of earlier calls. With `fresh`, none is used."""
+        earlier = self.replies
+        self.replies = Replies(earlier.folder, earlier.request, fresh=fresh or earlier.fresh)
+        try:
+            yield self
+        finally:
+            self.replies = earlier
 
     def cost(self, documents: Sequence[Document]) -> Cost:
         """Sends nothing to the server."""
