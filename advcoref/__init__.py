@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from .adversarial.contract import Adversary, BoundedAdversary
     from .adversarial.probe import Probe
     from .adversarial.step import adversarial_loss
+    from .api.ablation import ablate
     from .api.errors import errors
     from .api.evaluation import evaluate
     from .api.perturbation import perturb
@@ -68,6 +69,7 @@ __all__ = [
     "ResolverPlugin",
     "Span",
     "Spans",
+    "ablate",
     "adversarial_loss",
     "ensemble",
     "errors",

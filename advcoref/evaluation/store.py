@@ -104,7 +104,7 @@ def sound_results(run: Run) -> dict[str, dict[str, Any]]:
 
 
 def _is_split_anew(result: Mapping[str, Any], data: Mapping[str, Any]) -> bool:
-    corpus, split = data.get("parts", [data])[0], data["splits"].get(result.get("split"))
+    corpus, split = data.get("parts", [data])[0], data.get("splits", {}).get(result.get("split"))
     if not split or corpus["credit"] or result.get("corpus") != corpus["name"] or result["split"] == "train":
         return False
     # Only a fold, or dev and test of one size, can have come from a seeded split.
