@@ -85,12 +85,14 @@ def caveats(scorecard: Scorecard) -> Iterator[str]:
     if words := scorecard.sample_words:
         yield f"These are samples of about {words:,} words each, so do not compare them with full scores."
     costs = [entry for card in scorecard.resolvers.values() for entry in card.perturbations.items()]
-    if few := dict.fromkeys(spec for spec, cost in costs if scorecard.has_too_few_texts(cost)):
+    enough = {spec for spec, cost in costs if not scorecard.has_too_few_texts(cost)}
+    if few := dict.fromkeys(spec for spec, _ in costs if spec not in enough):
         yield (
             f"These changed fewer than {FEWEST_DOCUMENTS} texts, and so cannot tell a loss from chance: "
             f"{', '.join(few)}."
         )
-    if any(cost.touched and scorecard.has_too_few_texts(cost.touched) for _, cost in costs):
+    others = [change for spec, cost in costs for change in (cost.touched, spec in enough and cost) if change]
+    if any(map(scorecard.has_too_few_texts, others)):
         yield f"A change marked ±? rests on fewer than {FEWEST_DOCUMENTS} texts, and has no interval."
     if scorecard.corpus == "starter":
         yield "The starter corpus is small and model-labelled: its scores only show that things work."

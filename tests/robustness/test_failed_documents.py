@@ -46,6 +46,7 @@ def test_two_resolvers_are_compared_on_the_texts_that_both_answered():
     result = stress({"shy": shy, "rules": "rules", "twin": "rules"})
     with_shy, _, twins = result.scorecard.comparisons
     assert (with_shy.mean.change, with_shy.mean.changed_texts) == (pytest.approx(0), 7)
+    assert with_shy.mean.relative.change == pytest.approx(0)
     assert with_shy.clean.change > 0  # its failures still cost it on clean text
     assert twins.mean.changed_texts == 10
 
