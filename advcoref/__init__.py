@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from .api.errors import errors
     from .api.evaluation import evaluate
     from .api.perturbation import perturb
+    from .api.stress_test import stress
     from .api.training import ensemble, train
     from .core.document import Document, Span
     from .core.edits import Edit
@@ -76,6 +77,7 @@ __all__ = [
     "evaluate",
     "load_corpus",
     "perturb",
+    "stress",
     "to_documents",
     "train",
 ]

@@ -13,8 +13,8 @@ from advcoref.core.errors import OUT_OF_MEMORY, AdvcorefError, is_out_of_memory,
 from .output import Notices
 
 COMMANDS = ["predict", "train", "ensemble", "evaluate", "stress", "score", "compare", "ablate", "plan"]
-COMMANDS += ["attack", "report", "push-to-hub", "perturb", "no-leakage", "pairs", "data", "adversaries"]
-COMMANDS += ["networks", "perturbations", "resolvers", "cache"]
+COMMANDS += ["attack", "errors", "report", "push-to-hub", "perturb", "no-leakage", "pairs", "data"]
+COMMANDS += ["adversaries", "networks", "perturbations", "resolvers", "cache"]
 
 app = typer.Typer(
     help="Train coreference models adversarially, and measure whether they generalise.",

@@ -136,8 +136,9 @@ def test_the_splits_stay_what_they_were_when_the_file_changes(cli, wards):
 
 def test_a_model_in_memory_is_checked_as_its_run_is(wards):
     model = CorefModel.from_pretrained("run")
-    with pytest.raises(AdvcorefError, match="9 of these 10"):
-        advcoref.evaluate(model, TRAIN[:10])
+    for resolver in (model, model.resolve):
+        with pytest.raises(AdvcorefError, match="9 of these 10"):
+            advcoref.evaluate(resolver, TRAIN[:10])
     assert advcoref.evaluate(model).scores["documents"] == 1
 
 
