@@ -54,9 +54,8 @@ def test_a_seed_repeats_exactly_and_another_differs(train):
         assert train("--adversary", "fgsm-char", "--max-steps", 4, "--seed", seed).status == 0
     first, again, other = (load_file(f"runs/base-fgsm-char{n}/model.safetensors") for n in ("", "-2", "-3"))
     assert_close(first, again, rtol=0, atol=0)
-    assert not first["network.mention_scorer.first.weight"].equal(
-        other["network.mention_scorer.first.weight"]
-    )
+    name = "network.mention_scorer.first.weight"
+    assert not first[name].equal(other[name])
 
 
 @pytest.mark.parametrize("adversary", ["none", "fgsm-span", "fgsm-char", "fgsm-input", "vat"])
