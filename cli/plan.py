@@ -27,9 +27,8 @@ def command(
     from math import inf
 
     from advcoref.core.tables import Table
-    from advcoref.scoring.power import POWER
     from advcoref.studies.analysis.summary import read_summary
-    from advcoref.studies.power import plan_runs
+    from advcoref.studies.power import POWER, plan_runs
 
     margins, summary = read_numbers(margin or [], "--margin"), read_summary(pilot)
     if not all(0 < size < inf for size in margins):

@@ -127,8 +127,8 @@ def _refuse_other_lengths(pairs: list[tuple[Document, Document]]) -> None:
         same = [ours == theirs for ours, theirs in zip(gold.words, predicted.words, strict=False)]
         raise AdvcorefError(
             f"{gold.doc_key} has {len(gold.words)} words in the key and {len(predicted.words)} in the "
-            f"response; they part at word {[*same, False].index(False)}. Misaligned documents: {len(shifted)}. "
-            "Mentions are matched by position, so the response must keep the key's tokens."
+            f"response; they part at word {[*same, False].index(False)}. Misaligned documents: "
+            f"{len(shifted)}. Mentions are matched by position, so the response must keep the key's tokens."
         )
 
 

@@ -214,7 +214,7 @@ def test_each_corpus_gets_an_ablation_and_is_tested_on_the_others(cli, tiny_enco
     ]
     assert "**c (10 documents)**" in (tmp_path / "out/b/tables.md").read_text("utf-8")
     refused = cli("ablate", *flags, "--test-on=a.jsonl")
-    assert refused.status == 2 and " of its documents" in refused.stderr
+    assert refused.status == 2 and "Error: a " in refused.stderr
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,8 @@
 """A difference gets one verdict. Scores that cannot support a verdict get none, and no plan."""
 
+import json
+from pathlib import Path
+
 import numpy as np
 import pytest
 from summaries import summary_of
@@ -7,9 +10,11 @@ from summaries import summary_of
 from advcoref.data.corpus import open_corpus
 from advcoref.evaluation import prepare_corpus
 from advcoref.evaluation.catalogue import CLUSTERS
+from advcoref.reports.ablation import ablation_blocks
+from advcoref.reports.markup import to_markdown
 from advcoref.reports.verdicts import notes, verdicts
 from advcoref.studies.analysis.counts import TRIVIAL_CHAINS_SCORE, ArmCounts, trivial_score
-from advcoref.studies.analysis.summary import ContrastLabel, MeasuredContrast, Summary
+from advcoref.studies.analysis.summary import ContrastLabel, MeasuredContrast, Summary, read_summary
 from advcoref.studies.analysis.verdicts import Question, judge_study
 from advcoref.studies.power import plan_runs
 
@@ -88,6 +93,13 @@ def test_an_arm_that_failed_still_counts_for_holm(are_contrasts):
     judged = judge_study({"test": arm_counts([50, 50.02])}, "abc", contrasts, 1)
     assert list(judged) == [GAIN]
     assert judged[GAIN].p_holm == pytest.approx(2 * judged[GAIN].p)
+
+
+@pytest.mark.parametrize("name", ["ablation-2", "ablation-3"])
+def test_a_stored_study_opens_whole_and_keeps_its_verdicts(name):
+    summary = read_summary(folder := Path(__file__).parents[1] / "fixtures" / name)
+    assert summary.to_json() == json.loads((folder / "ablation.json").read_bytes())
+    assert to_markdown(ablation_blocks(summary)) == (folder / "tables.md").read_text("utf-8")
 
 
 def test_a_contrast_with_no_figures_is_stored_and_named():

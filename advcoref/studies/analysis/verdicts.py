@@ -168,4 +168,4 @@ def _flaws(counts: Counts, question: Question, *, differs: bool) -> Iterable[str
     # Models that have learnt nothing agree with each other, and that does not make their arms equivalent.
     floors = [by_arm.trivial_score for by_arm, _ in sides]
     if not differs and all(side.mean() <= floor for side, floor in zip(main, floors, strict=True)):
-        yield f"neither side scores above {max(floors):.0f}, which takes no learning"
+        yield f"neither side scores above {max(floors):.0f}, as even a trivial system can"

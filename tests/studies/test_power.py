@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from advcoref.scoring.effects import Effect, estimate_scores
-from advcoref.scoring.power import POWER, power, seeds_needed
 from advcoref.studies.analysis.verdicts import judge
+from advcoref.studies.power import POWER, power, seeds_needed
 
 PILOTS, MARGIN = 200, 1.0
 # The pilot's seeds, folds, documents, and the spread in points that a run, a document and both add.
