@@ -73,6 +73,13 @@ def test_a_system_that_is_better_everywhere_gets_the_least_p_value(outputs):
     assert conll_test(ranked[:, -1], ranked[:, 0]).p_one_sided == 1
 
 
+def test_a_result_s_figures_are_corrected_together(outputs):
+    a, b, c = ([Tally(outputs[:, system], (None,) * 30)] for system in range(3))
+    figures = compare_tallies(CLUSTERS, a, b, chains=(a, c), rounds=10)["figures"]
+    clearest = min(figures.values(), key=lambda tests: tests["p"])
+    assert (len(figures), clearest["p_corrected"]) == (2, min(2 * clearest["p"], 1))
+
+
 def test_identical_systems_and_seeds(outputs):
     a, b = outputs[:, 0], outputs[:, 1]
     same = conll_test(a, a)
