@@ -335,6 +335,11 @@ def test_the_scorecard_shows_reused_replies_and_their_age(server, cli, edit_json
     assert stress("--fresh")[:2] == (requests, None)
 
 
+def test_evaluate_says_when_it_reuses_replies(server, cli):
+    first, second = (cli("evaluate", server.spec, "--data=starter").stderr for _ in range(2))
+    assert ("10 of 10" in first, "10 of 10" in second) == (False, True)
+
+
 @pytest.mark.parametrize("flags", [[], ["--resume"]])
 def test_a_gate_asks_the_model_that_is_there_now(server, cli, flags):
     gate = ("stress", server.spec, *TESTS, "--out=card", "--max-drop=99", *flags)
