@@ -10,6 +10,7 @@ from ...adversarial.sets import AdversarySet, parse_adversary
 from ...core.errors import AdvcorefError, unknown
 from ...core.plugins import read_settings, short_name, short_spec
 from ...core.settings import setting_names
+from ...network.catalogue import NETWORKS
 from ...training.config import TrainConfig, make_config
 
 STANDING_ARMS = ("none", "fgsm-span")  # the baseline, and the paper's method
@@ -56,7 +57,8 @@ def make_arms(
     known = _sweepable({name for member in members for name in setting_names(member)})
     swept: dict[Setting, list[Any]] = {}
     for name, values in (vary or {}).items():
-        swept.setdefault(_find_setting(name, known), []).extend(values)
+        spelt = (NETWORKS.name_of(value) if isinstance(value, type) else value for value in values)
+        swept.setdefault(_find_setting(name, known), []).extend(spelt)
 
     arms, named = [], dict[TrainConfig, ArmSetting]()
     for spec in specs:
@@ -95,11 +97,8 @@ def _find_setting(written: str, known: Sequence[Setting]) -> Setting:
     name = "tune_encoder" if written == "tune" else written.replace("-", "_")
     matches = [setting for setting in known if name in (setting[1], ".".join(setting))]
     if not matches:
-        raise unknown(
-            "setting to vary",
-            written,
-            {setting[1] if "." not in name else ".".join(setting).lstrip(".") for setting in known},
-        )
+        names = {f"{table}.{last}" if table and "." in name else last for table, last in known}
+        raise unknown("setting to vary", written, names)
     if len(matches) > 1 and ("", name) not in matches:
         raise AdvcorefError(f"Say which {name} to vary: {' or '.join(map('.'.join, matches))}.")
     return matches[-1]
