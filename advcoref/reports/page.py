@@ -9,10 +9,11 @@ from typing import Any
 from ..core.errors import AdvcorefError, DataError
 from ..core.runs import Run
 from ..core.tables import Table, figure
-from ..data.corpus import fingerprint, open_corpus
+from ..data.corpus import fingerprint
 from ..evaluation import Result
 from ..evaluation.seen_documents import count_seen
 from ..evaluation.store import read_results
+from ..evaluation.training_data import training_corpus
 from ..leakage import Renamer
 from ..robustness.results import Curve
 from ..studies.analysis.summarise import genre_scores
@@ -120,7 +121,7 @@ def _errors(
     if not (systems := [system for system in systems if system.runs]):
         raise AdvcorefError("The ablation's runs are not in its folder.")
     data = systems[0].runs[0].read_record().data
-    corpus = open_corpus(data["source"], split_seed=data["split_seed"])
+    corpus = training_corpus(systems[0].runs[0], None, flag="`advcoref errors` other data")
     documents = corpus.documents("test")
     if fingerprint(documents) != data["splits"].get("test", {}).get("hash"):
         raise AdvcorefError(f"The test documents of {corpus.name} have changed since training.")

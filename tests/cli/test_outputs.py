@@ -11,6 +11,7 @@ import typer
 
 from advcoref import AdvcorefError
 from advcoref.core.files import write_text
+from advcoref.data.corpus import open_corpus
 from advcoref.data.destination import reserve, reserve_corpus, sparing_edits
 from advcoref.data.formats import write_documents
 from advcoref_cli.main import app
@@ -22,8 +23,12 @@ CALLS = [
     ("predict runs/tiny story.txt --out o.html", "advcoref.model.placement.load_model", ["o.html"]),
     ("predict runs/tiny story.txt --out o.ann", "advcoref.model.placement.load_model", ["o.ann", "o.txt"]),
     ("predict runs/tiny story.txt --out o.brat", "advcoref.model.placement.load_model", ["o.brat/story.ann"]),
-    ("evaluate runs/tiny --data data --out o.conll", "advcoref.evaluation.prepare_corpus", ["o.conll"]),
-    ("evaluate runs/tiny --data data --out o.webanno", "advcoref.evaluation.prepare_corpus", ["o.webanno/x"]),
+    ("evaluate runs/tiny --data data --out o.conll", "advcoref.api.evaluation.prepare_corpus", ["o.conll"]),
+    (
+        "evaluate runs/tiny --data data --out o.webanno",
+        "advcoref.api.evaluation.prepare_corpus",
+        ["o.webanno/x"],
+    ),
     (
         "attack runs/tiny --data data --eps 1 --out o.html",
         "advcoref.robustness.gradient_attack.run_attack",
@@ -69,9 +74,9 @@ TRAINING = ["train", "ablate"]  # their folders are resumed, and never replaced
 @pytest.fixture
 def home(run, tmp_path, monkeypatch):
     monkeypatch.delenv("ADVCOREF_DATA", raising=False)
-    documents = tiny.documents(6)
-    for place, split in enumerate(("train", "dev", "test")):
-        write_documents(documents[place::3], tmp_path / "data" / f"{split}.jsonl")
+    documents = open_corpus("starter").documents("test")[:6]  # the run has not learnt from these
+    for first, split in enumerate(("train", "dev", "test")):
+        write_documents(documents[first::3], tmp_path / "data" / f"{split}.jsonl")
     write_text(tmp_path / "story.txt", "The man said that he left.")
     return tmp_path
 
@@ -84,7 +89,7 @@ def test_every_command_with_an_output_is_held_to_the_rule():
             yield from with_output(inner, f"{name} {word}")
 
     for name in with_output(typer.main.get_command(app), ""):
-        assert name in TRAINING or any(call.startswith(f"{name} ") for call, _, _ in CALLS)
+        assert name in (*TRAINING, "ensemble") or any(call.startswith(f"{name} ") for call, _, _ in CALLS)
 
 
 @pytest.mark.parametrize(("call", "long_work", "files"), CALLS, ids=[call for call, _, _ in CALLS])
@@ -118,6 +123,12 @@ def test_training_takes_no_folder_of_other_files(cli, home, tiny_encoder, comman
     write_text(mine := home / "o" / "tables.md", MINE)
     outcome = cli(command, *tiny.flags(tiny_encoder), "--out", "o")
     assert outcome.status == 2 and "exists already" in outcome.stderr
+    assert list(mine.parent.iterdir()) == [mine] and mine.read_text() == MINE
+
+
+def test_an_ensemble_takes_no_folder_of_other_files(cli, home):
+    write_text(mine := home / "o" / "config.json", MINE)
+    assert cli("ensemble", "runs/tiny", shutil.copytree("runs/tiny", "copy"), "--out", "o").status == 2
     assert list(mine.parent.iterdir()) == [mine] and mine.read_text() == MINE
 
 

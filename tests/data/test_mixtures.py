@@ -66,9 +66,11 @@ def test_each_scheme_is_marked_and_the_first_predicts(cli, notes, tiny_encoder, 
 
 def test_a_trained_model_takes_on_a_mixture_unchanged(model, trained_run):
     adapted = CorefModel.from_pretrained(trained_run)
-    adapted.words.restart_schemes(2)
+    adapted.network.words.restart_schemes(2)
     batch = tiny.whole(model, [replace(document, scheme=1) for document in tiny.documents()])
-    torch.testing.assert_close(adapted.words(batch), model.words(batch))
+    torch.testing.assert_close(
+        *(made.network.read_words(made.features(batch), batch) for made in (adapted, model))
+    )
 
 
 def test_ontogum_open_has_the_ten_open_genres(corpora):

@@ -64,7 +64,8 @@ def test_a_run_s_page_is_self_contained_and_escapes_the_corpus(cli, trained_run,
     record = run.read_record()
     record.data["source"] = str(tmp_path / "data")
     run.write_record(record)
-    assert "have changed since training" in cli("report", run.path).stderr
+    assert cli("report", run.path).status == 0 and MARKUP not in Page(run.path / "report.html").text
+    monkeypatch.setattr(report, "training_corpus", lambda *_, **__: open_corpus(tmp_path / "data"))
     monkeypatch.setattr(report, "fingerprint", lambda _: record.data["splits"]["test"]["hash"])
 
     assert cli("report", run.path, "--passages=9").status == 0
@@ -102,7 +103,7 @@ def test_the_figures_alone_make_a_page_and_names_stay_text(cli, tmp_path):
 def test_mistakes(cli, trained_run, tmp_path):
     assert "neither a run nor" in cli("report", tmp_path).stderr
     assert "ends in .html" in cli("report", trained_run, "--out", trained_run / "run.json").stderr
-    for version, message in ((1, "damaged"), (2, "damaged"), (3, "Upgrade advcoref")):
+    for version, message in ((1, "damaged"), (2, "damaged"), (99, "Upgrade advcoref")):
         (tmp_path / "ablation.json").write_text(json.dumps({"format_version": version}), "utf-8")
         outcome = cli("report", tmp_path)
         assert (outcome.status, message in outcome.stderr) == (2, True)
