@@ -9,7 +9,6 @@ from typing import Any
 from ..core.errors import printable
 from ..core.tables import Block, Cell, Table
 from ..data.formats.delimited import as_text
-from .latex import to_latex as to_latex
 
 _MARKDOWN_MARKS = re.compile(r"[\\`*_\[\]<>|&~$#!]")
 

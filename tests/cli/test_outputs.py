@@ -58,7 +58,7 @@ CALLS = [
     ("data convert data/test.jsonl o.conll", None, ["o.conll"]),
     (
         "stress runs/tiny --data data --perturbation upper-case --no-challenges --out o",
-        "advcoref.robustness.battery.prepare_battery",
+        "advcoref.api.stress_test.prepare_battery",
         ["o/scorecard.md", "o/scorecard.html", "o/scorecard.json", "o/scorecard.tex", "o/scorecard.svg"],
     ),
     (
