@@ -1,1 +1,1 @@
-"""Cluster metrics, GAP's, significance tests and effects over seeds. Nothing here imports torch or spaCy."""
+"""Cluster metrics, GAP's, and intervals and tests of differences. Nothing here imports torch or spaCy."""

@@ -57,10 +57,3 @@ def mcnemar(a_correct: NDArray[np.bool_], b_correct: NDArray[np.bool_]) -> McNem
         return McNemar(only_a, only_b, 1.0, 1.0)
     tests = binomtest(only_a, only_a + only_b), chisquare([only_a, only_b])
     return McNemar(only_a, only_b, *(float(test.pvalue) for test in tests))
-
-
-# Only until robustness/results.py takes these from effects.py.
-from . import effects  # noqa: E402
-
-FEWEST_DOCUMENTS, LOWEST_SCORE = effects.FEWEST_DOCUMENTS, effects.LOWEST_SCORE
-Interval = effects.Interval
