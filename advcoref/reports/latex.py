@@ -47,10 +47,10 @@ ACCENTS = dict(
 
 
 def to_latex(blocks: Iterable[Block], name: str = "advcoref") -> str:
-    """The tables among `blocks`, without the paragraphs. A label is `tab:NAME-` and the table's title."""
+    """The tables among `blocks`, without the paragraphs. A label is `tab:NAME-` and the title's first sentence."""
     floats, labels = [], Counter[str]()
     for table in (block for block in blocks if isinstance(block, Table)):
-        label = re.sub("[^a-z0-9]+", "-", f"{name} {table.title}".lower())[:60].strip("-")
+        label = re.sub("[^a-z0-9]+", "-", f"{name} {table.title.partition('. ')[0]}".lower())[:60].strip("-")
         for caption, body, is_wide in _parts(table):
             labels[label] += 1
             numbered = label if labels[label] == 1 else f"{label}:{labels[label]}"
