@@ -47,7 +47,7 @@ ACCENTS = dict(
 
 
 def to_latex(blocks: Iterable[Block], name: str = "advcoref") -> str:
-    """The tables among `blocks`, without the paragraphs. A label is `tab:NAME-` and the title's first sentence."""
+    """The tables among `blocks`, without the paragraphs. Each is labelled by `name` and its title."""
     floats, labels = [], Counter[str]()
     for table in (block for block in blocks if isinstance(block, Table)):
         label = re.sub("[^a-z0-9]+", "-", f"{name} {table.title.partition('. ')[0]}".lower())[:60].strip("-")
