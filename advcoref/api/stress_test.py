@@ -31,7 +31,7 @@ from ..resolvers.naming import installed_plugin, split_label
 from ..robustness.battery import Battery, at_rates, prepare_battery
 from ..robustness.for_run import store_scorecard
 from ..robustness.gate import objections
-from ..robustness.results import ReusedReplies, Scorecard
+from ..robustness.results import Scorecard
 from ..robustness.scorecard import make_scorecard
 from ..robustness.worst_case import SearchSettings
 from ..scoring.corefud import Match
@@ -248,7 +248,7 @@ def stress(  # type: ignore[misc]  # it spells out the options
         )
         for name, model in language_models.items():
             if reuse := model.replies.reuse():
-                scorecard.resolvers[name].replies = ReusedReplies(**reuse._asdict())
+                scorecard.resolvers[name].replies = reuse
 
     for name, run in runs.items():
         store_scorecard(run, scorecard, name, battery)

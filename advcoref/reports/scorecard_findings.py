@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping
 
 from ..evaluation.changes import Change
-from ..resolvers.llm.replies import Reuse
 from ..robustness.results import Comparison, MeanCost, Scorecard
 from ..scoring.effects import FEWEST_DOCUMENTS
 from .scorecard_cells import short_names
@@ -105,8 +104,7 @@ def caveats(scorecard: Scorecard) -> Iterator[str]:
         yield f"Left out in this language: {names}. {reason}"
     for name, card in scorecard.resolvers.items():
         if card.replies:
-            reuse = Reuse(*(getattr(card.replies, field) for field in Reuse._fields))
-            yield f"For {name}, {reuse}. If the model has changed since, give --fresh."
+            yield f"For {name}, {card.replies}. If the model has changed since, give --fresh."
     yield from failures(scorecard)
 
 

@@ -10,6 +10,7 @@ from ..evaluation.catalogue import CLUSTERS, find_task
 from ..evaluation.changes import Change
 from ..evaluation.result import ResultKey
 from ..evaluation.store import Typed
+from ..resolvers.llm.replies import Reuse
 from ..scoring.causes import Errors
 from ..scoring.effects import FEWEST_DOCUMENTS, LOWEST_SCORE, Interval
 from .passages import Phrase
@@ -103,15 +104,6 @@ class Search(Cost):
     examples: list[Example]
 
 
-class ReusedReplies(Typed):
-    """How many of a language model's replies came from earlier calls, and their ages in seconds."""
-
-    reused: int
-    new: int
-    oldest_age: float
-    newest_age: float
-
-
 class Card(Typed):
     """One resolver's part of a scorecard."""
 
@@ -128,7 +120,7 @@ class Card(Typed):
     failures: dict[str, str]  # why a whole test has no result, by test
     failed_documents: dict[str, int] = {}  # how many count as empty answers, by test
     paired_texts: int | None = None  # how many the changes rest on, if it failed on others when clean
-    replies: ReusedReplies | None = None
+    replies: Reuse | None = None  # of a language model
 
     @property
     def nothing_to_lose(self) -> str | None:

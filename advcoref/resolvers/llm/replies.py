@@ -10,6 +10,7 @@ from typing import NamedTuple
 from ...core.errors import AdvcorefError
 from ...core.files import check_version, json_hash, write_text
 from ...core.runs import now
+from ...evaluation.store import Typed
 from ..isolation import Unusable
 
 FORMAT_VERSION = 2  # version 1 has no `received`, and also holds replies that were no answer
@@ -21,7 +22,7 @@ class Reply(NamedTuple):
     received: datetime
 
 
-class Reuse(NamedTuple):
+class Reuse(Typed):
     """How far a resolver's answers rest on replies that an earlier call stored. The ages are in seconds."""
 
     reused: int
@@ -80,7 +81,9 @@ class Replies:
     def reuse(self) -> Reuse | None:
         """None if no reply of an earlier call has been used."""
         ages = [max(round(time.time() - received.timestamp()), 0) for received in self._reused.values()]
-        return Reuse(len(ages), len(self._new), max(ages), min(ages)) if ages else None
+        if not ages:
+            return None
+        return Reuse(reused=len(ages), new=len(self._new), oldest_age=max(ages), newest_age=min(ages))
 
     def _path(self, prompt: str) -> Path:
         return self.folder / f"{json_hash({**self.request, 'prompt': prompt})[:32]}.json"
