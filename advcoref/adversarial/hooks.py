@@ -34,11 +34,6 @@ class _Site:
     @contextmanager
     def recording(self) -> Iterator[None]:
         def record(output: Tensor) -> Tensor:
-            if self.mask is not None and self.mask.shape != output.shape[:-1]:
-                raise AdvcorefError(
-                    f"The mask is {list(self.mask.shape)}, and the site's output {list(output.shape)}. "
-                    "The mask needs an entry for each vector along the output's last axis."
-                )
             self.outputs.append(output.detach())
             self.zeros.append(torch.zeros_like(self.rows(output.detach()), requires_grad=True))
             return self._add(output, self.zeros[-1])
@@ -47,6 +42,11 @@ class _Site:
             yield
         if not self.outputs:
             raise AdvcorefError(f"The site, a {type(self.module).__name__}, was never called by the model.")
+        if self.mask is not None and all(self._mask_of(output) is None for output in self.outputs):
+            raise AdvcorefError(
+                f"The mask is {list(self.mask.shape)}, and the site's output {list(self.outputs[0].shape)}. "
+                "The mask needs an entry for each vector along the output's last axis."
+            )
 
     @contextmanager
     def adding(self, deltas: list[Tensor], *, in_backward: bool = False) -> Iterator[None]:
@@ -67,17 +67,21 @@ class _Site:
 
     def rows(self, output: Tensor) -> Tensor:
         """[rows, dim], in float32 at least: norms are too coarse in half precision."""
-        rows = output.reshape(-1, output.shape[-1]) if self.mask is None else output[self.mask]
+        mask = self._mask_of(output)
+        rows = output.reshape(-1, output.shape[-1]) if mask is None else output[mask]
         return rows.to(torch.promote_types(rows.dtype, torch.float32))
 
     def positions(self, output: Tensor) -> Tensor:
         """[rows, axes]: where each row lies in the output."""
-        is_row = torch.ones_like(output[..., 0], dtype=torch.bool) if self.mask is None else self.mask
-        return torch.nonzero(torch.atleast_1d(is_row))
+        mask = self._mask_of(output)
+        return torch.nonzero(torch.atleast_1d(torch.ones_like(output[..., 0]) if mask is None else mask))
+
+    def _mask_of(self, output: Tensor) -> Tensor | None:
+        return self.mask if self.mask is not None and self.mask.shape == output.shape[:-1] else None
 
     def _add(self, output: Tensor, delta: Tensor) -> Tensor:
-        if self.mask is not None:
-            delta = delta.new_zeros(output.shape).index_put((self.mask,), delta)
+        if (mask := self._mask_of(output)) is not None:
+            delta = delta.new_zeros(output.shape).index_put((mask,), delta)
         return output + delta.view(output.shape).to(output.dtype)
 
     def _hooked(self, change: Callable[[Tensor], Tensor]) -> Any:
@@ -101,7 +105,7 @@ def cut_module(
         raise AdvcorefError(f"The site must be a module of the model, not a {type(module).__name__}.")
     site, same_dropout = _Site(module, None if mask is None else mask.bool()), SameDropout(forward)
     with site.recording():
-        clean = _read(same_dropout(), site.mask)
+        clean = read_answer(same_dropout(), site.mask)
     if len({output.shape[-1] for output in site.outputs}) > 1:
         raise AdvcorefError("The site is called more than once, and its vectors differ in size.")
     values = torch.cat(list(map(site.rows, site.outputs))).requires_grad_()
@@ -109,7 +113,7 @@ def cut_module(
     def run(delta: Tensor, keep: Keep) -> Answer:
         deltas = list(delta.split(list(map(len, site.zeros))))
         with buffers_kept(), site.adding(deltas):
-            answer = _read(same_dropout() if keep == "choices and dropout" else forward(), site.mask)
+            answer = read_answer(same_dropout() if keep == "choices and dropout" else forward(), site.mask)
         moved = dict(weights.named_parameters()) if weights is not None else {}
 
         def differentiate(output: Tensor, inputs: list[Tensor], incoming: Tensor) -> tuple[Gradients, float]:
@@ -180,7 +184,7 @@ def _leaves(output: Tensor) -> list[Tensor]:
     return [node.variable for node in nodes if hasattr(node, "variable")]
 
 
-def _read(returned: Any, mask: Tensor | None) -> Answer:
+def read_answer(returned: Any, mask: Tensor | None) -> Answer:
     loss: object
     logits: object
     if isinstance(returned, Tensor):

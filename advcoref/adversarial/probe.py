@@ -41,9 +41,7 @@ class Cut(Generic[Computed]):
     module: nn.Module | None = None  # it holds `weights` under their names
     weights: Mapping[str, Tensor] = field(default_factory=dict)  # those that an adversary may move
     is_mean: bool = False  # whether the loss is a mean over examples, and not a sum
-    may_wait: bool = (
-        True  # for the device, to check a perturbation. Our trainer checks the loss later instead
-    )
+    may_wait: bool = True  # for the device, to check a perturbation. Our trainer checks its loss later
 
 
 class Probe:

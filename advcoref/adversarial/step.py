@@ -17,7 +17,7 @@ from ..core.errors import AdvcorefError
 from ..core.plugins import configure, split_spec
 from .catalogue import ADVERSARIES
 from .contract import Adversary
-from .hooks import cut_module
+from .hooks import cut_module, read_answer
 from .probe import Cut, Pass, Probe
 from .randomness import random_states
 
@@ -66,7 +66,8 @@ def adversarial_loss(
             last axis. Of a tuple, the first item is.
         adversary: a spec such as "fgsm:eps=0.5", or an instance. Its own site is ignored.
         alpha: the clean loss's share, from 0 to 1.
-        mask: shaped like the output less its last axis, and 0 for padding, which is then left alone.
+        mask: shaped like the output less its last axis, and 0 for padding, which is then left alone. If the
+            site is called more than once, it applies to the calls that have its shape.
         weights: the module whose weights `awp` moves.
         step, total_steps, state: what the adversary finds under those names in its probe.
         generator: the adversary's source of randomness. By default it follows torch's seed.
@@ -77,11 +78,10 @@ def adversarial_loss(
     """
     if not 0 <= alpha <= 1:
         raise AdvcorefError(f"alpha must be from 0 to 1, not {alpha}.")
-    if isinstance(adversary, str):
-        adversary = _read_spec(adversary)
-    cut = cut_module(forward, site, mask, weights)
+    adversary = read_adversary(adversary)
     if not (adversary.site and torch.is_grad_enabled()):
-        return cut.clean.loss
+        return read_answer(forward(), None).loss
+    cut = cut_module(forward, site, mask, weights)
     generator = generator or _following_seed(cut.values.device)
     probe = open_probe(cut, adversary, generator, step=step, total_steps=total_steps, state=state)
     losses = adversarial_step(cut, adversary, alpha, probe)
@@ -90,10 +90,13 @@ def adversarial_loss(
     return losses.total
 
 
-def _read_spec(spec: str) -> Adversary:
-    (name, settings), *others = split_spec(spec)
-    adversary = configure(ADVERSARIES.find(name), name, settings, {})
-    if others or not (adversary.site or type(adversary) is Adversary):
+def read_adversary(spec: str | Adversary) -> Adversary:
+    """The one adversary of a spec, which must perturb vectors or be `none`."""
+    adversary = spec
+    if isinstance(spec, str):
+        (name, settings), *others = split_spec(spec)
+        adversary = spec if others else configure(ADVERSARIES.find(name), name, settings, {})
+    if not (isinstance(adversary, Adversary) and (adversary.site or type(adversary) is Adversary)):
         raise AdvcorefError(
             f"Give one adversary that perturbs vectors, such as fgsm, not {spec!r}. "
             "For changed text, call advcoref.perturb."
