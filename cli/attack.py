@@ -122,7 +122,7 @@ def _on_vectors(
     corpus = None if data is None else open_corpus(data)
     loaded, run = load_model(model), Run(Path(model))
     corpus = corpus or training_corpus(run, loaded.config.corpus, flag="--data").first
-    refuse_seen(model, run, loaded.config.corpus, corpus, split)
+    corpus = refuse_seen(model, run, loaded.config.corpus, corpus, split)
     for attack in attacks:
         check_site(loaded, attack.adversaries[0].site)
     for attack in attacks:

@@ -103,6 +103,11 @@ def model(word_vectors=None, train=None, **settings):
     return made
 
 
+def head_first(encoder, /, **settings):
+    """As `model`, with the network and the switches of the base preset."""
+    return model(**architectures(encoder)["base"] | {"network": "head-first", "span_ratio": 0.3} | settings)
+
+
 def linkable(made, document):
     """`document` with gold chains among the spans that `made` keeps, so that there are links to find."""
     kept = [link.mention for link in made.link([document])[0]]
@@ -130,7 +135,7 @@ def search(made, batch, spec, seed=0):
 
 def flags(encoder):
     """Arguments for `train` and `ablate`: the base preset on starter, shrunk."""
-    sizes = [f"--set=model.{name}={value}" for name, value in SIZES.items()]
+    sizes = [f"--set=model.{name}={value}" for name, value in SIZES.items() if name != "max_width"]
     # Short windows and float32, so that the few steps of a test learn something, and alike on any processor.
     others = ("schedule.learning_rate=0.01", "schedule.window_words=512", "schedule.weight_decay=0.01")
     settings = [f"--set={setting}" for setting in (*others, "model.encoder_precision=float32")]

@@ -1,17 +1,23 @@
 """The installed adversaries, and the set of them that a spec names."""
 
-import inspect
 from collections.abc import Collection, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 from ..core.document import Document
 from ..core.errors import AdvcorefError, unknown
-from ..core.files import file_hash, json_hash
-from ..core.plugins import WORST_OF, Registry, configure, full_spec, read_settings, short_name, split_spec
+from ..core.files import json_hash
+from ..core.plugins import (
+    WORST_OF,
+    Registry,
+    configure,
+    full_spec,
+    read_settings,
+    short_name,
+    source_hash,
+    split_spec,
+)
 from ..perturbations.contract import Perturbation
 from ..perturbations.sets import PERTURBATIONS
 from .augmentation import Augmentation, TextAdversary, as_adversary, worst_of
@@ -51,7 +57,7 @@ class AdversarySet:
     def source_hash(self) -> str:
         """Changes when a file that defines a member, or one of its base classes, does."""
         kinds = [kind for _, adversary in self.members for kind in type(adversary).__mro__]
-        return json_hash([_source(kind) for kind in kinds if issubclass(kind, Adversary | Perturbation)])
+        return json_hash([source_hash(kind) for kind in kinds if issubclass(kind, Adversary | Perturbation)])
 
     def rewrite(self, train: Sequence[Document], *, seed: int, epoch: int) -> Sequence[Document]:
         if self.augmentation:
@@ -119,16 +125,6 @@ def _as_spec(adversary: AnyAdversary) -> str:
     # In training, a perturbation must draw on the training half of its word lists.
     kept = (setting for setting in settings.split(",") if not setting.startswith("part="))
     return f"{name}:{','.join(kept)}"
-
-
-def _source(kind: type) -> str:
-    """A hash of the class's file, or of its methods' code if it has none, as in a notebook."""
-    with suppress(OSError, TypeError):
-        if (file := Path(inspect.getfile(kind))).is_file():
-            return file_hash(file)
-    return json_hash(
-        [method.__code__.co_code.hex() for method in vars(kind).values() if inspect.isfunction(method)]
-    )
 
 
 def _with_shared_settings(

@@ -4,16 +4,17 @@ import inspect
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import asdict, dataclass, fields, is_dataclass
 from functools import lru_cache
 from importlib.metadata import EntryPoints, entry_points
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path, PurePath
-from types import ModuleType
+from types import CodeType, ModuleType
 from typing import Any, Generic, TypeVar
 
 from .errors import AdvcorefError, unknown
-from .files import file_hash
+from .files import file_hash, json_hash
 from .settings import build, setting_names
 
 FILE_MODULE = "advcoref_plugin_"  # and then the file's hash
@@ -95,6 +96,19 @@ def _installed(group: str) -> EntryPoints:
 def _scan(group: str, folders: object) -> EntryPoints:
     """Reading every package's metadata is slow, so it is done again only when the `folders` change."""
     return entry_points(group=group)
+
+
+def source_hash(kind: type) -> str:
+    """A hash of the class's file, or of its methods' code if it has none, as in a notebook."""
+    with suppress(OSError, TypeError):
+        if (file := Path(inspect.getfile(kind))).is_file():
+            return file_hash(file)
+    return json_hash([_code(method.__code__) for method in vars(kind).values() if inspect.isfunction(method)])
+
+
+def _code(code: CodeType) -> list[object]:
+    constants = (_code(value) if isinstance(value, CodeType) else repr(value) for value in code.co_consts)
+    return [code.co_code.hex(), *code.co_names, *constants]
 
 
 def file_modules() -> list[ModuleType]:

@@ -27,7 +27,7 @@ class AdversarialMixin:
         alpha: the clean loss's share, from 0 to 1.
         site: a module of the model, or its name. By default the input embeddings.
         weights: the module whose weights `awp` moves, or its name.
-        mask: the name of the input that is 0 for padding. Give None for a site that has no row for each token.
+        mask: the name of the input that is 0 for padding. None for a site without a row for each token.
     """
 
     model: Any
@@ -64,7 +64,7 @@ class AdversarialMixin:
         losses: dict[str, Tensor] = {}
         total = adversarial_loss(
             forward,
-            site=self.model.get_input_embeddings() if self.site is None else self._module(self.site),
+            site=self._input_embeddings() if self.site is None else self._module(self.site),
             adversary=self.adversary,
             alpha=self.alpha,
             mask=inputs.get(self.mask) if self.mask else None,
@@ -86,6 +86,11 @@ class AdversarialMixin:
             logs = logs | {name: logs["loss"] * value / total for name, value in sums.items() if total}
             self._losses.clear()
         super().log(logs, *arguments, **options)  # type: ignore[misc]
+
+    def _input_embeddings(self) -> nn.Module:
+        """An encoder-decoder's own table may only lend its weights to the two that are called."""
+        has_two = getattr(getattr(self.model, "config", None), "is_encoder_decoder", False)
+        return (self.model.get_encoder() if has_two else self.model).get_input_embeddings()  # type: ignore[no-any-return]
 
     def _module(self, module: nn.Module | str) -> nn.Module:
         try:

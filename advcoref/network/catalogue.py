@@ -20,7 +20,8 @@ def find_network(name: str) -> type[Network]:
 
 def saved_name(name: str) -> str:
     """What a model's config calls the network. A file's path is neither published nor run on loading."""
-    return NETWORKS.name_of(find_network(name)) if ".py" in name else name
+    kind = find_network(name)
+    return NETWORKS.name_of(kind) if ".py" in name else name
 
 
 def find_saved_network(name: str) -> type[Network]:

@@ -6,8 +6,24 @@ from torch import Tensor, nn
 from .dropout import Dropout
 
 
+def linear(inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    """As torch's. In bf16 a CPU compiles a kernel for each new shape, so there rows are padded to a few."""
+    rows = inputs.numel() // inputs.shape[-1]
+    padding = -rows % 2 ** max(rows.bit_length() - 4, 0)
+    if not (padding and inputs.is_cpu and torch.is_autocast_enabled("cpu")):
+        return nn.functional.linear(inputs, weight, bias)
+    flat = inputs.flatten(0, -2).to(torch.get_autocast_dtype("cpu"))
+    padded = torch.cat([flat, flat.new_zeros(padding, flat.shape[1])])
+    return nn.functional.linear(padded, weight, bias)[:rows].unflatten(0, inputs.shape[:-1])
+
+
+class Linear(nn.Linear):
+    def forward(self, input: Tensor) -> Tensor:
+        return linear(input, self.weight, self.bias)
+
+
 def linear_layer(inputs: int, outputs: int, *, bias: bool = True) -> nn.Linear:
-    layer = nn.Linear(inputs, outputs, bias=bias)
+    layer = Linear(inputs, outputs, bias=bias)
     nn.init.xavier_uniform_(layer.weight)
     if bias:
         nn.init.zeros_(layer.bias)

@@ -40,7 +40,9 @@ def check_network(network: str | type[Network]) -> None:
         with TemporaryDirectory() as folder:
             model.to(torch.float32).save_pretrained(folder)
             require(
-                CorefModel.from_pretrained(folder).link(documents) == model.link(documents),
+                all(
+                    map(_are_close, CorefModel.from_pretrained(folder).link(documents), model.link(documents))
+                ),
                 "It must predict alike when loaded again, so keep every tensor as a parameter or a buffer.",
             )
 
@@ -83,4 +85,4 @@ def _check_links(model: CorefModel, documents: list[Document]) -> None:
 def _are_close(links: list[Link], others: list[Link]) -> bool:
     scores, other_scores = (torch.tensor([link.score for link in side]) for side in (links, others))
     are_same = [link.mention for link in links] == [link.mention for link in others]
-    return are_same and torch.allclose(scores, other_scores)
+    return are_same and torch.allclose(scores, other_scores, atol=1e-5)

@@ -11,7 +11,7 @@ from accelerate.utils import AutocastKwargs, DistributedDataParallelKwargs
 
 from ..core.errors import AdvcorefError, is_out_of_memory
 from ..core.runs import Run
-from .config import TrainConfig, stored_form
+from .config import TrainConfig
 
 
 def is_main_process() -> bool:
@@ -50,23 +50,6 @@ def largest_anywhere(accelerator: Accelerator, number: int) -> int:
     if accelerator.num_processes == 1:
         return number
     return int(accelerator.gather(torch.tensor([number], device=accelerator.device)).max())
-
-
-@contextmanager
-def tracking(accelerator: Accelerator, config: TrainConfig) -> Iterator[None]:
-    if config.trackers:
-        settings = stored_form(config)
-        flat = {**settings.pop("model"), **settings.pop("schedule"), **settings}
-        # TensorBoard takes only numbers and text.
-        plain = {
-            name: value if isinstance(value, int | float) else str(value) for name, value in flat.items()
-        }
-        accelerator.init_trackers("advcoref", plain)
-    try:
-        yield
-    finally:
-        for tracker in accelerator.trackers:
-            tracker.finish()
 
 
 @contextmanager

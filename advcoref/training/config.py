@@ -39,6 +39,7 @@ MULTILINGUAL = {
     "FacebookAI/roberta-base": "FacebookAI/xlm-roberta-base",
     "FacebookAI/roberta-large": "FacebookAI/xlm-roberta-large",
 }
+SPAN_SETTINGS = {"max_width", "head_values"}
 TUNING = {"tune_encoder", "lora_rank"}  # the model's settings that --init-from does not inherit
 
 
@@ -111,6 +112,9 @@ def make_config(*layers: Mapping[str, Any], stored: Mapping[str, Any] | None = N
         values["model"]["network"] = NETWORKS.name_of(network)
     values["model"] = build(Architecture, values["model"], "[model]")
     find_network(values["model"].network)
+    if is_new and values["model"].network == "head-first":
+        for name in sorted(asked["model"].keys() & SPAN_SETTINGS):
+            log.warning(f"The head-first network has no {name}. For it to count, add --network span.")
     values["schedule"] = build(Schedule, values["schedule"], "[schedule]")
     if not values["schedule"].batch_size:  # the run records the number, and keeps it on any other device
         values["schedule"] = replace(values["schedule"], batch_size=batching_for(choose_device()).windows)
@@ -124,10 +128,12 @@ def make_config(*layers: Mapping[str, Any], stored: Mapping[str, Any] | None = N
 def _encoder_for_language(preset: Mapping[str, Any], asked: Mapping[str, Any]) -> dict[str, str]:
     """The preset's encoder's multilingual twin, if the data is not English and no encoder was named."""
     twin = MULTILINGUAL.get(preset.get("encoder", ""))
-    if not twin or not isinstance(data := asked.get("data"), str) or "encoder" in asked["model"]:
+    if not twin or "encoder" in asked["model"] or asked.get("init_from"):
         return {}
-    is_own = asked.get("init_from") or language_of(data, asked.get("language")) == english.LANGUAGE.code
-    return {} if is_own else {"encoder": twin}
+    language = asked.get("language")  # documents in memory have no other
+    if isinstance(data := asked.get("data"), str):
+        language = language_of(data, language)
+    return {} if language in (None, english.LANGUAGE.code) else {"encoder": twin}
 
 
 def _inherited(parent: str, wanted: Architecture, is_asked: bool) -> Architecture:

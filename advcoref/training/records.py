@@ -1,7 +1,6 @@
 """What a run records of itself, and whether a stored run may go on as this one."""
 
 import platform
-import sys
 from collections.abc import Iterator, Mapping
 from importlib.metadata import version
 from pathlib import Path
@@ -13,7 +12,8 @@ from accelerate import Accelerator
 from ..adversarial.sets import AdversarySet
 from ..core.errors import AdvcorefError
 from ..core.files import file_hash, json_hash
-from ..core.runs import READY_FOLDER, Record, Run, now
+from ..core.plugins import source_hash
+from ..core.runs import Record, Run, now
 from ..data.corpus import Corpus, fingerprint
 from ..data.formats import write_documents
 from ..evaluation.fingerprints import Fingerprint
@@ -157,16 +157,10 @@ def describe_setup(model: CorefModel, config: TrainConfig, accelerator: Accelera
 
 
 def _network_source_hash(name: str) -> str | None:
-    """Of the files that define a user's network. None for advcoref's own, which an upgrade may touch."""
-    modules = (
-        sys.modules.get(kind.__module__) for kind in find_network(name).__mro__ if issubclass(kind, Network)
-    )
-    files = [
-        Path(file)
-        for module in modules
-        if (file := getattr(module, "__file__", None)) and not Path(file).is_relative_to(READY_FOLDER.parent)
-    ]
-    return json_hash(list(map(file_hash, files)))[:12] if files else None
+    """Of the classes that define a user's network. None for advcoref's own, which an upgrade may touch."""
+    kinds = [kind for kind in find_network(name).__mro__ if issubclass(kind, Network)]
+    hashes = [source_hash(kind) for kind in kinds if not kind.__module__.startswith("advcoref.")]
+    return json_hash(hashes)[:12] if hashes else None
 
 
 def check_same_run(run: Run, stored: Record, wanted: Record) -> None:

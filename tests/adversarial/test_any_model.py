@@ -88,13 +88,25 @@ def test_a_search_keeps_the_clean_dropout():
     assert state["calls"] == 14
 
 
-def test_vat_is_the_mean_divergence_and_awp_moves_the_named_weights():
-    model, log = Classifier(), {}
-    attacked(model, "vat:eps=0.5,iterations=3", log=log)
-    noisy = {}
-    attacked(model, "vat:eps=0.5,xi=1e-300", log=noisy)  # too short a way out to find any direction
-    assert log["adversarial_loss"] > noisy["adversarial_loss"] == 0
+def test_the_kl_loss_is_the_mean_divergence():
+    @dataclass(frozen=True)
+    class Constant(BoundedAdversary):
+        site, loss = "anything", "kl"
 
+        def perturb(self, probe):
+            return torch.ones_like(probe.values)
+
+    def expected(model):
+        clean, moved = model()[1].detach().softmax(1), model(delta=MASK[..., None])[1].softmax(1)
+        return (clean * (clean / moved).log()).sum(1).mean()
+
+    model = Classifier()
+    found = seeded(model, lambda model: attacked(model, Constant(), alpha=0))
+    assert_close(found, seeded(model, expected), **EXACT)
+
+
+def test_awp_moves_the_named_weights():
+    model = Classifier()
     moved = deepcopy(model)
     matrices = [moved.block[0].weight, moved.block[3].weight]
     gradients = torch.autograd.grad(moved()[0], matrices)
@@ -232,6 +244,7 @@ def _train_share(rank, folder):
             mask=MASK[rows],
         )
         gradients = tiny.gradients(model, 2 * loss)
+    torch.distributed.destroy_process_group()
     torch.save(gradients, f"{folder}/{rank}.pt")
 
 

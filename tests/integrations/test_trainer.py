@@ -91,7 +91,5 @@ def test_the_mixin_joins_another_trainer(tmp_path):
     }
     model = BartForConditionalGeneration(BartConfig(vocab_size=12, d_model=8, dropout=0, **layers))
     rows = [{**row, "labels": [5, 6, 7]} for row in ROWS]
-    site = model.model.encoder.embed_tokens
-    logged = trained(Mine, tmp_path, model, rows, site=site).state.log_history[0]
+    logged = trained(Mine, tmp_path, model, rows).state.log_history[0]
     assert logged["adversarial_loss"] > logged["clean_loss"]
-    assert trained(Mine, tmp_path, model, rows).state.log_history[0]["adversarial_loss"]

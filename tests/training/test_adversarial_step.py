@@ -3,7 +3,7 @@ import tiny
 import torch
 from torch.testing import assert_close
 
-from advcoref import AdvcorefError, Adversary, BoundedAdversary
+from advcoref import AdvcorefError, Adversary, BoundedAdversary, adversarial_loss
 from advcoref.adversarial.sets import parse_adversary
 from advcoref.training.objective import Objective
 
@@ -124,3 +124,43 @@ def test_a_misshapen_perturbation_is_named():
     model = tiny.model()
     with pytest.raises(AdvcorefError, match=r"Lopsided gave \[\d+\] as a perturbation"):
         Objective(model, [Lopsided()], 0.6, 0)(batch_for(model))
+
+
+@pytest.mark.parametrize("shape", ["base", "tuned", "lora"])
+@pytest.mark.parametrize("layer", [0, 1, 2])
+def test_a_hidden_layer_is_a_site_as_it_is_for_a_hook(tiny_encoder, shape, layer):
+    # transformers keeps a layer's state before a later hook can change it, so only the last one is read.
+    model = tiny.model(**tiny.architectures(tiny_encoder)[shape], mixed_layers=1)
+    batch = tiny.whole(model, [tiny.linkable(model, tiny.documents(1)[0])])
+    found = Objective(model, parse_adversary(f"fgsm:site=layer{layer},eps=0.1").perturbers, 0.6, 0)(
+        batch
+    ).total
+
+    def forward():
+        return model.network(model.encoder.finish(model.encoder.embed(batch.documents)), batch).loss
+
+    bert, subwords = model.encoder.transformer, model.encoder.embed(batch.documents).words
+    site = bert.encoder.layer[layer - 1] if layer else bert.get_input_embeddings()
+    mask = torch.tensor([subwords] if layer else subwords) >= 0
+    assert_close(found, adversarial_loss(forward, site=site, adversary="fgsm:eps=0.1", mask=mask))
+
+
+def test_adversaries_at_two_sites_share_the_adversarial_loss():
+    model = tiny.model(**DROPOUT)
+    batch = batch_for(model)
+    both, spans, characters = (
+        Objective(model, parse_adversary(spec).perturbers, 0.6, 1)(batch, seed=3).total
+        for spec in ("fgsm-span+fgsm-char", "fgsm-span", "fgsm-char")
+    )
+    assert_close(both, (spans + characters) / 2)
+    with pytest.raises(AdvcorefError, match="twice"):
+        parse_adversary("fgsm-span+vat")
+
+
+def test_an_unknown_site_is_refused_before_training(cli, tiny_encoder, tmp_path):
+    refused = cli(
+        "train", *tiny.flags(tiny_encoder), "--adversary=noise:site=layer3", "--out", tmp_path / "run"
+    )
+    assert refused.status == 2
+    assert "layer2" in refused.stderr
+    assert not (tmp_path / "run").exists()

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from ..architecture import Architecture
 from ..batch import Batch, send
 from ..dropout import Dropout, dropout_mask
-from ..layers import at_least_float32, linear_layer
+from ..layers import at_least_float32, linear, linear_layer
 
 
 class PackedOrder(NamedTuple):
@@ -45,7 +45,7 @@ class BiLstm(nn.Module):
         self.first_states = nn.Parameter(torch.zeros(2, 2, 1, size))  # [hidden or cell, directions, 1, size]
 
     def forward(self, inputs: Tensor, packed: PackedOrder) -> Tensor:  # [words, 2 * size]
-        projected = at_least_float32(nn.functional.linear(inputs, self.from_input, self.bias))
+        projected = at_least_float32(linear(inputs, self.from_input, self.bias))
         ordered = projected.view(-1, 3 * self.size).index_select(0, packed.order)
         with torch.autocast(inputs.device.type, enabled=False):
             states = self._recur(ordered.view(2, len(inputs), -1), packed.counts).flatten(0, 1)

@@ -5,7 +5,7 @@ from torch import Tensor, nn
 from torch.nn.functional import pad
 
 from ..batch import Batch
-from ..layers import at_least_float32
+from ..layers import Linear, at_least_float32
 from .heads import AFTER, BEFORE
 
 NEVER = -1e4  # finite, so that scores can be averaged and multiplied
@@ -17,10 +17,10 @@ class BoundsScorer(nn.Module):
 
     def __init__(self, state_size: int):
         super().__init__()
-        self.from_head = nn.Linear(state_size, _SIZE)
-        self.from_bound = nn.Linear(3 * state_size, _SIZE)
+        self.from_head = Linear(state_size, _SIZE)
+        self.from_bound = Linear(3 * state_size, _SIZE)
         self.offsets = nn.Parameter(0.3 * torch.randn(BEFORE + 1 + AFTER, _SIZE))
-        self.output = nn.Linear(_SIZE, 2)
+        self.output = Linear(_SIZE, 2)
 
     def forward(self, states: Tensor, heads: Tensor, batch: Batch) -> tuple[Tensor, Tensor]:
         """Each head's scores for its first word, [heads, BEFORE + 1], and its last, [heads, AFTER + 1].

@@ -61,14 +61,15 @@ def _tree_head(document: Document, span: Span) -> int:
 
 def _rule_head(tree: Tree, span: Span) -> int:
     """The last word of the phrase's core, or a conjunction that follows the core or a list of such cores."""
-    conjunctions = find_language(tree.language).conjunctions
+    language = find_language(tree.language)
+    conjunctions = language.conjunctions
     head = word = tree.root(span)
     while word + 1 < span.end:
         following = tree.words[word + 1].lower()
         if following in conjunctions:
             head = word + 1
             break
-        if following != ",":
+        if following != "," or tree.words[word + 2].lower() in language.modifier_openers - conjunctions:
             break
         is_last = tree.words[word + 2].lower() in conjunctions
         word = word + 1 if is_last else tree.root((word + 2, span.end))

@@ -11,7 +11,7 @@ from ...core.document import Document
 from ..batch import Batch, Spans, send
 from ..config import CorefConfig
 from ..dropout import Dropout, dropout
-from ..layers import Scorer, at_least_float32
+from ..layers import Linear, Scorer, at_least_float32
 from ..linking.pair_features import DISTANCE_BUCKETS, distance_buckets
 from ..linking.ranker import AntecedentRanker
 from ..losses import NO_LABEL, LinkScores, coreference_loss, masked_binary_loss
@@ -43,12 +43,12 @@ class HeadFirst(AntecedentRanker):
         architecture, size = config.architecture, self.words.state_size
         self.types = {name: n for n, name in enumerate((config.markable_labels or {}).get("type", ()))}
         self.word_scorer = nn.Sequential(
-            nn.Linear(size, architecture.ffnn_size),
+            Linear(size, architecture.ffnn_size),
             nn.ReLU(),
-            nn.Linear(architecture.ffnn_size, 2 + len(self.types)),
+            Linear(architecture.ffnn_size, 2 + len(self.types)),
         )
         self.bounds_scorer = BoundsScorer(size)
-        self.from_bounds = nn.Linear(2 * size, size)
+        self.from_bounds = Linear(2 * size, size)
         self.widths = nn.Parameter(0.1 * torch.randn(DISTANCE_BUCKETS, size))
         self.dropout = Dropout(architecture.dropout)
         self.add_link_scorers(

@@ -2,11 +2,11 @@
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import embedding_bag, linear
+from torch.nn.functional import embedding_bag
 
 from ..architecture import Architecture
 from ..batch import Batch, Spans
-from ..layers import Scorer, at_least_float32, linear_layer
+from ..layers import Scorer, at_least_float32, linear, linear_layer
 from .pair_features import PairFeatures
 from .products import ProjectedProducts
 

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from ..architecture import Architecture
 from ..batch import Batch, Spans, send
 from ..dropout import Dropout
-from ..layers import embedding_table
+from ..layers import embedding_table, linear
 
 FARTHEST = 64
 _BUCKET_STARTS = (1, 2, 3, 4, 5, 8, 16, 32, FARTHEST)
@@ -84,5 +84,5 @@ class PairFeatures(nn.Module):
         tables = [cast(Tensor, embedding.weight) for embedding in self.tables.values()]
         firsts = send(torch.tensor([0, *map(len, tables)]).cumsum(0), rows.device)
         one_hot = tables[0].new_zeros(len(rows), sum(map(len, tables))).scatter_(1, rows + firsts[:-1], 1)
-        embedded: Tensor = self.dropout(one_hot @ torch.block_diag(*tables))
+        embedded: Tensor = self.dropout(linear(one_hot, torch.block_diag(*tables).T))
         return embedded

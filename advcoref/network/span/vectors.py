@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import embedding_bag, linear
+from torch.nn.functional import embedding_bag
 
 from ..architecture import Architecture
 from ..batch import Batch, Spans
 from ..dropout import Dropout
 from ..encoder.words import WordStates
-from ..layers import Scorer, at_least_float32, embedding_table, linear_layer
+from ..layers import Scorer, at_least_float32, embedding_table, linear, linear_layer
 
 
 class SpanParts(NamedTuple):

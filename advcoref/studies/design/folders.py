@@ -17,10 +17,10 @@ from typing import Any, Self
 import torch
 
 from ...adversarial.contract import Adversary
-from ...adversarial.sets import AdversarySet, _source, parse_adversary
+from ...adversarial.sets import AdversarySet, parse_adversary
 from ...core.errors import AdvcorefError
 from ...core.files import file_hash, json_hash
-from ...core.plugins import split_spec
+from ...core.plugins import source_hash, split_spec
 from ...core.runs import LONGEST_NAME, RUNS_FOLDER, Record, Run, find_folder, slug
 from ...data.corpus import Corpus, fingerprint
 from ...model.coref import CorefModel
@@ -54,7 +54,7 @@ class StartingPoint:
             "word_vectors_hash": file_hash(Path(config.word_vectors)) if config.word_vectors else None,
         }
         # A user's network counts by its code. Ours counts by its name, as all of advcoref does.
-        others = list(map(_source, _users_classes([find_network(config.model.network)])))
+        others = list(map(source_hash, _users_classes([find_network(config.model.network)])))
         if model.encoder and not model.feature_cache:
             others.append(FeatureCache(model.encoder).revision)
         for weight in model.state_dict().values() if config.init_from else ():
