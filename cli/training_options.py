@@ -38,7 +38,7 @@ ConfigFile = Annotated[
     Option("--config", help="A TOML file of settings, or a run.json to repeat. Flags override it."),
 ]
 Assignments = Annotated[
-    list[str] | None, Option("--set", metavar="NAME=VALUE", help="Any setting, as in model.max_width=10.")
+    list[str] | None, Option("--set", metavar="NAME=VALUE", help="Any setting, as in model.antecedents=20.")
 ]
 WordVectors = Annotated[
     str | None, Option(metavar="FILE", help="Static word vectors: a GloVe or word2vec text file.")

@@ -1,10 +1,11 @@
-"""Train fastcoref's FCoref with its own trainer, on one thread, for a fixed amount of CPU time.
+"""Train fastcoref's FCoref with its own trainer, on one thread, for so much CPU time or so many steps.
 
 Run it in fastcoref's environment, on JSON Lines with `sentences` and `clusters`:
 
     python scripts/train_fastcoref.py train.jsonl dev.jsonl fastcoref-ontogum --minutes 31 --bf16
 
 Its own recipe is meant for hours of a GPU. The departures below are what lets it learn in a short run.
+`--adversary fgsm` needs advcoref there too, from `pip install --no-deps`. To pair runs, give `--steps`.
 """
 
 import argparse
@@ -64,6 +65,20 @@ def add_mention_loss(model: Any) -> None:
     model.forward = with_mention_loss
 
 
+def add_adversary(model: Any, adversary: str) -> None:
+    """fastcoref has no span vectors, so the site is the word states that its scorers read."""
+    import advcoref
+
+    forward, site = model.forward, model.base_model.encoder.layer[-1]
+
+    def with_adversary(*batch: Any, **options: Any) -> tuple[torch.Tensor]:
+        return (
+            advcoref.adversarial_loss(lambda: forward(*batch, **options), site=site, adversary=adversary),
+        )
+
+    model.forward = with_adversary
+
+
 @torch.no_grad()
 def start_with_small_scores(model: Any) -> None:
     """Its bilinear scores are unscaled, and a short run would be spent on shrinking their noise."""
@@ -109,25 +124,31 @@ def tune_threshold(folder: Path, dev: Path, ffnn_size: int) -> None:
         bias += 0.25  # a link's score holds two mentions' scores, and so gains 0.5
 
 
-def train(data: Path, out: Path, encoder: str, minutes: float, ffnn_size: int, bf16: bool) -> None:
+def train(options: argparse.Namespace) -> None:
+    out, encoder = options.out, options.encoder
+    random.seed(options.seed)
+    torch.manual_seed(options.seed)
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
     trainer = make_trainer(
         encoder,
-        data,
+        options.data,
+        seed=options.seed,
         learning_rate=5e-5,  # its default, 1e-5, is meant for tens of thousands of steps
         head_learning_rate=1e-3,
         dropout_prob=0.1,
         epochs=1000,  # the clock ends the run
-        ffnn_size=ffnn_size,
+        ffnn_size=options.ffnn_size,
         logging_steps=10,
     )
     add_mention_loss(trainer.model)
+    if options.adversary:
+        add_adversary(trainer.model, options.adversary)
     start_with_small_scores(trainer.model)
     encoder_model = trainer.model.base_model
     standardise_features(encoder_model, trainer.train_dataset[::20]["input_ids"])
     encoder_model.embeddings.requires_grad_(False)  # half the weights, so each update is cheaper
-    encoder_model.forward = torch.autocast("cpu", torch.bfloat16, enabled=bf16)(encoder_model.forward)
+    encoder_model.forward = torch.autocast("cpu", torch.bfloat16, enabled=options.bf16)(encoder_model.forward)
     started = time.process_time()
 
     def save(steps: int) -> None:
@@ -138,8 +159,9 @@ def train(data: Path, out: Path, encoder: str, minutes: float, ffnn_size: int, b
         (out / "training.json").write_text(json.dumps(progress), "utf-8")
 
     def rate_factor(steps: int) -> float:
-        """fastcoref's linear schedule, over CPU time in place of steps."""
-        spent = (time.process_time() - started) / (60 * minutes - started)
+        """fastcoref's linear schedule, over CPU time unless the steps are given."""
+        spent = (time.process_time() - started) / (60 * options.minutes - started)
+        spent = steps / options.steps if options.steps else spent
         is_over = steps > 0 and not 0 <= spent < 1
         if is_over or (steps and steps % STEPS_BETWEEN_SAVES == 0):
             save(steps)
@@ -166,8 +188,11 @@ if __name__ == "__main__":
     parser.add_argument("out", type=Path)
     parser.add_argument("--encoder", default="distilbert/distilroberta-base")
     parser.add_argument("--minutes", type=float, default=31, help="CPU time, up to the end of training")
+    parser.add_argument("--steps", type=int, help="in place of --minutes")
+    parser.add_argument("--seed", type=int, default=42)
+    parser.add_argument("--adversary", help="such as fgsm:eps=1")
     parser.add_argument("--ffnn-size", type=int, default=256, help="fastcoref's default is 1024")
     parser.add_argument("--bf16", action="store_true", help="run the encoder in bf16, as advcoref's may")
     options = parser.parse_args()
-    train(options.data, options.out, options.encoder, options.minutes, options.ffnn_size, options.bf16)
+    train(options)
     tune_threshold(options.out, options.dev, options.ffnn_size)

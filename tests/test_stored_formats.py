@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 import spanish
 
+import advcoref
 from advcoref import CorefModel
 from advcoref.core.edits import excerpt
 from advcoref.core.runs import Run
@@ -155,3 +156,14 @@ def test_stored_fingerprints_recognise_their_documents():
     assert seen_items(text.published().index(LEARNT), [excerpt(train[0], 20, 200), dev[0]]) == [
         excerpt(train[0], 20, 200)
     ]
+
+
+def test_a_head_first_ensemble_scores_as_it_did_and_its_checkpoint_goes_on(cli, tmp_path, monkeypatch):
+    folder = shutil.copytree(RELEASE.with_name("model-2"), tmp_path / "model-2")
+    expected = json.loads((folder / "expected.json").read_bytes())
+    scores = advcoref.evaluate(folder / "ensemble", data="starter", split="dev").scores
+    assert scores["conll_f1"] == pytest.approx(expected["ensemble_dev_f1"], abs=0.2)
+    monkeypatch.setattr(records, "version", lambda package: "99")
+    assert cli("train", "--resume", "--out", folder / "stopped").status == 0
+    (row,) = Run(folder / "stopped").read_history()
+    assert row["clean_loss"] == pytest.approx(expected["stopped_clean_loss"], rel=0.01)

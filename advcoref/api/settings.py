@@ -26,7 +26,7 @@ class TrainingOptions(TypedDict, total=False):
     epochs: int | None
     max_steps: int | None
     config: str | PathLike[str] | Mapping[str, Any] | None  # a TOML file or its contents, or a run to repeat
-    set: Mapping[str, Any] | Iterable[str] | None  # {"model.max_width": 10}, or ["model.max_width=10"]
+    set: Mapping[str, Any] | Iterable[str] | None  # {"model.antecedents": 20}, or ["model.antecedents=20"]
     word_vectors: str | PathLike[str] | None
     init_from: str | PathLike[str] | None
     track: str | Iterable[str] | None
@@ -85,8 +85,8 @@ def repeated_run(config: str | PathLike[str] | Mapping[str, Any] | None) -> Reco
     return read_record(path) if path.suffix.lower() == ".json" else None
 
 
-def read_assignment(text: str, flag: str = "--set", example: str = "model.max_width=10") -> Layer:
-    """`model.max_width=10` as `{"model": {"max_width": 10}}`. `flag` and `example` are for the error."""
+def read_assignment(text: str, flag: str = "--set", example: str = "model.antecedents=20") -> Layer:
+    """`model.antecedents=20` as `{"model": {"antecedents": 20}}`. `flag` and `example` are for the error."""
     name, equals, written = (part.strip() for part in text.partition("="))
     if not equals:
         raise AdvcorefError(f"Write {flag} {text} as NAME=VALUE, as in {example}.")

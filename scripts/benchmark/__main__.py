@@ -40,6 +40,8 @@ def contestants(model: str) -> dict[str, dict[str, Task]]:
             "minilm fgsm-span": {"task": "train", "adversary": "fgsm-span", **tuned},
             "base none": {"task": "train", "adversary": "none", **sample},
             "base fgsm-span": {"task": "train", "adversary": "fgsm-span", **sample},
+            "span none": {"task": "train", "adversary": "none", "network": "span", **sample},
+            "span fgsm-span": {"task": "train", "adversary": "fgsm-span", "network": "span", **sample},
         },
         "predict": {
             "fastcoref": {"task": "predict", **tuned},

@@ -54,9 +54,11 @@ def step(data: str, literally: bool) -> Work:
     return slow if literally else fast
 
 
-def train(data: str, adversary: str, encoder: str | None = None, tune: str = "all") -> Work:
+def train(
+    data: str, adversary: str, encoder: str | None = None, tune: str = "all", network: str = "head-first"
+) -> Work:
     """One epoch of the trainer's own steps, optimiser included. An `encoder` is fine-tuned."""
-    config = make_config({"adversary": adversary}, _tuning(encoder, tune))
+    config = make_config({"adversary": adversary, "model": {"network": network}}, _tuning(encoder, tune))
     documents = read_documents(data)
     model = prepare_model(config, open_corpus(data), documents)
     standardise_features(model, documents)

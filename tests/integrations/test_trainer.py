@@ -1,7 +1,9 @@
 from dataclasses import dataclass
+from pathlib import Path
 
 import pytest
 import torch
+from safetensors.torch import load_file
 from torch.testing import assert_close
 from transformers import (
     BartConfig,
@@ -77,6 +79,8 @@ class Growing(BoundedAdversary):
 
 def test_a_resumed_run_has_the_adversary_s_state(tmp_path):
     whole = trained(AdversarialTrainer, tmp_path, adversary=Growing())
+    stored = Path(__file__).parents[1] / "fixtures" / "adversary-state-1" / "adversary_state_0.safetensors"
+    assert load_file(tmp_path / "checkpoint-2" / stored.name) == load_file(stored)
     resumed = trained(AdversarialTrainer, tmp_path, resume=tmp_path / "checkpoint-2", adversary=Growing())
     assert resumed.adversary_state == whole.adversary_state == {"calls": 8}
     assert_close(resumed.model.state_dict(), whole.model.state_dict())
