@@ -138,8 +138,8 @@ def _with_shared_settings(
     ]
     shared: dict[str, Any] = {}
     for setting in fields(TextAdversary):
-        given = {getattr(member, setting.name) for member, keys in text if setting.name in keys}
-        values = given or {getattr(member, setting.name) for member, _ in text} - {setting.default}
+        explicit = {getattr(member, setting.name) for member, keys in text if setting.name in keys}
+        values = explicit or {getattr(member, setting.name) for member, _ in text} - {setting.default}
         if len(values) > 1:
             raise AdvcorefError(f"The perturbations of one adversary share {setting.name}. Give it once.")
         shared[setting.name] = values.pop() if values else defaults.get(setting.name, setting.default)

@@ -114,5 +114,5 @@ class AdversarialMixin:
         return Path(checkpoint, f"adversary_state_{self.args.process_index}.safetensors")
 
 
-class AdversarialTrainer(AdversarialMixin, Trainer):  # type: ignore[misc]
+class AdversarialTrainer(AdversarialMixin, Trainer):
     """`Trainer`, with the keyword arguments of `AdversarialMixin`."""

@@ -26,6 +26,6 @@ def with_links(
 ) -> list[LinkedDocument]:
     language, singletons = model.config.language, corpus.first.singletons
     return [
-        LinkedDocument(document, found, model.decode(found), language, singletons)
-        for document, found in zip(documents, links, strict=True)
+        LinkedDocument(document, linked, model.decode(linked), language, singletons)
+        for document, linked in zip(documents, links, strict=True)
     ]

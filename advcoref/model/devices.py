@@ -30,19 +30,19 @@ def choose_device(name: str | None = None) -> torch.device:
 
 def mapped_device(device_map: object) -> torch.device:
     """The one device that `device_map` means. The model cannot be split over several."""
-    places = set(device_map.values()) if isinstance(device_map, Mapping) else {device_map}
-    devices = set(map(_one_device, places))
+    targets = set(device_map.values()) if isinstance(device_map, Mapping) else {device_map}
+    devices = set(map(_one_device, targets))
     if len(devices) != 1:
         raise AdvcorefError('The model runs on one device. Give device_map as "auto", or as one device.')
     return devices.pop()
 
 
-def _one_device(place: object) -> torch.device:
-    if place in _AUTOMATIC:
+def _one_device(target: object) -> torch.device:
+    if target in _AUTOMATIC:
         return choose_device()
-    if place == "cuda":  # as in transformers, each process of a launch takes its own
-        place = f"cuda:{os.environ.get('LOCAL_RANK', 0)}"
-    if isinstance(place, int):
+    if target == "cuda":  # as in transformers, each process of a launch takes its own
+        target = f"cuda:{os.environ.get('LOCAL_RANK', 0)}"
+    if isinstance(target, int):
         best = choose_device().type
-        place = f"{'cuda' if best == 'cpu' else best}:{place}"
-    return choose_device(str(place))
+        target = f"{'cuda' if best == 'cpu' else best}:{target}"
+    return choose_device(str(target))

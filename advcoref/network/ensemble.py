@@ -13,7 +13,7 @@ from .contract import Network
 from .encoder.words import WordSite, WordStates
 from .losses import LinkScores
 
-# What each member took from its own training data. The rest of the config is shared.
+# What each member took from its part training data. The rest of the config is shared.
 MEMBER_FIELDS = ("characters", "genres", "markable_labels", "schemes", "word_vectors")
 
 
@@ -53,7 +53,7 @@ class Ensemble(Network):
     def prepare(self, words: WordStates) -> list[Any]:
         columns = (part.chunk(len(self.members), 1) for part in words)
         return [
-            network.prepare(WordStates(*own)) for network, *own in zip(self.networks, *columns, strict=True)
+            network.prepare(WordStates(*part)) for network, *part in zip(self.networks, *columns, strict=True)
         ]
 
     def score_mentions(self, encoded: list[Any], batch: Batch) -> Tensor:
@@ -75,8 +75,8 @@ class Ensemble(Network):
         self, vectors: Tensor, spans: Spans, batch: Batch, antecedents: Tensor | None = None
     ) -> LinkScores:
         scored = []
-        for network, own in self._each(vectors):
-            scored.append(network.score_links(own.contiguous(), spans, batch, antecedents))
+        for network, part in self._each(vectors):
+            scored.append(network.score_links(part.contiguous(), spans, batch, antecedents))
             antecedents = scored[0].antecedents  # the first member lists the candidates for all
         return scored[0]._replace(
             mention_scores=_mean([links.mention_scores for links in scored]),

@@ -14,7 +14,7 @@ def linear(inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor
         return nn.functional.linear(inputs, weight, bias)
     flat = inputs.flatten(0, -2).to(torch.get_autocast_dtype("cpu"))
     padded = torch.cat([flat, flat.new_zeros(padding, flat.shape[1])])
-    return nn.functional.linear(padded, weight, bias)[:rows].unflatten(0, inputs.shape[:-1])
+    return nn.functional.linear(padded, weight, bias)[:rows].view(*inputs.shape[:-1], -1)
 
 
 class Linear(nn.Linear):

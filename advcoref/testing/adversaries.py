@@ -70,9 +70,9 @@ def check_adversary(adversary: str | Adversary) -> None:
 
 
 def _check_rewrite(adversaries: AdversarySet, train: list[Document]) -> list[Document]:
-    given = list(train)
-    rewritten = adversaries.rewrite(given, seed=0, epoch=0)
-    require(given == train, "rewrite() must return a new list, and leave the one it is given alone.")
+    passed = list(train)
+    rewritten = adversaries.rewrite(passed, seed=0, epoch=0)
+    require(passed == train, "rewrite() must return a new list, and leave the one it is given alone.")
     require(
         isinstance(rewritten, Sequence) and all(isinstance(document, Document) for document in rewritten),
         "rewrite() must return a sequence of Documents.",
@@ -84,9 +84,9 @@ def _check_rewrite(adversaries: AdversarySet, train: list[Document]) -> list[Doc
             and len(document.speakers or document.words) == size,
             f"rewrite() must keep mentions and speakers in step with the words: see {document.doc_key}.",
         )
-    adversaries.rewrite(given, seed=1, epoch=1)
+    adversaries.rewrite(passed, seed=1, epoch=1)
     require(
-        list(adversaries.rewrite(given, seed=0, epoch=0)) == list(rewritten),
+        list(adversaries.rewrite(passed, seed=0, epoch=0)) == list(rewritten),
         "rewrite() must depend on its seed and epoch alone, or a resumed run would see other text.",
     )
     require(any(document.words for document in rewritten), "rewrite() must leave some words to train on.")

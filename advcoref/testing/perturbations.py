@@ -29,14 +29,14 @@ def check_perturbation(perturbation: str | Perturbation, documents: Sequence[Doc
     else:
         chosen = PerturbationSet(((type(perturbation).__name__, perturbation),))
     originals = list(documents or open_corpus("starter").documents("train"))
-    given, state = list(originals), random.getstate()
+    passed, state = list(originals), random.getstate()
     try:
-        changed = chosen.apply(given, 0)
-        chosen.apply([*given, Document("empty", ()), Document("short", (("Hm",),))], 1)
-        again = chosen.apply(given, 0)
+        changed = chosen.apply(passed, 0)
+        chosen.apply([*passed, Document("empty", ()), Document("short", (("Hm",),))], 1)
+        again = chosen.apply(passed, 0)
     except AdvcorefError as error:
         raise AssertionError(str(error)) from error
-    require(given == originals, "apply() must return a new list, and leave the one it is given alone.")
+    require(passed == originals, "apply() must return a new list, and leave the one it is given alone.")
     require(
         again == changed and random.getstate() == state,
         "It must draw from its `random` alone, or two resolvers would meet different texts.",

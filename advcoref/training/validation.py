@@ -19,8 +19,8 @@ def link_everywhere(
 ) -> list[list[Link]]:
     """Every process gets every document's links. A prepared loader would repeat some, so this slices."""
     share = range(len(documents))[accelerator.process_index :: accelerator.num_processes]
-    found = dict(gather_object(list(zip(share, model.link([documents[n] for n in share]), strict=True))))
-    return [found[n] for n in range(len(documents))]
+    linked = dict(gather_object(list(zip(share, model.link([documents[n] for n in share]), strict=True))))
+    return [linked[n] for n in range(len(documents))]
 
 
 def validate(
