@@ -142,9 +142,8 @@ def command(
         texts = (source.located for source in to_predict)
         predictions = loaded.predict(texts, names=known, threshold=threshold, batch_size=batch_size)
         for source, prediction in zip(records, predictions, strict=True):
-            answer = Answer(
-                source, prediction, prediction.resolved(**options) if resolved else None, entities
-            )
+            resolution = prediction.resolved(**options) if resolved else None
+            answer = Answer(source, prediction, resolution, entities)
             if as_json:
                 print_json(answer.to_json())
             elif resolved or entities or not out:

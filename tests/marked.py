@@ -5,9 +5,10 @@ import re
 
 from advcoref.core.document import Span
 from advcoref.prediction.aliases import Aliases
-from advcoref.prediction.inputs import join_turns, locate
+from advcoref.prediction.inputs import locate
 from advcoref.prediction.links import Link
 from advcoref.prediction.prediction import Decoding, make_prediction
+from advcoref.prediction.turns import join_turns
 
 
 def read_marks(marked):

@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from ..core.document import Cluster, Document, Entity, Span
 from ..core.errors import AdvcorefError
-from ..text.heads import Tree, find_heads, find_heads_without_parser, sentences_holding
-from ..text.languages.english import GENDERED_PRONOUNS, TITLES, Gender
-from ..text.pipelines import annotate, install_hint, load_pipeline, pipeline_name
+from ..text.heads import Tree, find_heads, find_heads_without_parser
+from ..text.languages.english import PRONOUN_GENDERS, TITLES, Gender
+from ..text.pipelines import annotate_around, install_hint, load_pipeline, pipeline_name
+from ..text.spans import covered
 from .orthography import key
 
 log = logging.getLogger(__name__)
@@ -33,28 +34,23 @@ class NamedChain:
 
 def label_names(documents: Sequence[Document]) -> tuple[list[Document], str]:
     """The documents with entity labels, spaCy's where they had none, and where the labels came from."""
-    unlabelled = [
-        n for n, document in enumerate(documents) if document.entities is None and document.clusters
-    ]
+    unlabelled = {n: text for n, text in enumerate(documents) if text.entities is None and text.clusters}
     if not unlabelled:
         return list(documents), "the file's own labels"
     pipeline = load_pipeline("en")
     if pipeline is None:
         raise AdvcorefError(
-            f"Document {documents[unlabelled[0]].doc_key!r} has no entity labels, and spaCy's English model, "
-            f"which would find its names, is missing. {install_hint('en')}"
+            f"Document {documents[min(unlabelled)].doc_key!r} has no entity labels, and spaCy's English "
+            f"model, which would find its names, is missing. {install_hint('en')}"
         )
     log.warning("%d documents have no entity labels, so spaCy finds their names.", len(unlabelled))
-    wanted = [
-        (n, span) for n in unlabelled for span in sentences_holding(documents[n], documents[n].mentions)
-    ]
-    sentences = (documents[n].words[start : end + 1] for n, (start, end) in wanted)
+    mentions = [text.mentions if n in unlabelled else () for n, text in enumerate(documents)]
     entities: dict[int, list[Entity]] = {n: [] for n in unlabelled}
-    for (n, (start, _)), tagged in zip(wanted, annotate(pipeline, sentences, {"ner"}), strict=True):
+    for n, start, tagged in annotate_around(pipeline, documents, mentions, {"ner"}):
         entities[n] += [Entity(start + name.start, start + name.end - 1, name.label_) for name in tagged.ents]
-    labelled = [
-        replace(d, entities=tuple(entities[n])) if n in entities else d for n, d in enumerate(documents)
-    ]
+    labelled = list(documents)
+    for n, text in unlabelled.items():
+        labelled[n] = replace(text, entities=tuple(entities[n]))
     return labelled, pipeline_name(pipeline)
 
 
@@ -75,12 +71,7 @@ def find_chains(documents: Sequence[Document], *, parse: bool) -> tuple[list[lis
 def names_by_word(document: Document) -> dict[int, Entity]:
     """The name of a person or a place that each word lies in; of nested ones, the widest."""
     names = sorted(document.entities or (), key=lambda name: name.end - name.start)
-    return {
-        word: name
-        for name in names
-        if name.type in (PERSON, PLACE)
-        for word in range(name.start, name.end + 1)
-    }
+    return {word: name for name in names if name.type in (PERSON, PLACE) for word in covered([name])}
 
 
 def _needs_a_tree(mention: Span, names: dict[int, Entity]) -> bool:
@@ -93,7 +84,7 @@ def _chains(document: Document, tree: Tree, names: dict[int, Entity]) -> list[Na
     for index, cluster in enumerate(document.clusters if names else ()):
         head_names = tuple(filter(None, (_head_name(mention, tree, names) for mention in cluster)))
         if head_names:
-            chains.append(NamedChain(index, head_names, _pronouns(document, cluster)))
+            chains.append(NamedChain(index, head_names, pronoun_genders(document, cluster)))
     return chains
 
 
@@ -108,6 +99,6 @@ def _head_name(mention: Span, tree: Tree, names: dict[int, Entity]) -> HeadName 
     return HeadName(names[head], any(tree.words[word].lower() in ("and", "or", "&") for word in others))
 
 
-def _pronouns(document: Document, cluster: Cluster) -> frozenset[Gender]:
-    mentions = {document.text(mention).lower() for mention in cluster}
-    return frozenset(gender for gender, pronouns in GENDERED_PRONOUNS.items() if mentions & pronouns)
+def pronoun_genders(document: Document, cluster: Cluster) -> frozenset[Gender]:
+    """The genders of the pronouns in a chain."""
+    return frozenset(filter(None, (PRONOUN_GENDERS.get(document.text(span).lower()) for span in cluster)))

@@ -107,13 +107,12 @@ class Renamer:
             for old, new, chains in zip(self._documents, renamed, self._chains, strict=True)
             for start, end, _ in {head_name.name for chain in chains for head_name in chain.head_names}
         ]
+        kept = sum((in_document.kept for in_document in self._occurrences), Counter[str]())
         return self._pools.report(seed, names) | {
             "documents": len(renamed),
             "chains": sum(len(document.clusters) for document in renamed),
             "renamed_chains": sum(len(in_document.chains) for in_document in self._occurrences),
-            "kept_chains": dict(
-                sorted(sum((in_document.kept for in_document in self._occurrences), Counter[str]()).items())
-            ),
+            "kept_chains": dict(sorted(kept.items())),
             "replacements": replacements,
             "heads": self._head_source,
             "entities": self._label_source,
@@ -131,11 +130,8 @@ def _with_new_lemmas(document: Document, changes: Mapping[int, str]) -> Document
 
 def _rename_speaker(speaker: str, person_map: PersonMap, people: Mapping[str, str]) -> str:
     def rename(word: re.Match[str]) -> str:
-        whole = person_map.rename(word[0], people)
-        return (
-            whole
-            if whole != word[0]
-            else _CAMEL_WORD.sub(lambda part: person_map.rename(part[0], people), whole)
-        )
+        if (whole := person_map.rename(word[0], people)) != word[0]:
+            return whole
+        return _CAMEL_WORD.sub(lambda part: person_map.rename(part[0], people), whole)
 
     return _SPEAKER_WORD.sub(rename, speaker)

@@ -10,6 +10,7 @@ from ..core.document import Document, Span
 from ..core.edits import Edit
 from ..data.formats.gap import GapExample
 from ..text.languages.english import BEFORE_MONTHS, MONTHS, SURNAME_TITLES, TITLES, Gender
+from ..text.spans import words_in
 from .chains import PERSON
 from .drawing import ContextConstraints, draw_people
 from .options import NamePools, RenamingOptions, Replacement
@@ -50,9 +51,7 @@ class _Snippet:
         self.constraints = ContextConstraints.of(self.words, self.changing)
 
     def _span(self, offset: int, text: str) -> Span:
-        inside = [
-            at for at, t in enumerate(self.tokens) if t.end() > offset and t.start() < offset + len(text)
-        ]
+        inside = words_in([token.span() for token in self.tokens], offset, offset + len(text))
         return Span(inside[0], inside[-1]) if inside else Span(0, -1)
 
     def _person(self, span: Span, is_answer: bool | None) -> Person | None:

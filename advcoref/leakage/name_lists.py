@@ -76,9 +76,8 @@ class NameLists:
         def is_typical(name: str) -> bool:
             is_male = self.male_share[name] >= 0.5
             alike, unlike = endings[name[-3:], is_male], endings[name[-3:], not is_male]
-            return (
-                len(name) > 4 and alike >= max(_USUAL_ENDING, unlike) and not _ENGLISH_ENDING.fullmatch(name)
-            )
+            is_usual = alike >= max(_USUAL_ENDING, unlike)
+            return len(name) > 4 and is_usual and not _ENGLISH_ENDING.fullmatch(name)
 
         listed = filter(self.is_first_name, filter(_SOUNDS_LIKE_A_NAME.fullmatch, self.male_share))
         return sorted(name for name in listed if name in self.census_first_names or is_typical(name))

@@ -2,10 +2,12 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 from ..core.document import Document, Entity, Span
 from ..text.languages.english import TITLES
+from ..text.spans import covered
 from .chains import PERSON, PLACE, NamedChain, names_by_word
 from .drawing import ContextConstraints
 from .gazetteer import Gazetteer, Name
@@ -39,18 +41,14 @@ class NameOccurrences:
     ):
         self._clusters, self._words, self._reader = document.clusters, document.words, reader
         self._names = names_by_word(document)
-        self._not_names = {
-            at for e in document.entities or () if e.type in _NOT_NAMES for at in range(e.start, e.end + 1)
-        }
+        self._not_names = covered(name for name in document.entities or () if name.type in _NOT_NAMES)
         self.place_map = PlaceMap(gazetteer, reader.common_words)
         self._reasons: dict[int, str] = {}
         people = [person for chain in chains for person in self._read(chain)]
         self.person_map = PersonMap(people, reader.lists, lone_first_names=everywhere)
         self._ordinary = OrdinaryWords(document, reader.common_words, self.person_map.knows)
         self._by_word: dict[int, Occurrence] = {}
-        renamed = {
-            chain.index: name_words for chain in chains if (name_words := self._cover_head_names(chain))
-        }
+        renamed = {chain.index: words for chain in chains if (words := self._cover_head_names(chain))}
         for index, name_words in renamed.items():
             for mention in self._clusters[index]:
                 self._cover(mention, name_words)
@@ -58,9 +56,7 @@ class NameOccurrences:
             self._cover(Span(0, len(self._words) - 1))
         self.chains = tuple(renamed)
         self.kept = Counter(self._reasons.get(c.index, NO_NAME) for c in chains if c.index not in renamed)
-        self.occurrences = sorted(
-            set(self._by_word.values()), key=lambda occurrence: (occurrence.name, occurrence.changing)
-        )
+        self.occurrences = sorted(set(self._by_word.values()), key=attrgetter("name", "changing"))
         self.constraints = ContextConstraints.of(self._words, self._by_word)
 
     def _read(self, chain: NamedChain) -> Iterator[Person]:
@@ -103,11 +99,8 @@ class NameOccurrences:
         """Add the names that head the chain's mentions, and return the words that stand for them."""
         names = [head_name.name for head_name in chain.head_names]
         as_type = _type_of(names)
-        occurrences = [
-            occurrence
-            for name in names
-            if (occurrence := self._occurrence(name, as_type) or self._occurrence(name, name.type))
-        ]
+        read = (self._occurrence(name, as_type) or self._occurrence(name, name.type) for name in names)
+        occurrences = list(filter(None, read))
         for occurrence in occurrences:
             self._add(occurrence)
         name_words = {key(self._words[at]) for occurrence in occurrences for at in occurrence.changing}
@@ -142,9 +135,8 @@ class NameOccurrences:
             changing = tuple(range(name.start + offset, name.start + offset + len(core)))
             return Occurrence(name, changing, core) if self.place_map.knows(core) else None
         positions = name_positions(words) or [len(words) - 1]  # a lone `King` may be Dr. King
-        changing = tuple(
-            name.start + i for i in positions if self.person_map.claims(self._words, name.start + i)
-        )
+        candidates = (name.start + offset for offset in positions)
+        changing = tuple(at for at in candidates if self.person_map.claims(self._words, at))
         return Occurrence(name, changing) if changing else None
 
     def _unlabelled_occurrence(self, at: int, *, is_certain: bool) -> Occurrence | None:
@@ -155,11 +147,8 @@ class NameOccurrences:
         is_doubtful = not is_certain and (at in self._ordinary or is_initials(self._words[at]))
         for end in range(min(at + self.place_map.longest, len(self._words)) - 1, at - 1, -1):
             occurrence = self._occurrence(Entity(at, end, PLACE), PLACE)
-            if (
-                occurrence
-                and occurrence.changing == tuple(range(at, end + 1))
-                and (end > at or not is_doubtful)
-            ):
+            is_whole = occurrence and occurrence.changing == tuple(range(at, end + 1))
+            if is_whole and (end > at or not is_doubtful):
                 return occurrence
         if word in TITLES or is_doubtful:
             return None

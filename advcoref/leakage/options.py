@@ -66,9 +66,8 @@ class NamePools:
             )
 
     def sampler(self, seed: int) -> NameSampler:
-        return NameSampler(
-            self._names, seed, refill=self._options.reuse_names or self._options.pool == "seen"
-        )
+        refill = self._options.reuse_names or self._options.pool == "seen"
+        return NameSampler(self._names, seed, refill=refill)
 
     def report(self, seed: int, names: Sequence[tuple[Sequence[str], Sequence[str]]]) -> dict[str, Any]:
         """The settings and the leakage. `names` has each name that heads a mention, before and after."""

@@ -41,9 +41,7 @@ class NameReader:
         positions = [start + offset for offset in name_positions(words[start : end + 1])]
         while len(positions) > 1 and self._only_describes(words[positions[0]]):
             del positions[0]
-        if not positions:
-            return None
-        if _is_an_office(words, positions):
+        if not positions or _is_an_office(words, positions):
             return None
         before = [word for word in words[max(positions[0] - 2, 0) : positions[0]] if word != "."]
         name = PersonName(tuple(words[at] for at in positions), key(before[-1]) if before else "")

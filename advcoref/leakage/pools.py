@@ -36,9 +36,8 @@ def part_of(word: str) -> PoolSplit:
 def part_for(corpus: Corpus, split: str | None) -> PoolSplit:
     """The part that changes to a split draw on. With no split, a file is the one that its name says."""
     if split is None and not corpus.is_split:
-        split = next(
-            (word for word in re.findall("[a-z]+", corpus.name.lower()) if word in SPLIT_NAMES), None
-        )
+        words = re.findall("[a-z]+", corpus.name.lower())
+        split = next((word for word in words if word in SPLIT_NAMES), None)
     return "training" if SPLIT_NAMES.get(split or "") == "train" else "evaluation"
 
 

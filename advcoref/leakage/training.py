@@ -9,7 +9,7 @@ from itertools import chain
 from ..core.document import Document
 from ..core.errors import AdvcorefError
 from ..data.corpus import open_corpus
-from ..text.heads import find_heads_without_parser
+from ..text.heads import Tree
 from .chains import find_chains, label_names
 from .gazetteer import Gazetteer, Name
 from .name_lists import NameLists
@@ -68,8 +68,8 @@ class TrainingSet:
 
 
 def _capitalised_heads(documents: Sequence[Document]) -> Iterator[tuple[str, ...]]:
-    trees, _ = find_heads_without_parser(documents)
-    for document, tree in zip(documents, trees, strict=True):
+    for document in documents:
+        tree = Tree.of(document)
         for mention in document.mentions:
             start = end = tree.root(mention)
             if document.words[start][:1].isupper():
@@ -104,7 +104,5 @@ class SeenNames:
         """A small training set may name no place of a category; its other places then serve."""
         if kind.category in ROLES or self._names.get(kind):
             return self._names.get(kind, [])
-        alike = (
-            other for other in self._names if other.category not in ROLES and other.length == kind.length
-        )
-        return sorted({name for other in alike for name in self._names[other]})
+        alike = (other for other in self._names if other.category not in ROLES)
+        return sorted({name for other in alike if other.length == kind.length for name in self._names[other]})

@@ -108,9 +108,8 @@ class Predictor:
         if not isinstance(items, Sized):
             return self._predict(_batches(texts(), batch_size or BATCH_SIZE), decoding)
         located = list(texts())  # so that a bad text is refused before the long work
-        predictions = list(
-            self._predict(_batches(located, batch_size) if batch_size else [located], decoding)
-        )
+        batches = _batches(located, batch_size) if batch_size else [located]
+        predictions = list(self._predict(batches, decoding))
         return predictions[0] if is_one else predictions
 
     def _predict(self, groups: Iterable[list[LocatedText]], decoding: Decoding) -> Iterator[Prediction]:

@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 
 from ..core.document import Document, Span
 from ..text.categories import fold
-from ..text.heads import Tree, find_heads_without_parser
+from ..text.heads import Tree
 from .attributes import VALUES, find_attributes
 
 Ints = NDArray[np.int64]
@@ -59,12 +59,11 @@ class Pairs:
 def tabulate(documents: Sequence[Document], spans: Sequence[Sequence[Span]], language: str) -> Mentions:
     """Describe `spans`, a sorted list for each document. Only the `chain` column reads the gold clusters."""
     identities: defaultdict[object, int] = defaultdict(count(1).__next__, {None: 0})
-    trees, _ = find_heads_without_parser(documents, language)
     rows: list[list[int]] = []
     texts: list[list[str]] = []
-    for number, (document, mentions, tree) in enumerate(zip(documents, spans, trees, strict=True)):
+    for number, (document, mentions) in enumerate(zip(documents, spans, strict=True)):
         words = list(map(fold, document.words))
-        rows += _rows(number, document, words, mentions, tree, identities)
+        rows += _rows(number, document, words, mentions, Tree.of(document, language), identities)
         texts += (words[start : end + 1] for start, end in mentions)
     names = (*_POSITIONS, *_IDENTITIES, *VALUES)
     table = np.array(rows, dtype=np.int64).reshape(len(rows), len(names))

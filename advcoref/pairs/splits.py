@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -68,16 +69,14 @@ def make_pair_data(
 ) -> PairData:
     """`splits` is train, dev and test. Without a `window`, dev will choose one."""
     windows = WINDOWS if window is None else (window,)
-    train, dev, test = (
-        Split(
-            [example.key for example in split],
-            tabulate(
-                [example.seen for example in split], [example.spans for example in split], corpus.language
-            ),
-            windows[-1],
+
+    def prepared(examples: Sequence[Example]) -> Split:
+        seen, spans = [example.seen for example in examples], [example.spans for example in examples]
+        return Split(
+            [example.key for example in examples], tabulate(seen, spans, corpus.language), windows[-1]
         )
-        for split in splits
-    )
+
+    train, dev, test = map(prepared, splits)
     if not dev.mentions["rank"].any():
         raise AdvcorefError(
             f"No dev document of {corpus.name} has two mentions, so no threshold can be chosen."
@@ -90,9 +89,7 @@ def open_pair_data(
 ) -> tuple[PairData, str]:
     """The corpus's own split, and where the mentions' attributes come from."""
     documents = [corpus.documents(split) for split in SPLITS]
-    examples, source = describe(
-        [document for split in documents for document in split], corpus.language, detector
-    )
+    examples, source = describe(list(chain(*documents)), corpus.language, detector)
     remaining = iter(examples)
     return make_pair_data(corpus, [[next(remaining) for _ in split] for split in documents], window), source
 

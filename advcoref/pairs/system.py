@@ -113,14 +113,12 @@ def predict(data: PairData, system: System) -> list[Document]:
     links: list[list[TypedLink]] = [[] for _ in data.test.key]
     for row in rows if system.types else ():
         ends = mentions.spans[pairs.anaphors[row]], mentions.spans[pairs.antecedents[row]]
-        links[mentions["document"][pairs.anaphors[row]]].append(
-            TypedLink(*ends, system.types[classes[row] - 1])
-        )
+        number = mentions["document"][pairs.anaphors[row]]
+        links[number].append(TypedLink(*ends, system.types[classes[row] - 1]))
+    answers = zip(data.test.key, _chains(data, data.test, pairs[rows]), links, strict=True)
     return [
         Document(key.doc_key, key.sentences, chains, key.genre, key.speakers, links=tuple(typed))
-        for key, chains, typed in zip(
-            data.test.key, _chains(data, data.test, pairs[rows]), links, strict=True
-        )
+        for key, chains, typed in answers
     ]
 
 

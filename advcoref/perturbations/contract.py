@@ -119,12 +119,11 @@ class Perturbation:
         """
         if type(self).apply is not Perturbation.apply and type(self).edits is Perturbation.edits:
             return list(starmap(Changed.edited, enumerate(documents)))  # for an override to start from
-        return [
-            Changed.edited(
-                number, document, effective(document, self.edits(document, self.random(document, seed)))
-            )
-            for number, document in enumerate(documents)
-        ]
+        changed = []
+        for number, document in enumerate(documents):
+            edits = self.edits(document, self.random(document, seed))
+            changed.append(Changed.edited(number, document, effective(document, edits)))
+        return changed
 
     def random(self, document: Document, seed: int) -> Random:
         """A generator for one document, so that its changes do not depend on the other documents."""

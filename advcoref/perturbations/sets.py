@@ -118,9 +118,8 @@ def parse_perturbation(
             )
         elif isinstance(item, Perturbation):
             settings = {name: flags[name] for name in setting_names(item) if flags.get(name) is not None}
-            members.append(
-                (PERTURBATIONS.name_of(type(item)), replace(item, **settings) if settings else item)
-            )
+            configured = replace(item, **settings) if settings else item
+            members.append((PERTURBATIONS.name_of(type(item)), configured))
         else:
             raise AdvcorefError(
                 f"A perturbation is a spec such as 'typos', or an instance, and not {item!r}."
@@ -133,10 +132,8 @@ def find_fault(originals: Sequence[Document], changed: Sequence[Changed]) -> str
     if sorted(number for change in changed for number in change.word_maps) != list(range(len(originals))):
         return "must give every document back once"
     for change in changed:
-        document, chains = (
-            change.document,
-            [(n, chain) for n in change.word_maps for chain in originals[n].clusters],
-        )
+        document = change.document
+        chains = [(n, chain) for n in change.word_maps for chain in originals[n].clusters]
         moved = tuple(tuple(change.move(n, mention) for mention in chain) for n, chain in chains)
         before = sum(len(originals[n].mentions) for n in change.word_maps)
         kept = document.clusters
@@ -145,11 +142,8 @@ def find_fault(originals: Sequence[Document], changed: Sequence[Changed]) -> str
             kept = tuple(tuple(m for m in chain if m.start in sources) for chain in document.clusters)
         if sort_clusters(moved) != sort_clusters(kept) or len({m for chain in kept for m in chain}) != before:
             return f"removes a mention of {document.doc_key}, or makes two of them one"
-        if any(
-            edit.start < 0 or edit.stop > len(originals[n].words)
-            for n in change.word_maps
-            for edit in change.edits
-        ):
+        lengths = [len(originals[n].words) for n in change.word_maps]
+        if any(edit.start < 0 or edit.stop > length for length in lengths for edit in change.edits):
             return f"has an edit outside {document.doc_key}"
         new_words = (word for edit in change.edits for word in edit.new)
         if any(isinstance(edit.new, str) for edit in change.edits) or not all(map(str.strip, new_words)):

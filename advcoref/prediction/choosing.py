@@ -125,11 +125,8 @@ class Chooser:
     def _is_description(self, mention: Name) -> bool:
         """Whether it is like "the surgeon", and says nothing that the name would lose."""
         determiner = kind_of(self.namer.forms[mention.mention.start], english.LANGUAGE.determiners)
-        return (
-            mention.kind == "noun"
-            and determiner in ("definite", "demonstrative")
-            and self._stands_alone(mention)
-        )
+        is_definite = determiner in ("definite", "demonstrative")
+        return mention.kind == "noun" and is_definite and self._stands_alone(mention)
 
     def _stands_alone(self, mention: Name) -> bool:
         (start, end), forms = mention.mention, self.namer.forms
@@ -146,9 +143,8 @@ class Chooser:
 
     def _is_prose(self, span: Span) -> bool:
         """False in code, across markup, in a compound such as "he-man" and in a filler: "you know"."""
-        if self.located.prose.is_locked(
-            self.located.offsets[span.start][0], self.located.offsets[span.end][1]
-        ):
+        first, last = self.located.offsets[span.start], self.located.offsets[span.end]
+        if self.located.prose.is_locked(first[0], last[1]):
             return False
         start, end = self.offsets[span.start][0], self.offsets[span.end][1]
         around = f"{self.text[max(start - 2, 0) : start]} {self.text[end : end + 2]}"
@@ -165,10 +161,8 @@ class Chooser:
             return False
         if first <= mention.mention.end and mention.mention.start <= last:
             return False
-        may_be_verb = (
-            first == last and (name.kind == "noun" or first in self.namer.firsts) and not name.is_person
-        )
-        if may_be_verb and self.tags[first].startswith("VB"):
+        may_be_verb = first == last and (name.kind == "noun" or first in self.namer.firsts)
+        if may_be_verb and not name.is_person and self.tags[first].startswith("VB"):
             return False  # some corpora link "it" to a verb
         stretches = {self.verbatim[word] for word in name.words if word in self.verbatim}
         if any(len(words) > LONGEST_NAME for words in stretches):  # it lies in a block of code

@@ -14,7 +14,7 @@ from ..core.document import Document, Span
 from ..core.edits import Edit, apply_edits
 from .layout import CONJUNCTIONS, LIGATURE, Spelling, without_ligatures
 from .links import Link
-from .markup import TAGS
+from .stripper import TAGS
 
 Spans = Collection[tuple[int, int]] | None
 Linker = Callable[[Sequence[Document], Sequence[Spans]], list[list[Link]]]
@@ -52,10 +52,8 @@ def link_cleaned(
         clean, originals = clean_document(document), {Span(*span): Span(*span) for span in spans or ()}
         if clean.sources is not None:
             by_clean = {clean.moved(*span): span for span in originals if span.start >= 0}
-            fits = (
-                span.start <= span.end and old.end < len(document.words) for span, old in by_clean.items()
-            )
-            if len(by_clean) == len(originals) and all(fits):
+            fit = all(new.start <= new.end and old.end < len(document.words) for new, old in by_clean.items())
+            if fit and len(by_clean) == len(originals):
                 originals = by_clean
             else:  # every mention that was asked for must come back
                 clean = Cleaned(document)

@@ -20,10 +20,11 @@ from ..data.formats.label_studio import is_task
 from ..data.formats.other_fields import WORD_OFFSETS
 from ..data.textfile import ARCHIVES, bare_name, extension, read_lines, read_stream, read_text, split_lines
 from ..data.validation import default_key, validated
-from .inputs import LocatedText, is_chat, join_chunks, join_turns, locate
+from .inputs import LocatedText, locate
 from .markup import SUFFIXES
 from .record_streams import OnError, decode_lines, stream_records
 from .table_files import TABLES, names_column, read_table
+from .turns import is_chat, join_chunks, join_turns
 
 log = logging.getLogger(__name__)
 
@@ -74,10 +75,9 @@ class Reader:
 
     def read_stdin(self, stream: Any) -> Iterator[Input]:
         """`stream` is binary."""
+        buffered = stream if hasattr(stream, "peek") else io.BufferedReader(stream)
         try:
-            yield from self._read_stream(
-                stream if hasattr(stream, "peek") else io.BufferedReader(stream), STDIN
-            )
+            yield from self._read_stream(buffered, STDIN)
         except DataError as error:
             self.on_error(error)
 
@@ -96,9 +96,7 @@ class Reader:
             yield from (text._replace(doc_key=key) if text.line is None else text for text in self.read(file))
 
     def _read_corpus(self, path: Path) -> Iterator[Input]:
-        for document in read_documents(
-            path, language=self.language, identity=[""]
-        ):  # its chains are not used
+        for document in read_documents(path, language=self.language, identity=[""]):  # no chain is used
             yield Input(str(path), document.doc_key, locate(document, self.language))
 
     def _read_stream(self, stream: Any, path: Path) -> Iterator[Input]:
@@ -111,24 +109,22 @@ class Reader:
             return self._read_corpus(path)
         holds_records = self._holds_records(opening, path)
         if holds_records or self._holds_table(opening, path):
-            lines: Iterable[str]
-            if not (b"\0" in head[:4] or head.startswith((b"\xff\xfe", b"\xfe\xff", *ARCHIVES))):
-                lines = decode_lines(stream, path, self.on_error)
-            else:  # UTF-16 or the like. A pipe cannot be opened twice
-                lines = (
-                    read_lines(path)
-                    if path is not STDIN and path.is_file()
-                    else split_lines(read_stream(stream, path))
-                )
+            lines = self._lines(stream, head, path)
             return self._read_records(lines, path) if holds_records else self._read_table(lines, path)
-        text = (
-            read_text(path, keep_line_ends=True)
-            if is_packed
-            else read_stream(stream, path, keep_line_ends=True)
-        )
+        if is_packed:  # read anew, within the limit on how far gzip may expand
+            text = read_text(path, keep_line_ends=True)
+        else:
+            text = read_stream(stream, path, keep_line_ends=True)
         if self._holds_records(text, path):  # after a first line that is longer than the head
             return self._read_records(re.split(r"\r\n?|\n", text), path)
         return self._read_text(text, path)
+
+    def _lines(self, stream: Any, head: bytes, path: Path) -> Iterable[str]:
+        if not (b"\0" in head[:4] or head.startswith((b"\xff\xfe", b"\xfe\xff", *ARCHIVES))):
+            return decode_lines(stream, path, self.on_error)
+        # It is UTF-16 or the like. A pipe cannot be opened twice.
+        is_file = path is not STDIN and path.is_file()
+        return read_lines(path) if is_file else split_lines(read_stream(stream, path))
 
     def _holds_records(self, opening: str, path: Path) -> bool:
         """If the first line is damaged, the next ones tell."""
@@ -159,11 +155,8 @@ class Reader:
     def _read_table(self, lines: Iterable[str], path: Path) -> Iterator[Input]:
         rows = read_table(lines, path, TABLES.get(extension(path), ","), self.text_column, self.on_error)
         for position, (line, column, cells) in enumerate(rows):
-            text, read = (
-                cells.pop(column),
-                {name: cell for name, cell in cells.items() if name not in self.ignored},
-            )
-            key = str(jsonlines.record_key(read, default_key(bare_name(path), position)))
+            text = cells.pop(column)
+            key = str(jsonlines.record_key(self._not_ignored(cells), default_key(bare_name(path), position)))
             try:
                 located = locate(text, self.language, context=self._context(cells), markup=self.markup)
             except AdvcorefError as error:
@@ -195,7 +188,7 @@ class Reader:
             replaced[0] = self.text_column
         kept = json.dumps({name: value for name, value in whole.items() if name not in replaced})
         others = json.loads(kept, parse_constant=lambda _: None)  # Python writes NaN, which JSON lacks
-        fields = {name: value for name, value in whole.items() if name not in self.ignored}
+        fields = self._not_ignored(whole)
         if fields.get("mentions") == []:
             faults.notice(f"`mentions` is empty, so there was nothing to link. {_if_own('mentions')}", line)
         try:
@@ -203,10 +196,8 @@ class Reader:
                 yield Input(str(faults.path), key, replace(located, fields=others), line)
         except AdvcorefError as error:
             named = [name for name in ("mentions", "speakers", "turns", "tokens", "words") if name in fields]
-            advice = "".join(
-                f" {_if_own(name)}" for name in named if re.search(f"[` ]{name}[` ]", str(error))
-            )
-            raise DataError(f"{getattr(error, 'message', error)}{advice}") from error
+            advice = [_if_own(name) for name in named if re.search(f"[` ]{name}[` ]", str(error))]
+            raise DataError(" ".join([str(getattr(error, "message", error)), *advice])) from error
 
     def _locate_record(
         self, record: Any, fields: dict[str, Any], default: str, line: int, faults: Faults
@@ -216,9 +207,8 @@ class Reader:
             if fields.get("text") is not None and WORD_OFFSETS not in fields:
                 faults.notice("read a record's words, and ignored its `text`.", line)
             unlabelled = {name: value for name, value in fields.items() if not NAMED_AS_CHAINS.search(name)}
-            for document in jsonlines.read_record(
-                unlabelled, default, "clusters", line, faults, self.language
-            ):
+            documents = jsonlines.read_record(unlabelled, default, "clusters", line, faults, self.language)
+            for document in documents:
                 checked = validated(document, faults, line, repair=True)
                 yield document.doc_key, locate(checked, self.language, None, mentions, self._context(fields))
             return
@@ -240,10 +230,12 @@ class Reader:
             raise DataError(
                 f"expected an object whose `{column}` is a string, but found {quoted(record)}.{advice}"
             )
-        located = locate(
-            source, self.language, speakers, mentions, self._context(fields), chunks, self.markup
-        )
+        context = self._context(fields)
+        located = locate(source, self.language, speakers, mentions, context, chunks, self.markup)
         yield str(jsonlines.record_key(fields, default)), located
+
+    def _not_ignored(self, fields: dict[str, Any]) -> dict[str, Any]:
+        return {name: value for name, value in fields.items() if name not in self.ignored}
 
     def _context(self, fields: dict[str, Any]) -> Any:
         if self.context_column and self.context_column not in fields:

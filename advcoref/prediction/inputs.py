@@ -1,6 +1,6 @@
 """Turns each form of text that `predict` takes into words with character offsets."""
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate
@@ -12,23 +12,14 @@ from ..core.errors import AdvcorefError, unknown
 from ..data.faults import quoted
 from ..data.offsets import words_at
 from ..data.validation import size_fault
-from ..text.tokens import RUN
+from ..text.spans import words_in
+from ..text.tokens import RUN, Tokenized
 from .markup import MARKUPS
 from .prose import Prose, read_prose
 from .rewriting import Characters
+from .turns import BLANK_LINE, Dialogue, Spoken, join_chunks, join_turns, read_context
 
 Words = Sequence[str] | Sequence[Sequence[str]]
-
-BLANK_LINE = "\n\n"  # joins turns, chunks and context, and so ends their sentences
-NOT_SPEAKERS = ("system", "developer", "tool", "function")  # roles whose "I" and "you" are neither party
-
-
-@dataclass(frozen=True)
-class Dialogue:
-    """Turns as one text."""
-
-    text: str
-    speakers: list[tuple[int, int, Any]]  # each turn's characters and speaker
 
 
 @dataclass(frozen=True)
@@ -57,7 +48,7 @@ class LocatedText:
         return bisect_left(self.offsets, self.start, key=itemgetter(0))
 
     def words_in(self, start: int, end: int) -> range:
-        return _words_in(self.offsets, start, end)
+        return words_in(self.offsets, start, end)
 
     def characters(self, span: Span) -> Characters:
         if self.mentions:
@@ -90,21 +81,41 @@ def locate(
     """Find the words of one text: a string, a Dialogue or a Document. `predict` describes the rest."""
     if isinstance(source, LocatedText):
         return source
-    if isinstance(source, Dialogue):
-        if not (speakers is chunks is None):
-            raise AdvcorefError(
-                "Turns have their own text and speakers. Give no speakers or chunks beside them."
-            )
-        return _from_text(source, language, None, mentions, context, None, markup)
+    if isinstance(source, Document):
+        if not (context is chunks is None):
+            raise AdvcorefError("A context and chunks go with raw text, and not with words or a Document.")
+        return from_document(source, speakers, mentions)
     if isinstance(source, str):
-        return _from_text(source, language, speakers, mentions, context, chunks, markup)
-    if not isinstance(source, Document):
+        text, spoken = source, _speakers(source, speakers)
+        parts, sections = _chunk_bounds(text, chunks), [(0, len(text))]
+    elif not isinstance(source, Dialogue):
         raise AdvcorefError(
             f"A text is a string or a Document, not {quoted(source)}. Pass words as words=[...]."
         )
-    if not (context is chunks is None):
-        raise AdvcorefError("A context and chunks go with raw text, and not with words or a Document.")
-    return from_document(source, speakers, mentions)
+    elif speakers is chunks is None:
+        text, spoken, parts = source.text, source.speakers, source.bounds
+        sections = parts or [(0, len(text))]
+    else:
+        raise AdvcorefError("Turns have their own text and speakers. Give no speakers or chunks beside them.")
+    shift = 0
+    if context is not None:
+        if mentions is not None:
+            raise AdvcorefError("With `mentions` the model finds none in the context. Give one or the other.")
+        earlier = read_context(context)
+        shift = len(earlier.text) + len(BLANK_LINE)
+        text = earlier.text + BLANK_LINE + text
+        spoken = earlier.speakers + [(start + shift, end + shift, name) for start, end, name in spoken]
+        parts = [(start + shift, end + shift) for start, end in parts]
+        sections = earlier.bounds + [(start + shift, end + shift) for start, end in sections]
+    tokens, prose = read_prose(text, language, markup, sections)
+    spans = _rows(mentions, "mentions", ("start", "end"))
+    if markup == "auto" and prose.locked and not all(words_in(tokens.offsets, *span) for span in spans):
+        tokens, prose = read_prose(text, language, "none")  # the caller takes that markup for words
+    is_named = speakers is not None or any(name is not None for _, _, name in spoken)
+    is_dialogue = is_named or isinstance(source, Dialogue)
+    document = _with_speakers(tokens, spoken) if is_dialogue else tokens.document
+    fixed = None if mentions is None else _mention_words(tokens, text, spans)
+    return LocatedText(text, _checked(document), tokens.offsets, prose, fixed, is_dialogue, shift, parts)
 
 
 def checked_markup(markup: str) -> str:
@@ -113,109 +124,27 @@ def checked_markup(markup: str) -> str:
     return markup
 
 
-def is_chat(value: object) -> bool:
-    """Whether it is a list of messages, as chat APIs have them."""
-    first = value[0] if isinstance(value, list | tuple) and value else None
-    return isinstance(first, Mapping) and {"role", "content"} <= first.keys()
-
-
-def join_turns(turns: Any) -> Dialogue:
-    """Each turn is (speaker, text), {"speaker": ..., "text": ...} or {"role": ..., "content": ...}."""
-    if isinstance(turns, str | Mapping) or not isinstance(turns, Iterable):
-        raise AdvcorefError(f"Give turns as a list, not {quoted(turns)}.")
-    pairs = list(map(_speaker_and_text, turns))
-    text, bounds = join_chunks([text for _, text in pairs])
-    return Dialogue(text, [(*turn, speaker) for turn, (speaker, _) in zip(bounds, pairs, strict=True)])
-
-
-def join_chunks(chunks: Any) -> tuple[str, list[Characters]]:
-    """Strings as one text, and where each lies in it."""
-    if not (isinstance(chunks, list | tuple) and all(isinstance(chunk, str) for chunk in chunks)):
-        raise AdvcorefError(f"Without a text, give chunks as a list of strings, not {quoted(chunks)}.")
-    starts = accumulate((len(chunk) + len(BLANK_LINE) for chunk in chunks), initial=0)
-    return BLANK_LINE.join(chunks), [(at, at + len(chunk)) for at, chunk in zip(starts, chunks, strict=False)]
-
-
-def _speaker_and_text(turn: Any) -> tuple[Any, str]:
-    pair = turn
-    if isinstance(turn, Mapping) and "speaker" in turn:
-        pair = turn["speaker"], turn.get("text")
-    elif isinstance(turn, Mapping) and ("content" in turn or "tool_calls" in turn) and "role" in turn:
-        role, content = str(turn["role"]), turn.get("content")
-        if isinstance(content, list):  # of text, images and so on
-            texts = (part.get("text") if isinstance(part, Mapping) else part for part in content)
-            content = BLANK_LINE.join(text for text in texts if isinstance(text, str))
-        speaker = None if role in NOT_SPEAKERS else turn.get("name") or role[:1].upper() + role[1:]
-        pair = speaker, "" if content is None else content
-    if not (isinstance(pair, list | tuple) and len(pair) == 2 and isinstance(pair[1], str)):
-        raise AdvcorefError(
-            'Give each turn as {"speaker": ..., "text": ...}, with null for nobody, or as '
-            f'{{"role": ..., "content": ...}}, not {quoted(turn)}.'
-        )
-    return pair[0], pair[1]
-
-
-def _from_text(
-    source: str | Dialogue,
-    language: str,
-    speakers: Any,
-    mentions: Any,
-    context: Any,
-    chunks: Any,
-    markup: str,
-) -> LocatedText:
-    text, turns = (source.text, source.speakers) if isinstance(source, Dialogue) else (source, None)
-    spoken = turns or _rows(speakers, "speakers", ("start", "end", "name"))
-    for start, end, _ in spoken if turns is None else ():
+def _speakers(text: str, speakers: Any) -> list[Spoken]:
+    spoken = _rows(speakers, "speakers", ("start", "end", "name"))
+    for start, end, _ in spoken:
         if not (0 <= start < end <= len(text) and RUN.search(text, start, end)):
             raise AdvcorefError(
                 f"The speaker's ({start}, {end}) is no span of words in {len(text):,} characters."
             )
-    parts = _chunk_bounds(text, chunks) if turns is None else [turn[:2] for turn in turns]
-    sections, shift = parts if turns else [(0, len(text))], 0
-    if context is not None:
-        if mentions is not None:
-            raise AdvcorefError("With `mentions` the model finds none in the context. Give one or the other.")
-        earlier = _read_context(context)
-        shift = len(earlier.text) + len(BLANK_LINE)
-        text = earlier.text + BLANK_LINE + text
-        spoken = earlier.speakers + [(start + shift, end + shift, name) for start, end, name in spoken]
-        parts = [(start + shift, end + shift) for start, end in parts]
-        sections = [turn[:2] for turn in earlier.speakers] + [(a + shift, b + shift) for a, b in sections]
-    tokens, prose = read_prose(text, language, markup, sections)
-    spans = _rows(mentions, "mentions", ("start", "end"))
-    if markup == "auto" and prose.locked and not all(_words_in(tokens.offsets, *span) for span in spans):
-        tokens, prose = read_prose(text, language, "none")  # the caller takes that markup for words
-    document = tokens.document
-    is_dialogue = not (turns is speakers is None) or any(name is not None for _, _, name in spoken)
-    if is_dialogue:
-        by_word = [None] * len(tokens.offsets)
-        for start, end, name in spoken:
-            words = _words_in(tokens.offsets, start, end)
-            by_word[words.start : words.stop] = [name] * len(words)
-        document = replace(document, speakers=tuple(by_word))
+    return spoken
+
+
+def _with_speakers(tokens: Tokenized, spoken: Iterable[Spoken]) -> Document:
+    by_word = {word: name for start, end, name in spoken for word in words_in(tokens.offsets, start, end)}
+    return replace(tokens.document, speakers=tuple(map(by_word.get, range(len(tokens.offsets)))))
+
+
+def _mention_words(tokens: Tokenized, text: str, spans: Iterable[Characters]) -> dict[Span, Characters]:
     located: dict[Span, Characters] = {}
-    for start, end in spans:
-        if (other := located.setdefault(words_at(tokens, text, start, end), (start, end))) != (start, end):
-            raise AdvcorefError(f"The mentions {other} and {(start, end)} lie in the same words. Give one.")
-    fixed = None if mentions is None else located
-    return LocatedText(text, _checked(document), tokens.offsets, prose, fixed, is_dialogue, shift, parts)
-
-
-def _words_in(offsets: Sequence[Characters], start: int, end: int) -> range:
-    """The words that the characters touch."""
-    first = bisect_right(offsets, start, key=itemgetter(1))
-    return range(first, max(first, bisect_left(offsets, end, key=itemgetter(0))))
-
-
-def _read_context(context: Any) -> Dialogue:
-    """A context is a string, a list of them, or turns."""
-    pieces = [context] if isinstance(context, str) else context
-    if not isinstance(pieces, list | tuple):
-        raise AdvcorefError(
-            f"Give the context as a string, or a list of strings or turns, not {quoted(context)}."
-        )
-    return join_turns([(None, piece) if isinstance(piece, str) else piece for piece in pieces])
+    for span in spans:
+        if (other := located.setdefault(words_at(tokens, text, *span), span)) != span:
+            raise AdvcorefError(f"The mentions {other} and {span} lie in the same words. Give one.")
+    return located
 
 
 def _chunk_bounds(text: str, chunks: Any) -> list[Characters]:
@@ -257,9 +186,8 @@ def from_document(document: Document, speakers: Any = None, mentions: Any = None
             )
         located[Span(first, last)] = (offsets[first][0], offsets[last][1])
     fixed = None if mentions is None else located
-    return LocatedText(
-        text, document, offsets, Prose(text, offsets), fixed, speakers is not None, is_split=True
-    )
+    prose = Prose(text, offsets)
+    return LocatedText(text, document, offsets, prose, fixed, speakers is not None, is_split=True)
 
 
 def split_document(words: Words) -> Document:

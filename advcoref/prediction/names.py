@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import compress
 from typing import Literal, NamedTuple, get_args
 
 from ..core.document import Cluster, Document, Span
@@ -12,11 +13,10 @@ from ..text.tags import first_word
 
 LONGEST_PHRASE = 6  # words. A longer one loses its prepositional phrases
 MOST_NAMES = 20  # of one cluster's different names, only the most frequent are compared
-BRACKETS = dict.fromkeys(("(", "[", "{", "-lrb-", "-lsb-"), 1) | dict.fromkeys(
-    (")", "]", "}", "-rrb-", "-rsb-"), -1
-)
+OPENING_BRACKETS, CLOSING_BRACKETS = ("(", "[", "{", "-lrb-", "-lsb-"), (")", "]", "}", "-rrb-", "-rsb-")
 BREAKS = frozenset((";", ":", "--", "—", "–", "!", "?"))
 AFTER_HEAD = english.PREPOSITIONS | english.COORDINATORS | {"of"}
+FUNCTION_WORDS = english.DETERMINERS | {"'s", "all", "both"}
 
 Kind = Literal["name", "noun", "pronoun"]
 
@@ -102,8 +102,7 @@ class Namer:
         if span.start != span.end:
             return None
         form = self.forms[span.start]
-        genders = (gender for gender, forms in english.GENDERED_PRONOUNS.items() if form in forms)
-        return next(genders, english.PRONOUN_CLASSES.get(form))
+        return english.PRONOUN_GENDERS.get(form) or english.PRONOUN_CLASSES.get(form)
 
     def name(self, span: Span, is_person: bool = False, is_plural: bool = False) -> Name:
         words = self._trimmed(list(self._outside_brackets(span))) or [span.start]
@@ -140,9 +139,7 @@ class Namer:
         """Up to the first preposition but "of". One between capitals, as in "Fund for Nature", stays."""
         for at in range(1, len(words) - 1):
             before, word, after = words[at - 1 : at + 2]
-            is_inside_name = (
-                self._has_capital(before) and self._has_capital(after) and self.forms[word] == "for"
-            )
+            is_inside_name = self.forms[word] == "for" and all(map(self._has_capital, (before, after)))
             is_hyphenated = "-" in (self.forms[before], self.forms[after])
             if self.words[word] in english.PREPOSITIONS and not (is_inside_name or is_hyphenated):
                 return self._trimmed(words[:at]) or list(words)
@@ -151,18 +148,16 @@ class Namer:
     def _outside_brackets(self, span: Span) -> Iterator[int]:
         depth = 0
         for word in range(span.start, span.end + 1):
-            step = BRACKETS.get(self.forms[word].lower(), 0)
+            form = self.forms[word].lower()
+            step = (form in OPENING_BRACKETS) - (form in CLOSING_BRACKETS)
             if not (depth or step):
                 yield word
             depth = max(depth + step, 0)
 
     def _trimmed(self, words: Sequence[int]) -> list[int]:
         """Without punctuation at either end, and without a possessive ending."""
-        kept = [
-            at
-            for at, word in enumerate(words)
-            if any(map(str.isalnum, self.words[word])) and self.forms[word] != "'s"
-        ]
+        is_word = [any(map(str.isalnum, self.words[word])) and self.forms[word] != "'s" for word in words]
+        kept = list(compress(range(len(words)), is_word))
         return list(words[kept[0] : kept[-1] + 1]) if kept else []
 
     def _core_length(self, words: Sequence[int], is_plural: bool) -> int:
@@ -214,9 +209,7 @@ class Namer:
 
     def _is_content(self, word: int) -> bool:
         form = self.forms[word]
-        is_function_word = (
-            form in self.pronouns or form in english.DETERMINERS or form in ("'s", "all", "both")
-        )
+        is_function_word = form in self.pronouns or form in FUNCTION_WORDS
         return any(map(str.isalnum, form)) and not is_function_word
 
 

@@ -122,10 +122,10 @@ def make_prediction(located: LocatedText, links: list[Link], decoding: Decoding)
     meant = known = aliases.find(document, links, add=not has_mentions) if aliases else {}
     if located.is_dialogue and language == "en":
         speakers = find_speaker_mentions(document, links, add=not has_mentions)
-        names = (
-            {speaker: aliases.name_of(str(speaker)) for speaker in set(speakers.values())} if aliases else {}
-        )
-        meant = {span: names.get(speaker, speaker) for span, speaker in speakers.items()} | known
+        if aliases:
+            names = {speaker: aliases.name_of(str(speaker)) for speaker in set(speakers.values())}
+            speakers = {span: names[speaker] for span, speaker in speakers.items()}
+        meant = speakers | known
     if meant:
         links = join_entities(document, links, meant, threshold)
     by_mention = {link.mention: link for link in links}
@@ -158,10 +158,8 @@ def _mentions(reading: Reading, chain: Cluster, links: Mapping[Span, Link]) -> t
             plain = prose.text[prose.offsets[span.start][0] : prose.offsets[span.end][1]]
         antecedent = positions.get(links[span].antecedent)  # a chain's first mention has none in it
         probability = None if antecedent is None else links[span].probability
-        words, confidence = (
-            Span(span.start - first_word, span.end - first_word),
-            reading.confidences[span].entity,
-        )
+        words = Span(span.start - first_word, span.end - first_word)
+        confidence = reading.confidences[span].entity
         start, end = start - located.start, end - located.start
         mentions.append(Mention(start, end, text, words, antecedent, probability, confidence, plain))
     return tuple(mentions)

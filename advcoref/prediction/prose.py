@@ -11,7 +11,7 @@ from ..core.errors import DataError
 from ..data import limits
 from ..text.tokens import RUN, Tokenized, tokenize
 from .layout import mend_layout
-from .markup import Markup, Stripper, choose_markup, escaped
+from .markup import Markup, choose_markup, escaped, strip
 from .rewriting import Characters, Replacement, Rewritten
 
 
@@ -35,7 +35,7 @@ class Prose:
 
 def is_plain(text: str) -> bool:
     """Whether `text` has neither markup nor layout to take out."""
-    return not (Stripper(text, choose_markup(text, "auto")).replacements or any(mend_layout(text)))
+    return not (strip(text, choose_markup(text, "auto")).replacements or any(mend_layout(text)))
 
 
 def read_prose(
@@ -55,7 +55,7 @@ def read_prose(
     replacements, locked, markups = list[Replacement](), list[Characters](), list[tuple[int, Markup]]()
     for start, end in sections or [(0, len(source))]:
         markups.append((start, chosen := choose_markup(section := source[start:end], markup)))
-        stripper = Stripper(section, chosen)
+        stripper = strip(section, chosen)
         replacements += [Replacement(start + a, start + b, new) for a, b, new, _ in stripper.replacements]
         locked += [(start + a, start + b) for a, b in stripper.locked]
     stripped = Rewritten.of(source, replacements)

@@ -31,9 +31,8 @@ def decode_lines(stream: IO[bytes], path: Path, on_error: OnError) -> Iterator[s
             line = raw.decode("utf-8-sig")
             encoding = encoding or (None if raw.isascii() else "utf-8")
         elif encoding == "utf-8" or "\ufffd" in (windows := raw.decode("cp1252", "replace")):
-            on_error(
-                DataError("has a damaged or foreign character. Mend it, or save as UTF-8.", path, number)
-            )
+            message = "has a damaged or foreign character. Mend it, or save as UTF-8."
+            on_error(DataError(message, path, number))
         else:
             if not encoding:
                 log.warning("%s:%d: %s", path, number, WINDOWS_NOTICE)
@@ -47,9 +46,9 @@ def stream_records(lines: Iterable[str], path: Path, on_error: OnError) -> Itera
         faults: list[DataError] = []
         records = list(jsonlines.records(text, Faults(path=path, on_error=faults.append)))
         damaged = {fault.line for fault in faults}  # whose first characters may be a JSON value by chance
-        yield from (
-            (skipped + at, record) for at, record in records if isinstance(record, dict) or at not in damaged
-        )
+        for at, record in records:
+            if isinstance(record, dict) or at not in damaged:
+                yield skipped + at, record
         for fault in faults:
             on_error(DataError(fault.message, path, skipped + (fault.line or 1)))
 

@@ -22,9 +22,8 @@ def resolve_text(reading: Reading, options: Options) -> ResolvedText:
         if start >= shift
     ]
     # Of two that begin together, the longer is a noun phrase that is replaced whole.
-    resolved = ResolvedText.of(
-        located.text[shift:], sorted(replacements, key=lambda row: (row.start, -row.end))
-    )
+    replacements.sort(key=lambda replacement: (replacement.start, -replacement.end))
+    resolved = ResolvedText.of(located.text[shift:], replacements)
     bounds = ((resolved.moved(start - shift), resolved.moved(end - shift)) for start, end in located.parts)
     return replace(resolved, parts=tuple(resolved.text[start:end] for start, end in bounds))
 

@@ -64,9 +64,7 @@ class Rewritten:
 
     def moved(self, position: int) -> int:
         """Where a cut in the source falls in this text. A cut inside an edit moves to the edit's end."""
-        if ended := bisect_right(self.edits, position, key=attrgetter("source_end")):
-            shift = self.edits[ended - 1].end - self.edits[ended - 1].source_end
-        else:
-            shift = 0
-        is_inside = ended < len(self.edits) and self.edits[ended].source_start < position
-        return self.edits[ended].end if is_inside else position + shift
+        ended = bisect_right(self.edits, position, key=attrgetter("source_end"))
+        if ended < len(self.edits) and self.edits[ended].source_start < position:
+            return self.edits[ended].end
+        return position + self.edits[ended - 1].end - self.edits[ended - 1].source_end if ended else position

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 from ..core.errors import AdvcorefError
 from ..data.faults import quoted
-from .inputs import is_chat, join_turns, split_document
+from .inputs import split_document
+from .turns import is_chat, join_turns
 
 TEXT_COLUMNS = ("text", "messages", "turns", "sentences")  # the first of these that a table has is read
 SAMPLE_ROWS = 20
@@ -34,15 +35,13 @@ def choose_column(sample: Sequence[Mapping[Any, Any]], wanted: str | None, optio
         is_scalar = name in by_name and isinstance(sample[0][by_name[name]], str | int | float)
         if name in by_name and (wanted is not None or name == "text" or not is_scalar):
             return by_name[name]
-    prose = [
-        column for column in columns if len(columns) == 1 or _is_prose([row.get(column) for row in sample])
-    ]
-    if wanted is None and len(prose) == 1:
-        return prose[0]
-    cause = (
-        "It is not clear which column has the text" if wanted is None else f"There is no column {wanted!r}"
-    )
-    raise AdvcorefError(f"{cause}. Name one with {option}: {', '.join(map(quoted, columns[:30]))}.")
+    listed = f"Name one with {option}: {', '.join(map(quoted, columns[:30]))}."
+    if wanted is not None:
+        raise AdvcorefError(f"There is no column {wanted!r}. {listed}")
+    prose = [name for name in columns if len(columns) == 1 or _is_prose([row.get(name) for row in sample])]
+    if len(prose) != 1:
+        raise AdvcorefError(f"It is not clear which column has the text. {listed}")
+    return prose[0]
 
 
 def _is_prose(cells: Sequence[Any]) -> bool:
@@ -64,10 +63,7 @@ def as_items(texts: Any, column: str | None) -> tuple[Iterable[Any], bool]:
     columns = dict(texts)
     if any(hasattr(split, "column_names") for split in columns.values()):
         raise AdvcorefError(f"This holds several splits. Pass one, such as data[{next(iter(columns))!r}].")
-    is_column = [
-        isinstance(cells, Sized) and not isinstance(cells, str | Mapping) for cells in columns.values()
-    ]
-    if columns and all(is_column) and not any(map(is_chat, columns.values())):
+    if columns and all(map(_is_column, columns.values())):
         if len({len(cells) for cells in columns.values()}) > 1:
             raise AdvcorefError("The columns differ in length. Pass the one that has the texts.")
         return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)], False
@@ -77,6 +73,10 @@ def as_items(texts: Any, column: str | None) -> tuple[Iterable[Any], bool]:
             "Name its text with text_column=, or pass list(texts.values())."
         )
     return [columns], True
+
+
+def _is_column(cells: object) -> bool:
+    return isinstance(cells, Sized) and not (isinstance(cells, str | Mapping) or is_chat(cells))
 
 
 def read_rows(items: Iterable[Any], wanted: str | None) -> Iterator[Row]:

@@ -5,12 +5,7 @@ from collections.abc import Mapping, Sequence
 from itertools import groupby
 
 from ..core.document import Document, Span
-from ..text.languages.english import (
-    BEFORE_LOOKALIKES,
-    FIRST_PERSON_SINGULAR,
-    PLURAL_YOU,
-    SECOND_PERSON_SINGULAR,
-)
+from ..text.languages import english
 from .links import Link
 
 OPENING_QUOTES, CLOSING_QUOTES = ("“", "``"), ("”", "''")
@@ -38,16 +33,14 @@ def find_participants(document: Document) -> dict[int, str]:
     if not document.speakers:
         return {}
     present = [speaker for speaker in dict.fromkeys(document.speakers) if speaker is not None]
-    meant = {}
-    for word, (speaker, quotation) in enumerate(
-        zip(document.speakers, find_quotations(document), strict=True)
-    ):
-        if speaker is None or quotation:
+    meant, quotations = {}, find_quotations(document)
+    for word, speaker in enumerate(document.speakers):
+        if speaker is None or quotations[word]:
             continue
         form = document.words[word].lower()
-        if form in FIRST_PERSON_SINGULAR:
+        if form in english.FIRST_PERSON_SINGULAR:
             meant[word] = speaker
-        elif form in SECOND_PERSON_SINGULAR and len(present) == 2:
+        elif form in english.SECOND_PERSON_SINGULAR and len(present) == 2:
             meant[word] = present[speaker == present[0]]
     return {word: speaker for word, speaker in meant.items() if not _is_lookalike(document.words, word)}
 
@@ -61,10 +54,8 @@ def find_speaker_mentions(document: Document, links: Sequence[Link], *, add: boo
         for link in links
         if link.mention_score > 0 and (text := document.text(link.mention)) in named
     }
-    participants = find_participants(document).items()
-    return meant | {
-        Span(word, word): speaker for word, speaker in participants if add or (word, word) in kept
-    }
+    pronouns = {Span(word, word): speaker for word, speaker in find_participants(document).items()}
+    return meant | {span: speaker for span, speaker in pronouns.items() if add or span in kept}
 
 
 def join_entities(
@@ -77,18 +68,15 @@ def join_entities(
     owners: dict[Span, str] = {}  # the entity that a chain is of, by its first mention
     latest: dict[str, Span] = {}
     for span in sorted(by_mention.keys() | meant.keys()):
-        unlinked = Link(
-            span, by_mention[span].mention_score if span in by_mention else 0.0, None, -math.inf, 0.0
-        )
-        link, entity = by_mention.get(span, unlinked), meant.get(span)
+        link = by_mention.get(span) or Link(span, 0.0, None, -math.inf, 0.0)
+        entity = meant.get(span)
         if entity is not None and (last := latest.get(entity)):
             link = Link(span, link.mention_score, last, math.inf, 1.0, ((last, 1.0),))
         elif link.antecedent and (owner := owners.get(roots[link.antecedent])) is not None:
-            is_you = document.text(span).lower() in SECOND_PERSON_SINGULAR
-            if entity is not None or (
-                is_you and document.speakers and owner == document.speakers[span.start]
-            ):
-                link = unlinked
+            is_you = document.text(span).lower() in english.SECOND_PERSON_SINGULAR
+            is_to_oneself = is_you and document.speakers and owner == document.speakers[span.start]
+            if entity is not None or is_to_oneself:
+                link = Link(span, link.mention_score, None, -math.inf, 0.0)
         roots[span] = roots[link.antecedent] if link.antecedent and link.score > threshold else span
         if entity is not None:
             owners[roots[span]], latest[entity] = entity, span
@@ -99,4 +87,4 @@ def join_entities(
 def _is_lookalike(words: Sequence[str], word: int) -> bool:
     """As in "the mine", "World War I" and "you guys", which mean no one speaker."""
     before, phrase = words[word - 1].lower() if word else "", " ".join(words[word : word + 2]).lower()
-    return before in BEFORE_LOOKALIKES.get(words[word].lower(), ()) or phrase in PLURAL_YOU
+    return before in english.BEFORE_LOOKALIKES.get(words[word].lower(), ()) or phrase in english.PLURAL_YOU

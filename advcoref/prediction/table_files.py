@@ -64,11 +64,8 @@ def read_table(
     for line, cells in chain(sample, rows):
         if any(cells[len(columns) :]) or len(cells) <= columns.index(column):
             counts = f"this row has {len(cells)} cells, and the table has {len(columns)} columns."
-            on_error(
-                DataError(
-                    f"{counts} Put a text that holds {delimiter!r} or a line break in quotes.", path, line
-                )
-            )
+            advice = f"Put a text that holds {delimiter!r} or a line break in quotes."
+            on_error(DataError(f"{counts} {advice}", path, line))
         elif cells != header:  # as where files were joined
             yield line, column, dict.fromkeys(columns, "") | dict(zip(columns, cells, strict=False))
 
@@ -104,9 +101,8 @@ def _rows(lines: Iterable[str], delimiter: str, is_spaced: bool = False) -> Iter
     while True:
         limit = csv.field_size_limit(limits.LINE_CHARACTERS)  # a global setting, which other readers rely on
         try:
-            cells = next(
-                csv.reader(feed(), delimiter=delimiter, strict=True, skipinitialspace=is_spaced), None
-            )
+            reader = csv.reader(feed(), delimiter=delimiter, strict=True, skipinitialspace=is_spaced)
+            cells = next(reader, None)
         except csv.Error:
             unread.extendleft(reversed(taken[1:]))
             del taken[1:]

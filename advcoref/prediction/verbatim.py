@@ -1,9 +1,9 @@
 """The parts of a text that are not prose, and that the resolved text must leave as they are."""
 
 import re
-from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from operator import itemgetter
+
+from ..text.spans import words_in
 
 CODE = re.compile(
     r"""
@@ -18,19 +18,15 @@ CODE = re.compile(
 INDENTED = re.compile(r"(?:\A|\n[ \t\r]*\n)((?:(?: {4}|\t)[^\n]*(?:\n|\Z))+)")
 CODE_SIGN = re.compile(r"\w\(|[={}]|\w\[|^[ \t]*\$ ", re.MULTILINE)
 # URLs, paths, addresses and identifiers: a run without spaces that has one of these signs.
-RUN, RUN_SIGN = (
-    re.compile(r"\S+"),
-    re.compile(r"[/\\@=]|[^\W_]_+[^\W_]|\w\w\.[a-z]|\w\((?!s\))|[$#{]\w*[a-z]"),
-)
+RUN = re.compile(r"\S+")
+RUN_SIGN = re.compile(r"[/\\@=]|[^\W_]_+[^\W_]|\w\w\.[a-z]|\w\((?!s\))|[$#{]\w*[a-z]")
 
 
 def find_verbatim(text: str, offsets: Sequence[tuple[int, int]]) -> dict[int, range]:
     """For each word that lies in code, a URL or the like: the words of that whole stretch."""
     stretches: dict[int, range] = {}
     for start, end in _stretches(text):
-        words = range(
-            bisect_right(offsets, start, key=itemgetter(1)), bisect_left(offsets, end, key=itemgetter(0))
-        )
+        words = words_in(offsets, start, end)
         stretches |= dict.fromkeys(words, words)
     return stretches
 

@@ -38,10 +38,8 @@ class Wording:
         if not is_possessive or written.endswith(("'s", "’s")):
             return written
         is_personal_name = isinstance(name, str) or (name.is_person and name.kind == "name")
-        is_plural = written.endswith("s") and not (
-            is_personal_name or written.endswith(english.SINGULAR_ENDINGS)
-        )
-        return written + self.apostrophe + ("" if is_plural else "s")
+        is_singular = is_personal_name or written.endswith(english.SINGULAR_ENDINGS)
+        return written + self.apostrophe + ("s" if is_singular or not written.endswith("s") else "")
 
     def in_place_of(self, span: Span) -> str:
         """`name_for`, with a capital where the mention had one, and no second full stop."""
@@ -91,22 +89,18 @@ class Wording:
         before = subject - 1 - (self._form(subject - 1) == "n't")
         earlier = self._form(before - 1)
         if self._form(before) in english.AUXILIARIES:
-            is_question = (
-                before in self.namer.firsts or earlier in english.BEFORE_INVERSION or not earlier.isalnum()
-            )
-            if is_question:
+            opens_clause = earlier in english.BEFORE_INVERSION or not earlier.isalnum()
+            if before in self.namer.firsts or opens_clause:  # a question
                 return before if self.forms[before] in english.THIRD_PERSON_VERBS else None
         verb = self._past_adverbs(subject + 1)
         form, tag = self._form(verb), self.tags.get(verb)
         is_object = self.forms[subject] == "you" and self.tags.get(subject - 1, "").startswith(("VB", "TO"))
         if form in english.AUXILIARIES:
             return verb if form in english.THIRD_PERSON_VERBS and not (is_object and tag == "VB") else None
-        is_past = self._is_participle(verb)
+        if self._is_participle(verb) or self._form(verb + 1) == "n't" or not form.isalpha():
+            return None
         may_be_verb = tag == "VB" or (tag == "NN" and verb > subject + 1)  # as word lists tag it
-        is_present = tag == "VBP" or (may_be_verb and not is_object)
-        return (
-            verb if is_present and form.isalpha() and not (is_past or self._form(verb + 1) == "n't") else None
-        )
+        return verb if tag == "VBP" or (may_be_verb and not is_object) else None
 
     def _past_adverbs(self, word: int) -> int:
         """The first word from this one on that is no adverb."""
@@ -120,9 +114,8 @@ class Wording:
     def _is_participle(self, word: int) -> bool:
         form = self._form(word)
         is_regular = form.endswith("ed") and not form.endswith("eed")
-        return (
-            is_regular or form in english.IRREGULAR_PAST | english.PARTICIPLES or self.tags.get(word) == "VBN"
-        )
+        is_irregular = form in english.IRREGULAR_PAST or form in english.PARTICIPLES
+        return is_regular or is_irregular or self.tags.get(word) == "VBN"
 
     def _is_conjunct(self, word: int) -> bool:
         """As in "Tom and I are"."""

@@ -47,13 +47,11 @@ class Command(ResolverPlugin):
     @property
     def words(self) -> list[str]:
         """Split by the system's rules. On Windows backslashes stay, and only double quotes group words."""
-        is_windows = platform.system() == "Windows"
         try:
-            words = (
-                mslex.split(self.command, like_cmd=False, ucrt=True)
-                if is_windows
-                else shlex.split(self.command)
-            )
+            if platform.system() == "Windows":
+                words = mslex.split(self.command, like_cmd=False, ucrt=True)
+            else:
+                words = shlex.split(self.command)
         except ValueError as error:
             raise AdvcorefError(
                 f"The command {self.command!r} cannot be split into words: {error}."
@@ -68,14 +66,12 @@ class Command(ResolverPlugin):
             raise AdvcorefError(
                 "A command that stays alive reads lines of JSON on stdin. Leave out alive=true."
             )
-        scripts = filter(
-            os.path.isfile, [words[0], *(word for word in words if word.lower().endswith(SCRIPTS))]
-        )
-        identity = [str(Path.cwd()), *(file_hash(Path(script)) for script in scripts)]
+        scripts = [words[0], *(word for word in words if word.lower().endswith(SCRIPTS))]
+        hashes = [file_hash(Path(script)) for script in filter(os.path.isfile, scripts)]
         words[0] = program
         name = f"The command {self.command!r}"
         connection = _LineByLine(name, words) if self.alive else _OnceACall(words, self.format)
-        connection.identity = identity
+        connection.identity = [str(Path.cwd()), *hashes]
         return connection
 
 
@@ -107,9 +103,6 @@ class _OnceACall(Connection):
             if len(files) != 1:
                 raise Crash(f"wrote {len(files)} files of answers at {OUTPUT}, and not one.")
             return read_text(files[0])
-
-    def close(self) -> None:
-        pass
 
 
 class _LineByLine(LastingProcess):

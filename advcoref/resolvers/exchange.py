@@ -80,9 +80,8 @@ class StoredAnswers:
         wanted = _text_hash(documents)
         answers: dict[Path, list[Any]] = {}
         unanswered = None
-        for path in filter(
-            _may_hold_answers, (path for path in files_under(self.folder) if wanted in path.name)
-        ):
+        named = (path for path in files_under(self.folder) if wanted in path.name)
+        for path in filter(_may_hold_answers, named):
             try:
                 answers[path] = _read_file(path, documents)
             except Unanswered as error:  # the questions may lie beside the answers
@@ -93,12 +92,10 @@ class StoredAnswers:
                 "files' names, and give the same data, perturbations and seed as for --export."
             )
         first, *others = answers
-        if other := next(
-            (path for path in others if _chains(answers[path]) != _chains(answers[first])), None
-        ):
-            raise AdvcorefError(
-                f"{first} and {other} give different answers to one test. Move one out of {self.folder}."
-            )
+        for other in others:
+            if _chains(answers[other]) != _chains(answers[first]):
+                advice = f"Move one out of {self.folder}."
+                raise AdvcorefError(f"{first} and {other} give different answers to one test. {advice}")
         return answers[first]
 
 
@@ -124,9 +121,8 @@ def read_answers(text: str, documents: Sequence[Document], faults: Faults) -> li
         if record.get(field) is None:
             message = f"the record of {quoted(document.doc_key)} has no `{field}`. Write [] for no chains."
             raise (Unanswered if is_unanswered else DataError)(message, faults.path, line)
-        if has_words(record) and _words(record) != list(document.words):
-            message = f"the words of {quoted(document.doc_key)} are not those that were asked about."
-            raise DataError(message, faults.path, line)
+        if has_words(record):
+            _check_words(_words(record), document, faults, line)
     return [as_index(record[field]) for _, record in replies]
 
 
@@ -143,12 +139,16 @@ def read_conllu_answers(text: str, documents: Sequence[Document], faults: Faults
         replies = [by_name[document.doc_key] for document in documents]
     answers = []
     for (line, answer), document in zip(replies, documents, strict=True):
-        if answer.words != document.words:
-            message = f"the words of {quoted(document.doc_key)} are not those that were asked about."
-            raise DataError(message, faults.path, line)
+        _check_words(list(answer.words), document, faults, line)
         assert answer.conllu_source
         answers.append(TreeClusters(answer.clusters, answer.conllu_source.chains or ()))
     return answers
+
+
+def _check_words(words: list[Any] | None, asked: Document, faults: Faults, line: int | None) -> None:
+    if words != list(asked.words):
+        message = f"the words of {quoted(asked.doc_key)} are not those that were asked about."
+        raise DataError(message, faults.path, line)
 
 
 def _read_file(path: Path, documents: Sequence[Document]) -> list[Any]:

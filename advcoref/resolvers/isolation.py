@@ -38,8 +38,8 @@ class Connection(ABC):
     @abstractmethod
     def outcomes(self, documents: Sequence[Document], timeout: float | None) -> Outcomes: ...
 
-    @abstractmethod
-    def close(self) -> None: ...
+    def close(self) -> None:  # noqa: B027 not every connection holds anything
+        """Release its process or its client."""
 
     def __call__(self, documents: Sequence[Document]) -> Iterator[Clusters]:
         for outcome in self.outcomes(documents, None):

@@ -35,23 +35,17 @@ class RememberingResolver:
 
     def __init__(self, resolver: NamedResolver, folder: Path | None = None, *, fresh: bool = False):
         self.resolver, self._root = resolver, folder and folder / str(resolver.identity)
-        self._folder, self._asked = self._root, set[str]()
-        numbers = (
-            sorted(int(path.name) for path in self._root.glob("*") if path.name.isdecimal())
-            if self._root
-            else []
-        )
-        folders = [self._root, *(self._root / str(number) for number in numbers)] if self._root else []
-        self._sets = list(map(_read_set, folders))  # oldest first
-        self._trusts_older = not fresh
-        if self._root and fresh and (numbers or any(self._root.glob("*.json"))):
-            self._folder = self._root / str(max(numbers, default=1) + 1)
-            self._sets.append({})
-            log.info(
-                "%s is asked anew. Its earlier answers stay, and --resume would use them.", resolver.name
-            )
-        elif folders:
-            self._folder = folders[-1]
+        self._folder, self._asked, self._trusts_older = self._root, set[str](), not fresh
+        self._sets: list[Answers] = []  # oldest first
+        if root := self._root:
+            numbers = sorted(int(path.name) for path in root.glob("*") if path.name.isdecimal())
+            folders = [root, *(root / str(number) for number in numbers)]
+            if fresh and (numbers or any(root.glob("*.json"))):
+                folders.append(root / str(max(numbers, default=1) + 1))
+                log.info(
+                    "%s is asked anew. Its earlier answers stay, and --resume would use them.", resolver.name
+                )
+            self._folder, self._sets = folders[-1], list(map(_read_set, folders))
         self._answers = self._sets.pop() if self._sets else {}
         if self._answers:
             log.info("Using %s's answers for %s documents.", resolver.name, f"{len(self._answers):,}")
@@ -99,13 +93,10 @@ class RememberingResolver:
     def _store(self, answers: Answers) -> None:
         self._answers |= answers
         if self._folder:
-            chains = {
-                key: answer.chains for key, answer in answers.items() if isinstance(answer, TreeClusters)
-            }
-            stored = json.dumps(
-                {"format_version": FORMAT_VERSION, "answers": answers, "chains": chains}, default=sorted
-            )
-            write_text(self._folder / f"{json_hash(list(answers))[:16]}.json", stored)
+            chains = {key: trees.chains for key, trees in answers.items() if isinstance(trees, TreeClusters)}
+            stored = {"format_version": FORMAT_VERSION, "answers": answers, "chains": chains}
+            path = self._folder / f"{json_hash(list(answers))[:16]}.json"
+            write_text(path, json.dumps(stored, default=sorted))
 
 
 def _read_set(folder: Path) -> Answers:

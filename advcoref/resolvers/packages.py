@@ -61,9 +61,8 @@ class Worker(LastingProcess):
 
     def wait_until_loaded(self, process: Process) -> None:
         log.info("Loading %s.", self.package)
-        reply = json.loads(
-            process.ask(json.dumps({"package": self.package, "settings": self.settings}), None)
-        )
+        request = json.dumps({"package": self.package, "settings": self.settings})
+        reply = json.loads(process.ask(request, None))
         if reply.get("error", "").startswith("PackageNotFoundError"):
             raise AdvcorefError(
                 f"It is not installed for {self.python}. Install {self.package} in a separate environment, "
@@ -160,9 +159,7 @@ class Xrenner(ResolverPlugin):
     def load(self) -> Worker:
         # Changed text has no gold trees, so clean text is parsed too. Else a drop would include the parser's.
         parser = Parser(self.parser)
+        settings = {"scheme": self.scheme}
         return Worker(
-            "xrenner",
-            self.python,
-            {"scheme": self.scheme},
-            lambda text: {"conllu": to_conllu(parser.parse(text))},
+            "xrenner", self.python, settings, lambda text: {"conllu": to_conllu(parser.parse(text))}
         )

@@ -10,7 +10,6 @@ from ..text.languages import english
 from .contract import ResolverPlugin
 
 REACH = 40  # words that a pronoun looks back
-_PERSONS = {word: gender for gender, words in english.GENDERED_PRONOUNS.items() for word in words}
 _FUNCTION_WORDS = english.AFTER_OBJECT | english.AUXILIARIES | english.IRREGULAR_PAST | english.ADVERBS
 
 
@@ -71,7 +70,7 @@ def _candidates(document: Document) -> Iterator[Candidate]:
         start = first
         while start <= last:
             end, word = start, lower[start]
-            if kind := _PERSONS.get(word) or english.PRONOUN_CLASSES.get(word):
+            if kind := english.PRONOUN_GENDERS.get(word) or english.PRONOUN_CLASSES.get(word):
                 yield Candidate(Span(start, start), kind, word)
             elif is_name(start):
                 while end < last and is_name(end + 1):

@@ -9,6 +9,7 @@ from typing import Any
 from ..core.document import Clusters, Document, sort_clusters
 from ..core.errors import AdvcorefError
 from ..data.faults import quoted
+from ..text.pipelines import to_doc
 from .contract import ResolverPlugin
 
 CLUSTER = re.compile(r"coref_clusters_\d+")  # as spaCy's experimental resolver names its span groups
@@ -39,7 +40,7 @@ class _Loaded:
         self.identity = [pipeline.config.to_str(), *(path.stat().st_mtime_ns for path in files)]
 
     def __call__(self, documents: Sequence[Document]) -> list[Clusters]:
-        docs = self.pipeline.pipe(to_doc(self.pipeline, document) for document in documents)
+        docs = self.pipeline.pipe(to_doc(self.pipeline, document.sentences) for document in documents)
         return list(map(_clusters, docs, documents))
 
 
@@ -51,13 +52,6 @@ def load_pipeline(name: str, exclude: Sequence[str] = ()) -> Any:
     except Exception as error:  # its components can fail in any way
         advice = "A published pipeline is installed with `python -m spacy download NAME`."
         raise AdvcorefError(f"spaCy could not load {name!r}: {error} {advice}") from error
-
-
-def to_doc(pipeline: Any, document: Document) -> Any:
-    from spacy.tokens import Doc
-
-    starts: list[Any] = [at == 0 for sentence in document.sentences for at in range(len(sentence))]
-    return Doc(pipeline.vocab, words=[word or "_" for word in document.words], sent_starts=starts)
 
 
 def _clusters(doc: Any, document: Document) -> Clusters:

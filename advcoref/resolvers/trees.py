@@ -5,7 +5,8 @@ from typing import Any
 
 from ..core.document import Document, Syntax
 from ..core.errors import AdvcorefError
-from .spacy_pipeline import load_pipeline, to_doc
+from ..text.pipelines import to_doc
+from .spacy_pipeline import load_pipeline
 
 # spaCy's English pipelines use the ClearNLP scheme. Its labels that UD names differently:
 UD_LABELS = {
@@ -46,7 +47,7 @@ class Parser:
 
     def parse(self, document: Document) -> Document:
         """The document with predicted syntax, in its given words and sentences."""
-        doc = self.pipeline(to_doc(self.pipeline, document))
+        doc = self.pipeline(to_doc(self.pipeline, document.sentences))
         heads = [-1 if token.head == token else token.head.i for token in doc]
         labels = [token.dep_.replace("ROOT", "root") for token in doc]
         if self.is_clearnlp:
@@ -84,10 +85,8 @@ def to_ud(doc: Any) -> tuple[list[int], list[str]]:
         if (token.dep_ == "prep" or token.pos_ == "ADP") and (complement := next(objects, None)):
             label, is_noun = labels[token.i], complement.dep_ == "pobj"
             if label in ("obl", "iobj"):
-                nominal_label, clause_label = (
-                    ("nmod", "acl") if token.head.pos_ in NOMINALS else ("obl", "advcl")
-                )
-                label = nominal_label if is_noun else clause_label
+                for_noun, for_clause = ("nmod", "acl") if token.head.pos_ in NOMINALS else ("obl", "advcl")
+                label = for_noun if is_noun else for_clause
             promote(complement.i, label, "case" if is_noun else "mark")
     for token in doc:
         roles = {child.dep_: child.i for child in token.children}

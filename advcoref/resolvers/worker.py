@@ -91,16 +91,12 @@ def load_stanza(language: str, package: str | None, folder: str | None, device: 
             starts.append(starts[-1] + len(sentence.words))
             if record["speakers"]:
                 sentence.speaker = record["speakers"][number][0]
-        return [
-            [
-                (
-                    starts[mention.sentence] + mention.start_word,
-                    starts[mention.sentence] + mention.end_word - 1,
-                )
-                for mention in chain.mentions
-            ]
-            for chain in pipeline(document, processors="coref").coref
-        ]
+
+        def span(mention: Any) -> tuple[int, int]:
+            first = starts[mention.sentence]
+            return first + mention.start_word, first + mention.end_word - 1
+
+        return [list(map(span, chain.mentions)) for chain in pipeline(document, processors="coref").coref]
 
     return lambda records: list(map(resolve_one, records))
 

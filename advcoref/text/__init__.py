@@ -1,1 +1,1 @@
-"""Raw text and language: tokens, offsets, mention heads, word lists and the resolved text."""
+"""Raw text and language: tokens, offsets, tags, mention heads and word lists."""

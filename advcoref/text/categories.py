@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from ..core.document import Document, Span
-from .heads import find_heads_without_parser
+from .heads import Tree
 from .languages import find_language
 from .languages.lists import kind_of
 
@@ -12,7 +12,7 @@ KINDS = ("pronoun", "name", "noun")
 
 def find_kinds(document: Document, spans: Iterable[Span], language: str) -> dict[Span, str]:
     """One of KINDS for each span."""
-    (tree,), _ = find_heads_without_parser([document], language)
+    tree = Tree.of(document, language)
     types = {Span(start, end): value for start, end, name, value in document.mention_labels if name == "type"}
     kinds = {}
     for span in spans:

@@ -1,14 +1,14 @@
 """The head word of a mention: by spaCy's parser, else the file's own trees, else a rule."""
 
 import logging
-from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
+from typing import Self
 
 from ..core.document import Document, Span
 from .languages import english, find_language
-from .pipelines import annotate, install_hint, load_pipeline, pipeline_name
+from .pipelines import annotate_around, install_hint, load_pipeline, pipeline_name
 
 log = logging.getLogger(__name__)
 
@@ -23,6 +23,13 @@ class Tree:
     words: Sequence[str]
     parents: Mapping[int, int | None] = field(default_factory=dict)  # None for a sentence's root
     language: str = "en"
+
+    @classmethod
+    def of(cls, document: Document, language: str = "en") -> Self:
+        """From the file's own trees, if it has any."""
+        heads = enumerate(syntax.head for syntax in document.syntax or ())
+        parents = {word: None if head < 0 else head for word, head in heads if head is not None}
+        return cls(document.words, parents, language)
 
     def parent(self, word: int) -> int | None:
         return self.parents.get(word)
@@ -67,50 +74,19 @@ def find_heads(
         trees, source = find_heads_without_parser(documents, language)
         _announce(language, source)
         return trees, source
-    wanted = [
-        (number, sentence)
-        for number, document in enumerate(documents)
-        for sentence in sentences_holding(document, None if spans is None else spans[number])
-    ]
-    sentences = (documents[number].words[start : end + 1] for number, (start, end) in wanted)
-    parses = annotate(pipeline, sentences, {"tok2vec", "parser"})
     parents: list[dict[int, int | None]] = [{} for _ in documents]
-    for (number, (start, _)), parse in zip(wanted, parses, strict=True):
+    for number, start, parse in annotate_around(pipeline, documents, spans, {"tok2vec", "parser"}):
         for token in parse:
             parents[number][start + token.i] = None if token.head.i == token.i else start + token.head.i
-    trees = [
-        Tree(document.words, parsed, language) for document, parsed in zip(documents, parents, strict=True)
-    ]
+    trees = [Tree(document.words, parents[number], language) for number, document in enumerate(documents)]
     return trees, pipeline_name(pipeline)
 
 
 def find_heads_without_parser(documents: Sequence[Document], language: str = "en") -> tuple[list[Tree], str]:
     """As `find_heads`, from the file's trees or the head rule alone, which is fast."""
-    trees = [Tree(document.words, _parents_in_file(document), language) for document in documents]
-    sources = sorted(
-        {FILE_TREES if tree.parents else HEAD_RULE for tree in trees if tree.words}, reverse=True
-    )
-    return trees, " and ".join(sources) or HEAD_RULE
-
-
-def sentences_holding(document: Document, spans: Iterable[Span] | None) -> list[Span]:
-    """The sentences that the spans touch, or all of them for None."""
-    sentences = [sentence for sentence in document.sentence_spans if sentence.start <= sentence.end]
-    if spans is None:
-        return sentences
-    ends = [sentence.end for sentence in sentences]
-    touched = {
-        index for start, end in spans for index in range(bisect_left(ends, start), bisect_left(ends, end) + 1)
-    }
-    return [sentences[index] for index in sorted(touched)]
-
-
-def _parents_in_file(document: Document) -> dict[int, int | None]:
-    return {
-        word: None if syntax.head < 0 else syntax.head
-        for word, syntax in enumerate(document.syntax or ())
-        if syntax.head is not None
-    }
+    trees = [Tree.of(document, language) for document in documents]
+    sources = {FILE_TREES if tree.parents else HEAD_RULE for tree in trees if tree.words}
+    return trees, " and ".join(sorted(sources, reverse=True)) or HEAD_RULE
 
 
 @cache

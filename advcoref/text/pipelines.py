@@ -2,7 +2,10 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+
+from ..core.document import Document, Span
+from .spans import sentences_holding
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -36,19 +39,36 @@ def pipeline_name(pipeline: "Language") -> str:
     return f"spaCy {pipeline.meta['lang']}_{pipeline.meta['name']} {pipeline.meta['version']}"
 
 
+def to_doc(pipeline: "Language", sentences: Sequence[Sequence[str]]) -> "Doc":
+    """A spaCy document with these very words and sentences."""
+    from spacy.tokens import Doc
+
+    words = [word or "_" for sentence in sentences for word in sentence]
+    starts: list[Any] = [at == 0 for sentence in sentences for at in range(len(sentence))]
+    return Doc(pipeline.vocab, words=words, sent_starts=starts)
+
+
 def annotate(
     pipeline: "Language", sentences: Iterable[Sequence[str]], components: Collection[str]
 ) -> Iterator["Doc"]:
     """Run only `components` on each sentence, keeping its words and its being one sentence."""
-    from spacy.tokens import Doc
-
-    docs = (
-        Doc(
-            pipeline.vocab,
-            words=[word or "_" for word in words],
-            sent_starts=[index == 0 for index in range(len(words))],
-        )
-        for words in sentences
-    )
+    docs = (to_doc(pipeline, [words]) for words in sentences)
     unused = [name for name in pipeline.pipe_names if name not in components]
     return pipeline.pipe(docs, disable=unused, batch_size=_BATCH_SIZE)
+
+
+def annotate_around(
+    pipeline: "Language",
+    documents: Sequence[Document],
+    spans: Sequence[Iterable[Span]] | None,
+    components: Collection[str],
+) -> Iterator[tuple[int, int, "Doc"]]:
+    """Annotate the sentences that hold `spans`, or all. Each comes after its document and its first word."""
+    wanted = [
+        (number, sentence)
+        for number, document in enumerate(documents)
+        for sentence in sentences_holding(document, None if spans is None else spans[number])
+    ]
+    sentences = (documents[number].words[start : end + 1] for number, (start, end) in wanted)
+    for (number, (start, _)), doc in zip(wanted, annotate(pipeline, sentences, components), strict=True):
+        yield number, start, doc

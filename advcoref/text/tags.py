@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from ..core.document import Document, Span
-from .heads import sentences_holding
 from .languages import english
 from .pipelines import annotate, load_pipeline
+from .spans import covered, sentences_holding
 
 NOUN_PHRASE = re.compile(r"(JJ\w? )*(NN\w* )+")  # in tags
 _PENN_TAGS = frozenset(("NNP", "NNS", "PRP", "PRP$", "VBD", "VBZ"))  # that no other common scheme shares
@@ -18,8 +18,7 @@ def penn_tags(document: Document, spans: Iterable[Span]) -> dict[int, str]:
     in_file = [syntax.xpos or "" for syntax in document.syntax or ()]
     if _PENN_TAGS.isdisjoint(in_file) or "" in in_file:
         return find_tags(document, spans)
-    sentences = sentences_holding(document, spans)
-    return {at: in_file[at] for start, end in sentences for at in range(start, end + 1)}
+    return {at: in_file[at] for at in covered(sentences_holding(document, spans))}
 
 
 def find_tags(document: Document, spans: Iterable[Span]) -> dict[int, str]:
@@ -96,8 +95,5 @@ def _guess(word: str, is_first: bool, earlier: str, before: str, form: str, afte
 
 
 def _is_verb(form: str) -> bool:
-    return (
-        form in english.AUXILIARIES
-        or form in english.IRREGULAR_PAST
-        or (form.endswith("ed") and len(form) > 4)
-    )
+    is_regular = form.endswith("ed") and len(form) > 4
+    return is_regular or form in english.AUXILIARIES or form in english.IRREGULAR_PAST

@@ -2,15 +2,14 @@
 
 import re
 import sys
-from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 from functools import cache
 from itertools import chain, pairwise
-from operator import itemgetter
 from typing import TYPE_CHECKING
 
 from ..core.document import Document, Span
 from ..core.errors import AdvcorefError
+from .spans import words_in
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -30,11 +29,10 @@ class Tokenized:
 
     def span_at(self, start_char: int, end_char: int) -> Span:
         """The words that `text[start_char:end_char]` touches."""
-        first = bisect_right(self.offsets, start_char, key=itemgetter(1))
-        last = bisect_left(self.offsets, end_char, key=itemgetter(0)) - 1
-        if first > last or start_char >= end_char:
+        words = words_in(self.offsets, start_char, end_char)
+        if not words or start_char >= end_char:
             raise AdvcorefError(f"{self.document.doc_key} has no word at characters {start_char}-{end_char}.")
-        return Span(first, last)
+        return Span(words[0], words[-1])
 
 
 def tokenize(text: str, doc_key: str = "text", language: str = "en") -> Tokenized:

@@ -4,12 +4,12 @@ from bisect import bisect_left
 from collections.abc import Sequence
 
 from ..core.document import Clusters, Document, Node, Span, TreeChains, TreeMention
-from .heads import find_heads_without_parser
+from .heads import Tree
 
 
 def tree_mentions(document: Document, clusters: Clusters, language: str = "en") -> list[list[TreeMention]]:
     """Each span, with the empty nodes inside it and a head: from the document's trees, or else by rule."""
-    (tree,), _ = find_heads_without_parser([document], language)
+    tree = Tree.of(document, language)
     empty: Sequence[Node] = document.conllu.empty_nodes if document.conllu else ()
 
     def mention(span: Span) -> TreeMention:
@@ -22,7 +22,7 @@ def tree_mentions(document: Document, clusters: Clusters, language: str = "en") 
 
 def with_tree_heads(document: Document, chains: TreeChains, language: str) -> TreeChains:
     """`chains` with heads from the document's trees, or else by rule. A zero mention keeps its own."""
-    (tree,), _ = find_heads_without_parser([document], language)
+    tree = Tree.of(document, language)
 
     def with_head(mention: TreeMention) -> TreeMention:
         words = [word for word, steps in mention.nodes if not steps]

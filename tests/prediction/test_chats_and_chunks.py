@@ -115,6 +115,7 @@ def test_a_speaker_can_be_an_alias():
         ({"text": "a", "context": "b", "mentions": []}, "context"),
         ({"text": "a", "names": "Ann"}, "names"),
         ({"text": "a", "names": {"Ann": [3]}}, "3"),
+        ({"text": "a", "names": {"Ann": ["\u200b"]}}, "Ann"),
         ({"text": "a", "markup": "md"}, "markdown"),
     ],
 )

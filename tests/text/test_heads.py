@@ -2,8 +2,9 @@ import pytest
 
 from advcoref.core.document import Document, Span, Syntax
 from advcoref.text import heads
-from advcoref.text.heads import Tree, find_heads, sentences_holding
+from advcoref.text.heads import Tree, find_heads
 from advcoref.text.pipelines import load_pipeline
+from advcoref.text.spans import sentences_holding
 
 SENTENCES = (("It", "rained", "."), (), ("The", "old", "friend", "of", "Ann", "Lee", "left", "."))
 

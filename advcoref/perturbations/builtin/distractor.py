@@ -6,6 +6,7 @@ from ...core.document import Document, Span, Syntax
 from ...core.edits import Edit
 from ...core.settings import Share
 from ...leakage.pools import PoolSplit, part_of
+from ...text.spans import covered
 from ..contract import Changed, RatedPerturbation
 from ..shared.words import in_multiword_tokens, is_pronoun
 
@@ -26,9 +27,8 @@ class Distractor(RatedPerturbation):
     def apply(self, documents: Sequence[Document], seed: int) -> list[Changed]:
         """A language that lists no sentences borrows them from the other documents."""
         listed = [words for words in self.lists.unrelated_sentences if part_of(" ".join(words)) == self.part]
-        pool = (
-            listed or list(dict.fromkeys(s for text in documents for s in _impersonal(text)))[:MOST_BORROWED]
-        )
+        borrowed = (words for text in documents for words in _impersonal(text))
+        pool = listed or list(dict.fromkeys(borrowed))[:MOST_BORROWED]
         changed = []
         for number, document in enumerate(documents):
             random, present = self.random(document, seed), set(document.sentences)
@@ -37,12 +37,8 @@ class Distractor(RatedPerturbation):
         return changed
 
     def _insertions(self, document: Document, pool: Sequence[Sentence], random: Random) -> Iterable[Edit]:
-        said = {
-            document.words[at].lower() for start, end in document.mentions for at in range(start, end + 1)
-        }
-        unrelated = [
-            words for words in pool if said.isdisjoint(word.lower() for word in words if len(word) > 4)
-        ]
+        said = {document.words[at].lower() for at in covered(document.mentions)}
+        unrelated = [words for words in pool if said.isdisjoint(w.lower() for w in words if len(w) > 4)]
         random.shuffle(unrelated)
         inside = {at for start, end in document.mentions for at in range(start + 1, end + 1)}
         # Without tags, only the labels tell French "le" the pronoun from "le" the article.
@@ -67,9 +63,7 @@ class Distractor(RatedPerturbation):
         if not (document.syntax and document.syntax[sentence.start].upos):
             if lists.drops_subjects or not lists.pronouns_of_things:
                 return True  # without tags or lists, assume that it does
-            return lists.things_have_gender and not pronouns.isdisjoint(
-                range(sentence.start, sentence.end + 1)
-            )
+            return lists.things_have_gender and not pronouns.isdisjoint(covered([sentence]))
         tags = document.syntax[inside]
         return (lists.things_have_gender and any(map(_could_be_a_thing, tags))) or (
             lists.drops_subjects and not _has_subject(document.syntax, sentence)
@@ -97,6 +91,6 @@ def _impersonal(document: Document) -> Iterator[Sentence]:
             len(tags) in BORROWED_WORDS
             and _has_subject(syntax, span)
             and not any(word.upos == "PROPN" or is_pronoun(word) for word in tags)
-            and fixed.isdisjoint(range(span.start, span.end + 1))
+            and fixed.isdisjoint(covered([span]))
         ):
             yield words

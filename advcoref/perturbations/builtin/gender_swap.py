@@ -4,6 +4,7 @@ from random import Random
 
 from ...core.document import Document, Span
 from ...core.edits import Edit
+from ...leakage.chains import pronoun_genders
 from ...leakage.orthography import key, written_like
 from ...leakage.pools import PoolSplit
 from ...text.languages import english
@@ -13,7 +14,6 @@ from ..shared.people import People, with_fitting_neighbours
 from ..shared.pronouns import OPPOSITE, find_pronouns
 from ..shared.word_lists import gendered_words, usual_names
 
-_GENDERED = frozenset().union(*english.GENDERED_PRONOUNS.values())
 _BEFORE_A_NAME = english.SWAPPED_TITLES | {"sir": "dame", "dame": "sir", "madam": "mr"}
 _NOT_PEOPLE = frozenset((*english.PLACE_KINDS, *english.DESIGNATORS, *english.NAMED_AFTER_TITLES))
 
@@ -47,11 +47,8 @@ def _swap_nouns(document: Document, people: People) -> Iterator[Edit]:
             is_capitalised = words[at][0].isupper() and not " ".join(words[at - 1 : at + 3]).isupper()
             if is_capitalised and at not in of_people and _is_in_a_name(words, at, sentence, tags, people):
                 continue
-            if (
-                word in _BEFORE_A_NAME
-                and words[at][0].isupper()
-                and "".join(after[:2]).lstrip(".")[:1].isupper()
-            ):
+            precedes_name = "".join(after[:2]).lstrip(".")[:1].isupper()
+            if word in _BEFORE_A_NAME and words[at][0].isupper() and precedes_name:
                 yield Edit.replace(at, written_like(words[at], _BEFORE_A_NAME[word]))
             elif counterparts[word] and _is_a_person(word, tags[at], [other.lower() for other in after[:2]]):
                 yield Edit.replace(at, written_like(words[at], counterparts[word]))
@@ -63,7 +60,7 @@ def _opens_a_person(document: Document) -> set[int]:
     return {
         start + (start < end and words[start].lower() in english.DETERMINERS)
         for chain in document.clusters
-        if any(start == end and words[start].lower() in _GENDERED for start, end in chain)
+        if pronoun_genders(document, chain)
         for start, end in chain
     }
 

@@ -24,10 +24,8 @@ class LineBreaks(RatedPerturbation):
         spared, fixed = pronouns_of(document, self.text_language), in_multiword_tokens(document)
         room = random.randrange(LINE)
         for position, word in enumerate(document.words):
-            pieces, is_free = (
-                [word],
-                is_lettered(word) and word.lower() not in spared and position not in fixed,
-            )
+            pieces = [word]
+            is_free = is_lettered(word) and word.lower() not in spared and position not in fixed
             if len(word) > room:
                 cuts = [cut.start() for cut in SYLLABLE.finditer(word) if cut.start() < room] * is_free
                 if cuts and word[cuts[-1] :].lower() not in spared:

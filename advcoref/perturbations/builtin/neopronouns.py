@@ -18,7 +18,6 @@ class Neopronouns(RatedPerturbation):
     part: PoolSplit = "evaluation"
 
     def candidates(self, document: Document, random: Random) -> Iterable[Edit]:
-        paradigms = dict(
-            zip(english.PARADIGMS, random.sample(english.NEOPRONOUNS[self.part], 2), strict=True)
-        )
+        drawn = random.sample(english.NEOPRONOUNS[self.part], 2)
+        paradigms = dict(zip(english.PARADIGMS, drawn, strict=True))
         return (pronoun.replaced(paradigms[pronoun.gender]) for pronoun in find_pronouns(document))

@@ -19,11 +19,9 @@ class QuotationMarks(RatedPerturbation):
     def candidates(self, document: Document, random: Random) -> Iterable[Edit]:
         for start, end in document.sentence_spans:
             positions = range(start, end + 1)
-            yield from (
-                Edit.replace(at, STRAIGHT, group=start)
-                for at in positions
-                if document.words[at] in TYPOGRAPHIC
-            )
+            for at in positions:
+                if document.words[at] in TYPOGRAPHIC:
+                    yield Edit.replace(at, STRAIGHT, group=start)
             straight = [at for at in positions if document.words[at] == STRAIGHT]
             if len(straight) % 2 == 0:  # or else it is unclear which of them open
                 for number, at in enumerate(straight):

@@ -10,7 +10,8 @@ from ...leakage import GapRenamer, Renamer
 from ...leakage.orthography import key
 from ...leakage.pools import PoolSplit, part_of
 from ...text.languages.lists import Names
-from ..contract import Changed, Perturbation, effective
+from ...text.spans import covered
+from ..contract import Changed, Perturbation
 
 LONGEST_NAME = 4  # words
 
@@ -26,10 +27,9 @@ class Rename(Perturbation):
         return None if self.lists.names else super().unsuited()
 
     def edits(self, document: Document, random: Random) -> Iterable[Edit]:
-        names = self.lists.names
-        return (
-            _rename_listed(document, names, self.part, random) if names else super().edits(document, random)
-        )
+        if names := self.lists.names:
+            return _rename_listed(document, names, self.part, random)
+        return super().edits(document, random)
 
     def copies(
         self, texts: Sequence[Any], seeds: Iterable[int], train: Sequence[Document] = (), **options: Any
@@ -43,12 +43,12 @@ class Rename(Perturbation):
         if self.lists.names:
             return super().apply(documents, seed)
         (renamed,), changed = self.copies(documents, [seed]), []
-        for number, (old, new) in enumerate(zip(documents, renamed.documents, strict=True)):
-            pairs = enumerate(zip(old.words, new.words, strict=True))
-            edits = effective(
-                old, (Edit.replace(at, after, group=key(before)) for at, (before, after) in pairs)
-            )
-            changed.append(replace(Changed.edited(number, old, edits), document=new))  # with its speakers
+        for number, (before, after) in enumerate(zip(documents, renamed.documents, strict=True)):
+            pairs = enumerate(zip(before.words, after.words, strict=True))
+            edits = [Edit.replace(at, new, group=key(old)) for at, (old, new) in pairs if new != old]
+            changed.append(
+                replace(Changed.edited(number, before, edits), document=after)
+            )  # with its speakers
         return changed
 
 
@@ -81,8 +81,8 @@ def _roles(document: Document, names: Names) -> dict[str, str]:
     """`female`, `male` or `surname` for each word of a person's name."""
     genders = dict.fromkeys(names.female, "female") | dict.fromkeys(names.male, "male")
     roles: dict[str, str] = {}
-    words, others = document.words, _in_other_names(document)
-    written = {word.title() for word in words}
+    words, written = document.words, {word.title() for word in document.words}
+    others = covered(entity for entity in document.entities or () if entity.type != "PERSON")
     for start, end in document.sentence_spans:
         for first in range(start, end + 1):
             stem = _stem(words[first], genders, names)
@@ -93,19 +93,12 @@ def _roles(document: Document, names: Names) -> dict[str, str]:
                 if not _goes_on(document, at) or _stem(words[at], genders, names):
                     break
                 # An ending may be part of the name, as in Moss. The rest of the text may show the bare one.
-                bare = min(
-                    (words[at].title().removesuffix(ending) for ending in ("", *names.endings)), key=len
-                )
+                bare = min(_stems(words[at], names), key=len)
                 if bare in written and bare.replace("-", "").isalpha() and len(bare) > 2:
                     roles.setdefault(bare, "surname")
     # A word that also names a place or a firm stays, or the two would no longer match.
     shared = {words[at].title() for at in others}
     return {word: role for word, role in roles.items() if word not in shared}
-
-
-def _in_other_names(document: Document) -> set[int]:
-    entities = (entity for entity in document.entities or () if entity.type != "PERSON")
-    return {at for start, end, _ in entities for at in range(start, end + 1)}
 
 
 def _is_proper(document: Document, position: int) -> bool:
@@ -119,10 +112,14 @@ def _goes_on(document: Document, position: int) -> bool:
     return _is_proper(document, position) and (relation or "flat").startswith("flat")
 
 
+def _stems(word: str, names: Names) -> Iterator[str]:
+    """`word` as it is, and without each ending that a name may take."""
+    return (word.title().removesuffix(ending) for ending in ("", *names.endings))
+
+
 def _stem(word: str, known: Container[str], names: Names) -> str | None:
     """The known name that `word` is, with or without an ending."""
-    forms = (word.title().removesuffix(ending) for ending in ("", *names.endings))
-    return next((form for form in forms if form in known), None)
+    return next((form for form in _stems(word, names) if form in known), None)
 
 
 def _can_stand_for(new: str, old: str, names: Names) -> bool:

@@ -23,12 +23,9 @@ class SingularThey(RatedPerturbation):
         chains = {start: chain for chain in document.clusters for start, end in chain if start == end}
         genders = sorted({pronoun.gender for pronoun in pronouns if pronoun.position in chains})
         gender = random.choice(genders or ["female", "male"])
-        chosen = _clear_of_plurals(
-            document, [pronoun for pronoun in pronouns if pronoun.gender == gender], chains
-        )
+        chosen = _clear_of_plurals(document, pronouns, gender, chains)
         if not chosen and len(genders) != 1:
-            others = [pronoun for pronoun in pronouns if pronoun.gender == OPPOSITE[gender]]
-            chosen = _clear_of_plurals(document, others, chains)
+            chosen = _clear_of_plurals(document, pronouns, OPPOSITE[gender], chains)
         edits: dict[int, Edit] = {}
         for pronoun in chosen:
             edits[pronoun.position] = pronoun.replaced(english.THEY)
@@ -38,9 +35,10 @@ class SingularThey(RatedPerturbation):
 
 
 def _clear_of_plurals(
-    document: Document, pronouns: Sequence[Pronoun], chains: dict[int, Cluster]
+    document: Document, pronouns: Sequence[Pronoun], gender: str, chains: dict[int, Cluster]
 ) -> list[Pronoun]:
-    """The pronouns of those people whom a reader could still follow as "they", all of each."""
+    """The pronouns of those people of one gender whom a reader could still follow as "they", all of each."""
+    pronouns = [pronoun for pronoun in pronouns if pronoun.gender == gender]
     labelled = [pronoun.position for pronoun in pronouns if pronoun.position in chains]
     people = defaultdict[Cluster, list[Pronoun]](list)
     for pronoun in pronouns:

@@ -43,22 +43,16 @@ class _Sentence:
 
     def verbs_in_tree(self, syntax: Sequence[Syntax]) -> list[int]:
         def below(head: int, *relations: str) -> list[int]:
-            return [
-                at
-                for at in self.words
-                if syntax[at].head == head and (syntax[at].relation or "").startswith(relations)
-            ]
-
-        def has_subject(head: int) -> bool:
-            return bool(below(head, "nsubj", "csubj", "expl"))
+            dependents = (at for at in self.words if syntax[at].head == head)
+            return [at for at in dependents if (syntax[at].relation or "").startswith(relations)]
 
         head = syntax[self.subject].head
         if head not in self.words or head is None:
             return []
         predicates = [head]
         for predicate in predicates:  # grows as it goes
-            joined = below(predicate, "conj", "parataxis")
-            predicates += [at for at in joined if not has_subject(at) and at not in predicates]
+            joined = (at for at in below(predicate, "conj", "parataxis") if at not in predicates)
+            predicates += [at for at in joined if not below(at, "nsubj", "csubj", "expl")]
         verbs = [at for head in predicates for at in (head, *below(head, "aux", "cop"))]
         # In "the trouble is she sings", both verbs hang on "sings".
         if syntax[self.subject].relation != "nsubj:outer" and below(head, "nsubj:outer", "csubj:outer"):
@@ -123,17 +117,13 @@ class _Sentence:
         return next((at for at in later if not _is_adverb(self.word(at), self.tag(at))), self.end + 1)
 
     def _is_singular(self, at: int) -> bool:
-        return self.word(at) in english.PLURAL_VERBS or (
-            self.tag(at) == "VBZ" and self.word(at).endswith("s")
-        )
+        word = self.word(at)
+        return word in english.PLURAL_VERBS or (self.tag(at) == "VBZ" and word.endswith("s"))
 
     def _ends_like_a_verb(self, at: int) -> bool:
         word = self.word(at)
-        return (
-            word.endswith("s")
-            and not word.endswith(("ss", "us"))
-            and word not in ("as", "his", "its", "this")
-        )
+        is_other_word = word.endswith(("ss", "us")) or word in ("as", "his", "its", "this")
+        return word.endswith("s") and not is_other_word
 
     def _is_inverted(self, auxiliary: int, following: int) -> bool:
         """Whether the auxiliary precedes its subject: `Was she glad`, but not `The trouble was she left`."""

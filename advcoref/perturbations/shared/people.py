@@ -7,7 +7,7 @@ from random import Random
 from ...core.document import Document, Entity
 from ...core.edits import Edit
 from ...data.name_spans import without_overlaps
-from ...leakage.chains import PERSON, find_chains
+from ...leakage.chains import PERSON, find_chains, pronoun_genders
 from ...leakage.name_lists import NameLists
 from ...leakage.ordinary_words import OrdinaryWords
 from ...leakage.orthography import APOSTROPHES, fold, key, vocabulary
@@ -15,9 +15,11 @@ from ...leakage.people import Person, PersonMap, Role
 from ...leakage.person_names import NameReader
 from ...leakage.training import common_words
 from ...text.languages import english
+from ...text.spans import covered
 from .word_lists import Pools, name_lists
 
 _RAREST_FIRST_NAME = 0.003  # percent of the Census; rarer ones are mostly other words
+_PLACE_ENDINGS = frozenset((*english.PLACE_KINDS, *english.DESIGNATORS))
 
 
 class People:
@@ -26,17 +28,11 @@ class People:
     def __init__(self, document: Document):
         self._words, entities = document.words, document.entities or ()
         self.taken = vocabulary(self._words)
-        self.in_other_names = {
-            at for entity in entities if entity.type != PERSON for at in range(entity.start, entity.end + 1)
-        }
+        self.in_other_names = covered(entity for entity in entities if entity.type != PERSON)
         reader = NameReader(name_lists(), common_words([document]))
         names = [entity for entity in entities if entity.type == PERSON]
-        labelled = {at for entity in entities for at in range(entity.start, entity.end + 1)}
-        guessed = (
-            entity
-            for entity in _guess_names(document, reader)
-            if labelled.isdisjoint(range(entity.start, entity.end + 1))
-        )
+        labelled = covered(entities)
+        guessed = (name for name in _guess_names(document, reader) if labelled.isdisjoint(covered([name])))
         read = {
             entity: name
             for entity in without_overlaps([*names, *guessed])
@@ -58,17 +54,15 @@ class People:
         self.names, self.chains = list(read), chains
         self.starts = {entity.start for entity in read}
 
-        in_names = {at for entity in read for at in range(entity.start, entity.end + 1)}
+        in_names = covered(read)
         ordinary = OrdinaryWords(document, reader.common_words, self._map.knows)
-        self.positions = [
-            at
-            for at, word in enumerate(self._words)
-            if (
-                at in in_names
-                or (word[:1].isupper() and at not in self.in_other_names and at not in ordinary)
-            )
-            and self._map.claims(self._words, at)
-        ]
+
+        def may_be_name(at: int) -> bool:
+            is_capitalised = self._words[at][:1].isupper()
+            return at in in_names or (is_capitalised and at not in self.in_other_names and at not in ordinary)
+
+        candidates = filter(may_be_name, range(len(self._words)))
+        self.positions = [at for at in candidates if self._map.claims(self._words, at)]
         self._named = set(self.positions)
 
     def role(self, position: int) -> Role | None:
@@ -100,10 +94,7 @@ def _guess_names(document: Document, reader: NameReader) -> Iterator[Entity]:
     of_people = {
         start
         for chain in document.clusters
-        if any(
-            pronouns & {document.text(m).lower() for m in chain}
-            for pronouns in english.GENDERED_PRONOUNS.values()
-        )
+        if pronoun_genders(document, chain)
         for start, end in chain
         if all(word.istitle() and key(word) not in english.PRONOUNS for word in words[start : end + 1])
     }
@@ -113,19 +104,11 @@ def _guess_names(document: Document, reader: NameReader) -> Iterator[Entity]:
             while end < min(last, start + 2) and words[end + 1].istitle():
                 end += 1
             before = key(words[start - 1]) if start > first else ""
-            is_place = before in english.BEFORE_PLACES or key(words[end]) in {
-                *english.PLACE_KINDS,
-                *english.DESIGNATORS,
-            }
-            opens = (
-                _is_first_name(key(words[start]), reader.lists)
-                and key(words[start]) not in reader.common_words
-            )
-            if (
-                start in of_people
-                or (before in english.SURNAME_TITLES and words[start - 1].istitle())
-                or (opens and not is_place)
-            ):
+            is_place = before in english.BEFORE_PLACES or key(words[end]) in _PLACE_ENDINGS
+            opening = key(words[start])
+            opens = _is_first_name(opening, reader.lists) and opening not in reader.common_words
+            follows_title = before in english.SURNAME_TITLES and words[start - 1].istitle()
+            if start in of_people or follows_title or (opens and not is_place):
                 yield Entity(start, end, PERSON)
 
 

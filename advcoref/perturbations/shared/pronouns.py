@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 from ...core.document import Document, Span
 from ...core.edits import Edit
 from ...text.languages import english
+from ...text.languages.english import PRONOUN_GENDERS
 from ...text.tags import penn_tags
 
 OPPOSITE: dict[Any, Any] = {"female": "male", "male": "female"}
 SUBJECT, OBJECT, DETERMINER, POSSESSIVE, REFLEXIVE = range(5)  # positions in an `english.Paradigm`
-_GENDERS = {word: gender for gender, words in english.GENDERED_PRONOUNS.items() for word in words}
 
 
 class Pronoun(NamedTuple):
@@ -25,16 +25,14 @@ class Pronoun(NamedTuple):
     def is_generic(self) -> bool:
         """Whether it is half of `he or she`, or of `his/her`."""
         near = [word.lower() for word in self.words[max(self.position - 2, 0) : self.position + 3]]
-        return any(
-            first in _GENDERS and middle in ("or", "/") and _GENDERS.get(last) == OPPOSITE[_GENDERS[first]]
-            for first, middle, last in zip(near, near[1:], near[2:], strict=False)
-        )
+        genders = list(map(PRONOUN_GENDERS.get, near))
+        pairs = zip(genders, near[1:], genders[2:], strict=False)
+        return any(middle in ("or", "/") and {first, last} == {*OPPOSITE} for first, middle, last in pairs)
 
     def replaced(self, paradigm: english.Paradigm) -> Edit:
         """The edit to the same form of `paradigm`. The edits for one gender are a group."""
-        return Edit.replace(
-            self.position, cased_like(self.words[self.position], paradigm[self.form]), group=self.gender
-        )
+        new = cased_like(self.words[self.position], paradigm[self.form])
+        return Edit.replace(self.position, new, group=self.gender)
 
 
 def find_pronouns(document: Document) -> list[Pronoun]:
@@ -43,7 +41,7 @@ def find_pronouns(document: Document) -> list[Pronoun]:
         (at, sentence)
         for sentence in document.sentence_spans
         for at in range(sentence.start, sentence.end + 1)
-        if words[at].lower() in _GENDERS
+        if words[at].lower() in PRONOUN_GENDERS
     ]
     tags = penn_tags(document, [sentence for _, sentence in positions])
     pronouns = []
@@ -52,7 +50,7 @@ def find_pronouns(document: Document) -> list[Pronoun]:
         # In "her Applied Cognition Lab", a capital says more than the tag does.
         ahead_tags = ["NNP" if n > at and _is_name_like(words[n]) else tags[n] for n in ahead]
         form = _form([words[n].lower() for n in ahead], ahead_tags)
-        pronouns.append(Pronoun(at, _GENDERS[words[at].lower()], form, words, tags, sentence))
+        pronouns.append(Pronoun(at, PRONOUN_GENDERS[words[at].lower()], form, words, tags, sentence))
     return pronouns
 
 
@@ -64,15 +62,13 @@ def _form(words: Sequence[str], tags: Sequence[str]) -> int:
     """The grammatical form of the first of `words`. The others are the two that follow it."""
     word, following, later = [*words, "", ""][:3]
     if word not in ("her", "his"):
-        return english.PARADIGMS[_GENDERS[word]].index(word)
+        return english.PARADIGMS[PRONOUN_GENDERS[word]].index(word)
     tag, following_tag, later_tag = [*tags, "", ""][:3]
     if word == "his":
         return POSSESSIVE if _stands_alone(following, later, following_tag, later_tag) else DETERMINER
     is_adverb = following.endswith("ly") and following not in english.NOT_ADVERBS and following_tag != "NNP"
-    if (
-        is_adverb and later != "," and _stands_alone(following, later, "RB", later_tag)
-    ):  # spoke with her briefly
-        return OBJECT
+    if is_adverb and later != "," and _stands_alone(following, later, "RB", later_tag):
+        return OBJECT  # spoke with her briefly
     return DETERMINER if tag == "PRP$" or (following in ("or", "/") and later == "his") else OBJECT
 
 

@@ -88,11 +88,8 @@ class Scene:
         if as_couple:
             couple = frozenset((one.referent, other.referent))
             opening = self._clause(self._couple(couple), _THEY, couple)
-            clauses = [
-                opening,
-                *(self._clause(_pronoun(_THEY, SUBJECT, couple), _THEY, couple) for _ in "12"),
-            ]
-            clauses = clauses[: random.randint(2, 3)]
+            later = [self._clause(_pronoun(_THEY, SUBJECT, couple), _THEY, couple) for _ in range(2)]
+            clauses = [opening, *later][: random.randint(2, 3)]
         else:
             clauses = [self._about(one, other)]
             clauses += [] if other in self._named else [self._about(other, one)]

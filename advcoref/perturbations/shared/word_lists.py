@@ -70,9 +70,8 @@ def names_by_origin(part: PoolSplit) -> dict[Origin, Pools]:
     for origin, countries in COUNTRIES.items():
         by_role: dict[str, set[str]] = defaultdict(set)
         for row in (row for row in rows if row["Country"] in countries.split()):
-            by_role[{"M": "male", "F": "female"}.get(row.get("Gender", ""), "surname")].add(
-                row["Romanized Name"].lower()
-            )
+            role = {"M": "male", "F": "female"}.get(row.get("Gender", ""), "surname")
+            by_role[role].add(row["Romanized Name"].lower())
         either = by_role["male"] & by_role["female"]
         pools[origin] = {
             role: sorted(n for n in by_role[role] - either if _is_fit(fold(n), part)) for role in ROLES

@@ -7,6 +7,7 @@ from unicodedata import category
 
 from ...core.document import Document, Span, Syntax
 from ...text.languages import english, find_language
+from ...text.spans import covered
 
 _LONGEST_PRONOUN = 5  # letters
 
@@ -17,7 +18,7 @@ def is_lettered(word: str) -> bool:
 
 
 def in_multiword_tokens(document: Document) -> set[int]:
-    return {at for start, end in document.multiword_tokens for at in range(start, end + 1)}
+    return covered(document.multiword_tokens)
 
 
 def mention_pieces(document: Document) -> Iterator[Span]:

@@ -129,11 +129,8 @@ def _align_by_characters(reply: Sequence[str], source: Sequence[str]) -> Iterato
     old_matched = Counter(old for _, old in shared.elements())
     for (new, old), count in shared.items():
         new_length, old_length = len(reply[new]), len(source[old])
-        if (
-            2 * new_matched[new] >= new_length
-            and 2 * old_matched[old] >= old_length
-            and 2 * count >= min(new_length, old_length)
-        ):
+        are_half_matched = 2 * new_matched[new] >= new_length and 2 * old_matched[old] >= old_length
+        if are_half_matched and 2 * count >= min(new_length, old_length):
             yield new, old
 
 

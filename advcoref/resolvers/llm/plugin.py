@@ -69,11 +69,9 @@ class LanguageModel(ResolverPlugin):
 
     @property
     def note(self) -> str | None:
-        if self.mentions is None:
-            return None
-        return (
-            "gold mentions" if self.sees_gold_mentions else f"mentions from {split_label(self.mentions)[0]}"
-        )
+        if self.sees_gold_mentions:
+            return "gold mentions"
+        return None if self.mentions is None else f"mentions from {split_label(self.mentions)[0]}"
 
     def load(self) -> Prompted:
         if not find_spec("openai"):

@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 from ...core.document import Clusters, Document, Span
@@ -35,24 +36,21 @@ class Cost(NamedTuple):
     output_tokens: int
 
 
+@dataclass(eq=False)
 class Prompted(Connection):
     """With `is_marked`, the mentions are given: by `finder`, or else as each document's clusters."""
 
-    def __init__(
-        self,
-        template: str,
-        server: "Server",
-        replies: Replies,
-        finder: NamedResolver | None,
-        *,
-        is_marked: bool,
-        chunk_words: int,
-        jobs: int,
-    ):
-        self.template, self.server, self.replies, self.finder = template, server, replies, finder
-        self.is_marked, self.chunk_words, self.jobs = is_marked, chunk_words, jobs
-        self.identity = [template, finder and finder.identity]
-        self._pool = ThreadPoolExecutor(jobs)
+    template: str
+    server: "Server"
+    replies: Replies
+    finder: NamedResolver | None
+    is_marked: bool
+    chunk_words: int
+    jobs: int
+
+    def __post_init__(self) -> None:
+        self.identity = [self.template, self.finder and self.finder.identity]
+        self._pool = ThreadPoolExecutor(self.jobs)
 
     def outcomes(self, documents: Sequence[Document], timeout: float | None) -> Outcomes:
         futures: dict[str, Future[str]] = {}  # by prompt, so that equal texts share a request

@@ -46,11 +46,8 @@ class Server:
             raise Unusable(f"${key_variable} holds characters that no key has. Set it again.")
         further = _read_headers(headers_variable) if headers_variable else {}
         self._secrets = [text for text in (self._key, *further.values()) if len(text) >= SHORTEST_SECRET]
-        self._headers = {
-            "authorization": f"Bearer {self._key or 'none'}",
-            "user-agent": "advcoref",
-            **further,
-        }
+        authorization = f"Bearer {self._key or 'none'}"
+        self._headers = {"authorization": authorization, "user-agent": "advcoref", **further}
         self._client = openai.OpenAI(
             base_url=url,
             api_key="none",  # with no key at all, the client would read $OPENAI_API_KEY

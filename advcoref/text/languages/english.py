@@ -25,6 +25,7 @@ GENDERED_PRONOUNS: dict[Gender, frozenset[str]] = {
     "female": word_set("she her hers herself"),
     "male": word_set("he him his himself"),
 }
+PRONOUN_GENDERS = {word: gender for gender, words in GENDERED_PRONOUNS.items() for word in words}
 MONTHS = word_set("january february march april may june july august september october november december")
 POSSESSIVE_PRONOUNS = word_set("his hers its their theirs")
 THIRD_PERSON = POSSESSIVE_PRONOUNS | word_set("he him she her it they them")
