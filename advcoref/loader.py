@@ -1,6 +1,5 @@
 """Any corpus as a typed `datasets.DatasetDict`, and back to documents."""
 
-from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict, fields
 from os import PathLike
 from typing import Any
@@ -9,7 +8,7 @@ from datasets import Dataset, DatasetDict, Features, List, Value
 
 from .core.document import Document, Syntax
 from .core.errors import unknown
-from .data.corpus import Corpus, GapCorpus, open_corpus
+from .data.corpus import GapCorpus, open_corpus
 from .data.formats.gap import COLUMNS, GapExample
 from .data.formats.jsonlines import to_record
 from .data.in_memory import to_documents as to_documents
@@ -71,11 +70,11 @@ def load_corpus(
         training = corpus if train_data is None and corpus.has_training_split else open_corpus(train_data)
         for split in items.keys() - {"train"}:
             items[split] = next(no_leakage(corpus, split, training.documents("train"), [seed])).items
-    return DatasetDict({split: _dataset(items[split], *_LAYOUTS[type(corpus)]) for split in splits})
+    as_row, features = (asdict, GAP_FEATURES) if isinstance(corpus, GapCorpus) else (_row, DOCUMENT_FEATURES)
+    return DatasetDict({split: _dataset(list(map(as_row, items[split])), features) for split in splits})
 
 
-def _dataset(items: Iterable[Any], as_row: Callable[[Any], Mapping[str, Any]], features: Features) -> Dataset:
-    rows = list(map(as_row, items))
+def _dataset(rows: list[dict[str, Any]], features: Features) -> Dataset:
     return Dataset.from_dict({name: [row[name] for row in rows] for name in features}, features=features)
 
 
@@ -85,9 +84,3 @@ def _row(document: Document) -> dict[str, Any]:
         values = getattr(document, name)
         row[name] = None if values is None else [value._asdict() for value in values]
     return row
-
-
-_LAYOUTS: dict[type, tuple[Any, Features]] = {
-    Corpus: (_row, DOCUMENT_FEATURES),
-    GapCorpus: (asdict, GAP_FEATURES),
-}

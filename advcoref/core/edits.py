@@ -147,7 +147,7 @@ def excerpt(document: Document, start: int, stop: int) -> Document:
 
     def inside(spans: Iterable[Labelled]) -> tuple[Labelled, ...]:
         kept = (span for span in spans if start <= span.start and span.end < stop)
-        return tuple(span._replace(start=span.start - start, end=span.end - start) for span in kept)
+        return _shifted(kept, -start)
 
     ends = [span.end + 1 for span in document.sentence_spans if start <= span.end < stop - 1]
     return Document(
@@ -166,26 +166,20 @@ def join_documents(documents: Sequence[Document]) -> Document:
     """The documents end to end, under the first one's genre. No two of them share a chain or a speaker."""
     offsets = list(accumulate((len(document.words) for document in documents), initial=0))
 
-    def shifted(spans: Iterable[Labelled], offset: int) -> tuple[Labelled, ...]:
-        return tuple(span._replace(start=span.start + offset, end=span.end + offset) for span in spans)
-
     def joined(name: str) -> Any:
         parts = [getattr(document, name) for document in documents]
-        return None if None in parts else tuple(chain.from_iterable(map(shifted, parts, offsets)))
+        return None if None in parts else tuple(chain.from_iterable(map(_shifted, parts, offsets)))
 
     speakers: list[str | None] = []
     for number, document in enumerate(documents, 1):
         taken = set(speakers) - {None}
         names = document.speakers or [None] * len(document.words)
         speakers += [f"{name}_{number}" if name in taken else name for name in names]
+    chains = zip((document.clusters for document in documents), offsets, strict=False)
     return Document(
         "+".join(document.doc_key for document in documents),
         tuple(sentence for document in documents for sentence in document.sentences),
-        tuple(
-            shifted(chain, at)
-            for document, at in zip(documents, offsets, strict=False)
-            for chain in document.clusters
-        ),
+        tuple(_shifted(cluster, at) for clusters, at in chains for cluster in clusters),
         documents[0].genre,
         tuple(speakers) if any(speakers) else None,
         joined("entities"),
@@ -195,6 +189,10 @@ def join_documents(documents: Sequence[Document]) -> Document:
         markables=joined("markables"),
         scheme=documents[0].scheme,
     )
+
+
+def _shifted(spans: Iterable[Labelled], offset: int) -> tuple[Labelled, ...]:
+    return tuple(span._replace(start=span.start + offset, end=span.end + offset) for span in spans)
 
 
 def _joined_syntax(documents: Sequence[Document], offsets: Sequence[int]) -> tuple[Syntax, ...] | None:

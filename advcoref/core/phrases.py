@@ -33,11 +33,7 @@ class Phrase:
     @property
     def words(self) -> tuple[str, ...]:
         left, right = self._dependents
-        return (
-            *(w for phrase in left for w in phrase.words),
-            self.word,
-            *(w for p in right for w in p.words),
-        )
+        return (*_words(left), self.word, *_words(right))
 
     @property
     def _dependents(self) -> tuple[list["Phrase"], list["Phrase"]]:
@@ -46,9 +42,9 @@ class Phrase:
     def nodes(self, start: int, parent: int) -> Iterator["_Node"]:
         """This phrase and then those inside it, if its first word is at `start`."""
         left, right = self._dependents
-        head, end = start + _length(left), start + len(self.words) - 1
-        first = head - _length(self.before)
-        yield _Node(self, Span(first, head + _length(self.after)), head, parent)
+        head, end = start + len(_words(left)), start + len(self.words) - 1
+        first = head - len(_words(self.before))
+        yield _Node(self, Span(first, head + len(_words(self.after))), head, parent)
         if self.conjunct:
             yield _Node(replace(self, referent=self.coordination), Span(first, end), head, parent)
         for position, dependents in ((start, left), (head + 1, right)):
@@ -57,8 +53,8 @@ class Phrase:
                 position += len(phrase.words)
 
 
-def _length(phrases: Sequence[Phrase]) -> int:
-    return sum(len(phrase.words) for phrase in phrases)
+def _words(phrases: Sequence[Phrase]) -> list[str]:
+    return [word for phrase in phrases for word in phrase.words]
 
 
 class _Node(NamedTuple):
@@ -150,9 +146,8 @@ def _with_markables(
     for phrase, span, head, _ in nodes:
         if phrase.markable:
             is_given = phrase.referent in introduced or isinstance(phrase.referent, int)
-            by_span[span] = Markable(
-                *span, head - span.start, phrase.markable, "giv:act" if is_given else "new"
-            )
+            status = "giv:act" if is_given else "new"
+            by_span[span] = Markable(*span, head - span.start, phrase.markable, status)
             introduced |= {phrase.referent} - {None}
     return tuple(sorted(by_span.values()))
 

@@ -16,7 +16,7 @@ def heirs(old: Document, new: Document, images: Sequence[range]) -> list[int | N
     `images` has the new words that each old one became. Of several new ones, the old word itself is
     preferred. Of several old ones that were merged, the highest in the tree is.
     """
-    found: list[int | None] = [None] * len(images)
+    chosen: list[int | None] = [None] * len(images)
     for image, group in groupby(range(len(images)), images.__getitem__):
         words = list(group)
         if len(words) > len(image) > 0:
@@ -25,8 +25,8 @@ def heirs(old: Document, new: Document, images: Sequence[range]) -> list[int | N
             same = (at for at in image if new.words[at].casefold() == old.words[words[0]].casefold())
             image = image[next(same, image.start) - image.start :]
         for word, heir in zip(words, image, strict=False):
-            found[word] = heir
-    return found
+            chosen[word] = heir
+    return chosen
 
 
 def _depth(syntax: Sequence[Syntax] | None, word: int) -> int:
@@ -40,27 +40,26 @@ def moved_syntax(old: Document, new: Document, images: Sequence[range]) -> tuple
     """`old`'s syntax on `new`'s words. A deleted word's dependents pass to its own parent."""
     if not (syntax := old.syntax):
         return None
-    places = heirs(old, new, images)
+    heir_of = heirs(old, new, images)
 
-    def parent(word: Syntax, own: int) -> int | None:
+    def parent(word: Syntax, position: int) -> int | None:
         for _ in syntax:  # a file may hold a cycle
             if word.head is None or word.head == ROOT:
                 return word.head
-            place = (
-                places[word.head] if places[word.head] is not None else min(images[word.head], default=own)
-            )
-            if place != own:
-                return place
+            if (head := heir_of[word.head]) is None:
+                head = min(images[word.head], default=position)
+            if head != position:
+                return head
             word = syntax[word.head]
         return ROOT
 
     has_trees = any(word.head is not None for word in syntax)
     tagged = INSERTED if any(word.upos for word in syntax) else Syntax()
     moved: list[Syntax | None] = [None] * len(new.words)
-    for word, place in zip(syntax, places, strict=True):
-        if place is not None:
-            head = parent(word, place)
-            moved[place] = word if head == word.head else word._replace(head=head)
+    for word, position in zip(syntax, heir_of, strict=True):
+        if position is not None:
+            head = parent(word, position)
+            moved[position] = word if head == word.head else word._replace(head=head)
     if not has_trees:
         return tuple(word or tagged for word in moved)
     return tuple(word for sentence in new.sentence_spans for word in _rooted(moved, sentence, tagged))

@@ -1,7 +1,7 @@
 """Everything that is wrong or doubtful in some data, and how much of it there is."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -43,7 +43,9 @@ def check(corpora: Sequence[Corpus]) -> Report:
             name = f"{corpus.source} {part}" if name in sizes else name
             items = corpus.read(files, faults)
             faults.path = files[0] if len(files) == 1 else name
-            sizes[name], passages[name] = _SURVEYS[type(corpus)](items, faults)
+            sizes[name], passages[name] = (
+                _survey_examples(items) if isinstance(corpus, GapCorpus) else _survey_documents(items, faults)
+            )
     _note_overlap(passages, faults)
     return Report(sizes, faults)
 
@@ -62,7 +64,7 @@ def _survey_documents(documents: Sequence[Document], faults: Faults) -> Survey:
     return sizes, {document.doc_key: _passages(document) for document in documents}
 
 
-def _survey_examples(examples: Sequence[GapExample], faults: Faults) -> Survey:
+def _survey_examples(examples: Sequence[GapExample]) -> Survey:
     sizes = {
         "examples": len(examples),
         "feminine": sum(example.gender == "feminine" for example in examples),
@@ -71,9 +73,6 @@ def _survey_examples(examples: Sequence[GapExample], faults: Faults) -> Survey:
         "unlabelled": sum(None in (example.a_coref, example.b_coref) for example in examples),
     }
     return sizes, {example.id: {example.text} for example in examples}
-
-
-_SURVEYS: dict[type, Callable[..., Survey]] = {Corpus: _survey_documents, GapCorpus: _survey_examples}
 
 
 def _note_oddities(documents: Sequence[Document], faults: Faults) -> None:
@@ -107,9 +106,8 @@ def _note_overlap(splits: Mapping[str, Mapping[str, set[str]]], faults: Faults) 
             shared = Counter(first_seen[passage] for passage in sorted(passages) if passage in first_seen)
             if passages and 2 * shared.total() >= len(passages):
                 split, twin = shared.most_common(1)[0][0]
-                faults.notice(
-                    "overlaps another split:", detail=f"{key} repeats the text of {twin} in {split}."
-                )
+                detail = f"{key} repeats the text of {twin} in {split}."
+                faults.notice("overlaps another split:", detail=detail)
         for key, passages in documents.items():
             for passage in passages:
                 first_seen.setdefault(passage, (name, key))

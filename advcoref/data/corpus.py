@@ -128,7 +128,7 @@ class Corpus:
 
     def in_fold(self, fold: Fold) -> "Corpus":
         """The same documents, split as that fold of a cross-validation splits them."""
-        if self.fold:
+        if self.fold or isinstance(self, GapCorpus):
             raise AdvcorefError(f"{self.name} cannot be cut into folds. Give a whole corpus of documents.")
         name, source = (f"{whole}:{fold}" for whole in (self.name, self.source))
         return replace(self, name=name, source=source, split_seed=None, fold=fold)
@@ -199,9 +199,6 @@ class GapCorpus(Corpus):
 
     items = gap_examples
 
-    def in_fold(self, fold: Fold) -> Corpus:
-        raise AdvcorefError(f"{self.name} cannot be cut into folds. Give a whole corpus of documents.")
-
     @staticmethod
     def output_format(out: Path, count: int | None) -> str:
         if extension(out) not in (".tsv", ".csv"):
@@ -240,22 +237,19 @@ def open_corpus(
             log.warning("USING THE STARTER CORPUS, whose scores only show that things work. %s", error)
             return open_corpus("starter")
     whole, fold = split_off_fold(str(name_or_path))
+    open_part = partial(open_corpus, catalogue=catalogue, language=language)
     if fold:
-        return open_corpus(whole, catalogue=catalogue, language=language).in_fold(fold)
-    if (
-        isinstance(name_or_path, str)
-        and len(members := split_mixture(whole, partial(_exists, catalogue))) > 1
-    ):
-        first = open_corpus(members[0], split_seed=split_seed, catalogue=catalogue, language=language)
-        return _mixture(
-            first, [open_corpus(other, catalogue=catalogue, language=language) for other in members[1:]]
-        )
-    if isinstance(name_or_path, str) and name_or_path.partition(":")[0].lower() in catalogue:
-        corpus = _named(name_or_path.lower(), catalogue)
+        return open_part(whole).in_fold(fold)
+    is_name = isinstance(name_or_path, str)  # a `Path` is never a mixture or a name
+    first, *others = split_mixture(whole, partial(_exists, catalogue)) if is_name else [whole]
+    if others:
+        return _mixture(open_part(first, split_seed=split_seed), list(map(open_part, others)))
+    if is_name and whole.partition(":")[0].lower() in catalogue:
+        corpus = _named(whole.lower(), catalogue)
         if language not in (None, corpus.language):
             raise AdvcorefError(f"{corpus.name} is in {corpus.language!r}, and not in {language!r}.")
         return corpus
-    return _on_path(str(name_or_path), split_seed, language and checked_language(language))
+    return _on_path(whole, split_seed, language and checked_language(language))
 
 
 def language_of(name_or_path: str, language: str | None = None) -> str:
@@ -322,9 +316,8 @@ def _on_path(source: str, split_seed: int | None, asked: str | None) -> Corpus:
     whole = path.resolve() if path.is_dir() else path.absolute()
     name = bare_name(whole / "_" if not whole.name else whole)
     absolute = f"{whole}:{language}" if language else str(whole)
-    return _of_files(
-        name, absolute, parts, partial(read_files, language=code), language=code, split_seed=split_seed
-    )
+    read = partial(read_files, language=code)
+    return _of_files(name, absolute, parts, read, language=code, split_seed=split_seed)
 
 
 def open_unrepaired(path: str) -> Corpus:

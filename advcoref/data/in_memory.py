@@ -1,6 +1,7 @@
 """Documents that are already in memory, as a corpus."""
 
 from collections.abc import Iterable, Mapping
+from itertools import chain
 from os import PathLike
 from typing import Any, TypeAlias
 
@@ -62,17 +63,13 @@ def to_documents(dataset: Iterable[Mapping[str, Any]]) -> list[Document]:
 
 
 def _document(row: Mapping[str, Any]) -> Document:
-    speakers, entities, syntax, turns = (
-        row.get(name) for name in ("speakers", "entities", "syntax", "turns")
-    )
+    speakers, entities, syntax, turns = map(row.get, ("speakers", "entities", "syntax", "turns"))
     return Document(
         row["doc_key"],
         tuple(map(tuple, row["sentences"])),
         tuple(tuple(Span(*mention) for mention in cluster) for cluster in row.get("clusters") or ()),
         row.get("genre"),
-        speakers=None
-        if speakers is None
-        else tuple(speaker for sentence in speakers for speaker in sentence),
+        speakers=None if speakers is None else tuple(chain.from_iterable(speakers)),
         entities=None if entities is None else tuple(Entity(**name) for name in entities),
         syntax=None if syntax is None else tuple(Syntax(**word) for word in syntax),
         turns=None if turns is None else tuple(turns),

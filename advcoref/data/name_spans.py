@@ -19,15 +19,12 @@ def names_in_tree(document: Document) -> tuple[Entity, ...] | None:
     typed = [label for label in document.mention_labels if label.name == ENTITY_TYPE]
     if not typed or not syntax or any(word.head is None for word in syntax):
         return None
-    names = []
-    for start, end, _, kind in typed:
-        mention = Span(start, end)
-        if (
-            kind in TYPES
-            and end - start < LONGEST_MENTION
-            and (run := _proper_run(document.words, syntax, mention, kind))
-        ):
-            names.append(typed_name(document.words, run, mention, TYPES[kind]))
+    mentions = [(Span(start, end), kind) for start, end, _, kind in typed if end - start < LONGEST_MENTION]
+    names = (
+        typed_name(document.words, run, mention, TYPES[kind])
+        for mention, kind in mentions
+        if kind in TYPES and (run := _proper_run(document.words, syntax, mention, kind))
+    )
     return without_overlaps(filter(None, names))
 
 

@@ -33,20 +33,12 @@ def from_offsets(
     tokens: Tokenized | None = None,
 ) -> Document:
     """A document from a text and its chains. Words are split where a mention begins or ends in one."""
-    for start, end, line, _ in (mention for chain in chains for mention in chain):
+    mentions = [mention for chain in chains for mention in chain]
+    for start, end, line, _ in mentions:
         if not 0 <= start < end <= len(text):
-            advice = "Count characters from 0, and leave the end out."
-            raise DataError(
-                f"[{start}, {end}] is no span of a text of {len(text):,} characters. {advice}",
-                faults.path,
-                line,
-            )
-    tokens = _cut(
-        tokens or tokenize_within_limit(text, key, language),
-        [mention for chain in chains for mention in chain],
-        text,
-        faults,
-    )
+            message = f"[{start}, {end}] is no span of a text of {len(text):,} characters."
+            raise DataError(f"{message} Count characters from 0, and leave the end out.", faults.path, line)
+    tokens = _cut(tokens or tokenize_within_limit(text, key, language), mentions, text, faults)
     starts, ends = ([bounds[side] for bounds in tokens.offsets] for side in (0, 1))
 
     def words(mention: Marked) -> Span:
@@ -54,9 +46,8 @@ def from_offsets(
         if span.start > span.end:
             raise DataError(f"the mention {list(mention[:2])} holds no word.", faults.path, mention.line)
         if (starts[span.start], ends[span.end]) != mention[:2]:
-            faults.notice(
-                "trimmed the space from a mention:", mention.line, quoted(text[mention.start : mention.end])
-            )
+            detail = quoted(text[mention.start : mention.end])
+            faults.notice("trimmed the space from a mention:", mention.line, detail)
         return span
 
     clusters = tuple(tuple(map(words, chain)) for chain in chains)
@@ -64,13 +55,11 @@ def from_offsets(
     openings = [span.start for span in tokens.document.sentence_spans]
     inside = {
         at
-        for cluster in clusters
-        for a, b in cluster
-        for at in openings[bisect_right(openings, a) : bisect_right(openings, b)]
+        for start, end in (span for cluster in clusters for span in cluster)
+        for at in openings[bisect_right(openings, start) : bisect_right(openings, end)]
     }
-    return replace(
-        join_sentences(tokens.document, inside), clusters=clusters, raw_source=RawText(text, tokens.offsets)
-    )
+    joined = join_sentences(tokens.document, inside)
+    return replace(joined, clusters=clusters, raw_source=RawText(text, tokens.offsets))
 
 
 def tokenize_within_limit(text: str, key: str, language: str) -> Tokenized:
@@ -97,10 +86,8 @@ def _cut(tokens: Tokenized, mentions: Iterable[Marked], text: str, faults: Fault
     return Tokenized(apply_edits(tokens.document, edits), tuple(offsets)) if cuts else tokens
 
 
-def with_speakers(
-    document: Document, speakers: Any, move: Callable[[Marked], Marked] | None = None
-) -> Document:
-    """`speakers` are (start, end, name), by character of the document's raw text, or as `move` counts."""
+def with_speakers(document: Document, speakers: Any, move: Callable[[Marked], Marked]) -> Document:
+    """`speakers` are (start, end, name), by character of the raw text once `move` has moved them."""
     text, offsets = text_of(document)
     tokens, by_word = Tokenized(document, offsets), list[str | None]([None] * len(offsets))
     try:
@@ -108,7 +95,7 @@ def with_speakers(
     except (TypeError, ValueError):
         raise DataError(f"Give speakers as a list of (start, end, name), not {quoted(speakers)}.") from None
     for start, end, name in rows:
-        first, last = words_at(tokens, text, *(move(Marked(start, end))[:2] if move else (start, end)))
+        first, last = words_at(tokens, text, *move(Marked(start, end))[:2])
         by_word[first : last + 1] = [name] * (last + 1 - first)
     if not all(isinstance(name, Hashable) for name in by_word):
         raise DataError("Give each speaker as a name, or None.")
@@ -140,20 +127,13 @@ def on_common_words(
     key: Sequence[Document], response: Sequence[Document]
 ) -> tuple[list[Document], list[Document]]:
     """Where the two sides tokenised one text differently, split both at every boundary of either."""
-    ours, theirs, key_numbers = (
-        list(key),
-        list(response),
-        {document.doc_key: n for n, document in enumerate(key)},
-    )
+    ours, theirs = list(key), list(response)
+    key_numbers = {document.doc_key: number for number, document in enumerate(key)}
     for number, answered in enumerate(response):
         partner = key_numbers.get(answered.doc_key, 0 if len(key) == len(response) == 1 else None)
-        if (
-            partner is None
-            or (gold := key[partner]).words == answered.words
-            or not (gold.raw_text or answered.raw_text)
-        ):
+        if partner is None or (gold := key[partner]).words == answered.words:
             continue
-        if "".join(gold.words) == "".join(answered.words):
+        if (gold.raw_text or answered.raw_text) and "".join(gold.words) == "".join(answered.words):
             cuts = {at for document in (gold, answered) for at in accumulate(map(len, document.words))}
             ours[partner], theirs[number] = _cut_at(gold, cuts), _cut_at(answered, cuts)
     return ours, theirs
@@ -161,10 +141,8 @@ def on_common_words(
 
 def _cut_at(document: Document, cuts: set[int]) -> Document:
     """Split words at `cuts`, which count the document's letters without its spaces."""
-    edits = []
-    for position, (word, start) in enumerate(
-        zip(document.words, accumulate(map(len, document.words), initial=0), strict=False)
-    ):
+    edits, starts = [], accumulate(map(len, document.words), initial=0)
+    for position, (word, start) in enumerate(zip(document.words, starts, strict=False)):
         if inner := [at for at in range(1, len(word)) if start + at in cuts]:
             edits.append(Edit.replace(position, *(word[a:b] for a, b in pairwise([0, *inner, len(word)]))))
     return apply_edits(document, edits)

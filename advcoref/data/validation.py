@@ -35,11 +35,13 @@ def as_index(value: Any) -> Any:
     if isinstance(value, list):
         return list(map(as_index, value))
     is_whole = isinstance(value, float) and value.is_integer()
-    return (
-        int(value)
-        if is_whole or (isinstance(value, str) and value.isdecimal() and len(value) < 10)
-        else value
-    )
+    is_digits = isinstance(value, str) and value.isdecimal() and len(value) < 10
+    return int(value) if is_whole or is_digits else value
+
+
+def is_list_of(value: Any, *kinds: type) -> bool:
+    """Whether `value` is a list with one item of exactly each of `kinds`, in order."""
+    return isinstance(value, list) and tuple(map(type, value)) == kinds
 
 
 def size_fault(words: Sequence[str]) -> str | None:
@@ -107,14 +109,11 @@ def _without_repeats(document: Document, faults: Faults, line: int | None) -> Cl
             if mention not in first_seen:
                 first_seen[mention] = chain
                 kept[chain].append(mention)
-            elif first_seen[mention] == chain:
-                faults.notice(
-                    "dropped a mention's second copy in its chain:", line, describe(document, mention)
-                )
             else:
-                faults.notice(
-                    "kept only the first of a mention's two chains:", line, describe(document, mention)
-                )
+                message = "kept only the first of a mention's two chains:"
+                if first_seen[mention] == chain:
+                    message = "dropped a mention's second copy in its chain:"
+                faults.notice(message, line, describe(document, mention))
     return sort_clusters(kept)
 
 

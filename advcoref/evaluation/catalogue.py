@@ -53,11 +53,8 @@ def named_corpora() -> dict[str, Entry]:
 
 def challenge_names() -> list[str]:
     """The test sets that have measures of their own."""
-    return [
-        name
-        for name, entry in named_corpora().items()
-        if entry.kind != CLUSTERS.kind and name != "starter-gap"
-    ]
+    corpora = named_corpora().items()
+    return [name for name, entry in corpora if entry.kind != CLUSTERS.kind and name != "starter-gap"]
 
 
 def check_challenges(names: Iterable[str]) -> None:

@@ -49,10 +49,8 @@ class NoLeakage:
 
     @property
     def texts(self) -> Sequence[Document]:
-        return [
-            *self.original.texts,
-            *(text for copy in self.copies.values() for text in copy.test_set.documents),
-        ]
+        renamed = (text for copy in self.copies.values() for text in copy.test_set.documents)
+        return [*self.original.texts, *renamed]
 
     def __call__(self, resolver: Resolver) -> Result:
         log.info("Resolving the original text.")

@@ -12,7 +12,7 @@ from ..data.formats.cluster_fields import response_field
 from ..data.formats.documents import SIGNS, document_files, format_of, read_files
 from ..data.formats.jsonlines import has_words, read_record, record_key, records
 from ..data.textfile import bare_name, read_text
-from ..data.validation import as_index, validated
+from ..data.validation import as_index, is_list_of, validated
 from ..scoring.alignment import as_in_key
 
 Record = dict[str, Any]
@@ -90,7 +90,7 @@ def _spans(clusters: Any) -> list[tuple[int, int]]:
         as_index([mention.get("start"), mention.get("end")] if isinstance(mention, dict) else mention)
         for mention in chain.from_iterable(chains)
     )
-    return [tuple(pair) for pair in ends if isinstance(pair, list) and list(map(type, pair)) == [int, int]]
+    return [tuple(pair) for pair in ends if is_list_of(pair, int, int)]
 
 
 def _counts_characters(answered: Sequence[tuple[Document, Sequence[tuple[int, int]]]]) -> bool:

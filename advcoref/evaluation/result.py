@@ -89,11 +89,9 @@ class Result:
     def from_json(cls, stored: Mapping[str, Any]) -> Self:
         details = {name: value for name, value in stored.items() if name != "format_version"}
         task = find_task(details.pop("kind")) or CLUSTERS
+        plain = ("corpus", "split", "variant", "data_hash", "settings", "scores")
         return cls(
-            **{
-                name: details.pop(name)
-                for name in ("corpus", "split", "variant", "data_hash", "settings", "scores")
-            },
+            **{name: details.pop(name) for name in plain},
             tallies=tuple(map(task.read_tally, details.pop("counts", ()))),
             chain_tallies=tuple(map(CLUSTERS.read_tally, details.pop("chain_counts", ()))),
             predictions=None,

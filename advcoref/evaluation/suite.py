@@ -34,12 +34,9 @@ class Suite:
 
     def on(self, fold: Corpus) -> "Suite":
         """For another fold of the same corpus. The test sets of other corpora stay as they are."""
-        benchmarks = {
-            entry: benchmark
-            if entry.corpus
-            else _prepare(entry, fold, self.renamings, fold.documents("train"))
-            for entry, benchmark in self.benchmarks.items()
-        }
+        benchmarks, train = dict(self.benchmarks), fold.documents("train")
+        for entry in (entry for entry in self.benchmarks if not entry.corpus):
+            benchmarks[entry] = _prepare(entry, fold, self.renamings, train)
         return replace(self, benchmarks=benchmarks)
 
     def missing(self, run: Run) -> list[SuiteEntry]:
@@ -111,9 +108,8 @@ def prepare_suite(
         other = open_test_data(source, usual=corpus.language)
         asked.append(SuiteEntry(f"corpus:{other.name}", other.name, other.source))
     for entry in asked:
-        if entry not in benchmarks and entry.corpus not in {
-            known.corpus for known in benchmarks if known.corpus
-        }:
+        is_prepared = entry.corpus and any(known.corpus == entry.corpus for known in benchmarks)
+        if entry not in benchmarks and not is_prepared:
             if any(known.key == entry.key for known in benchmarks):
                 raise AdvcorefError(f"Two test sets are both called {entry.title}. Rename one's file.")
             benchmarks[entry] = prepare(entry)

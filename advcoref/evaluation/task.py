@@ -196,11 +196,8 @@ class Task(ABC):
     def arm_tables(self, test_sets: Sequence[ArmFigures]) -> Iterator[Table]:
         for figures in test_sets:
             title = f"{figures.test_set['title']} ({figures.test_set['size']:,} {self.unit})"
-            yield Table(
-                title,
-                ["Arm", *self.labels.values()],
-                zip(figures.arms, *map(figures.cells, self.labels), strict=True),
-            )
+            rows = zip(figures.arms, *map(figures.cells, self.labels), strict=True)
+            yield Table(title, ["Arm", *self.labels.values()], rows)
 
     def further_tests(self, a: Tally, b: Tally) -> dict[str, Any]:
         """Tests of two systems that its authors report, beside the usual paired ones."""

@@ -39,8 +39,8 @@ class TrainingText:
         """Add the train and dev documents among `splits`, which are those of `corpus`."""
         for split in LEARNT:
             for document in splits.get(split, ()):
-                is_public = (corpus.members or [corpus])[document.scheme if corpus.members else 0].credit
-                texts = self.public if is_public else self.private
+                origin = corpus.members[document.scheme] if corpus.members else corpus
+                texts = self.public if origin.credit else self.private
                 texts.setdefault(split, []).append(Fingerprint.of(document))
 
     def include(self, other: Self) -> None:

@@ -117,16 +117,12 @@ class _ArmFigures:
     def cells(self, figure: str) -> list[Cell]:
         means, is_main = self.means(figure), figure == self._task.main_figure
         is_ranked = figure not in self._task.unranked and self._are_whole
-        return [
-            Cell(
-                _mean_and_spread(spread),
-                best=spread.mean == max(means) > min(means) and is_ranked,
-                significant=bool(
-                    is_main and spread.versus_baseline and spread.versus_baseline.is_significant
-                ),
-            )
-            for spread in (arm[figure] for arm in self._figures)
-        ]
+        cells = []
+        for spread in (arm[figure] for arm in self._figures):
+            is_best = is_ranked and spread.mean == max(means) > min(means)
+            is_starred = is_main and spread.versus_baseline and spread.versus_baseline.is_significant
+            cells.append(Cell(_mean_and_spread(spread), is_best, bool(is_starred)))
+        return cells
 
 
 def _scores(summary: Summary) -> Iterator[Table]:

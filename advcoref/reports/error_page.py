@@ -163,11 +163,9 @@ def _new_words(text: Changed, originals: Mapping[int, Document]) -> set[int]:
 
 def _explanation(row: ErrorRow) -> str:
     def quoted(words: str | None) -> str:
-        return (
-            "nothing"
-            if words is None
-            else f"“{printable(words[:LONGEST_QUOTE])}{'…' * (len(words) > LONGEST_QUOTE)}”"
-        )
+        if words is None:
+            return "nothing"
+        return f"“{printable(words[:LONGEST_QUOTE])}{'…' * (len(words) > LONGEST_QUOTE)}”"
 
     mention, gold, answered = map(quoted, (row.mention, row.gold_antecedent, row.answered_antecedent))
     in_gold = f"The gold links it to {gold}." if row.gold_antecedent else "It opens its gold chain."

@@ -37,13 +37,8 @@ COMMANDS = {
     },
     **{chr(ord("α") + number): f"$\\{name}$" for number, name in enumerate(GREEK.split()) if name != "o"},
 }
-ACCENTS = dict(
-    zip(
-        "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327",
-        "`'^~=u.\"rHvc",
-        strict=True,
-    )
-)
+COMBINING_MARKS = "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327"
+ACCENTS = dict(zip(COMBINING_MARKS, "`'^~=u.\"rHvc", strict=True))
 
 
 def to_latex(blocks: Iterable[Block], name: str = "advcoref") -> str:
@@ -84,13 +79,11 @@ def _parts(table: Table) -> Iterator[tuple[str, str, bool]]:
 
 def _widths(table: Table) -> list[int]:
     """Each column's width. Headers wrap, and so does a cell that would take a third of the page."""
-    return [
-        min(
-            PAGE_WIDTH // 3,
-            max(1, len(header) // 3, *map(len, [*header.split(), *(row[column].text for row in table.rows)])),
-        )
-        for column, header in enumerate(table.header)
-    ]
+    widths = []
+    for column, header in enumerate(table.header):
+        texts = [*header.split(), *(row[column].text for row in table.rows)]
+        widths.append(min(PAGE_WIDTH // 3, max(1, len(header) // 3, *map(len, texts))))
+    return widths
 
 
 def _total(widths: Sequence[int]) -> int:
@@ -137,13 +130,8 @@ def _tabular(table: Table, widths: Sequence[int]) -> str:
     def line(row: Iterable[Cell], anchor: str = "t") -> str:
         return " & ".join(write(cell, column, anchor) for column, cell in enumerate(row)) + r" \\"
 
-    head = [
-        rf"\begin{{tabular}}{{{alignments}}}",
-        r"\toprule",
-        line(map(Cell, table.header), "b"),
-        r"\midrule",
-    ]
-    return "\n".join([*head, *map(line, table.rows), r"\bottomrule", r"\end{tabular}"])
+    head = [rf"\begin{{tabular}}{{{alignments}}}", r"\toprule", line(map(Cell, table.header), "b")]
+    return "\n".join([*head, r"\midrule", *map(line, table.rows), r"\bottomrule", r"\end{tabular}"])
 
 
 def _escaped(text: str) -> str:
@@ -156,6 +144,5 @@ def _character(character: str) -> str:
     parts = unicodedata.normalize("NFD", character)
     if parts[0] in string.ascii_letters and parts[1:] in ACCENTS:
         return f"\\{ACCENTS[parts[1:]]}{{{parts[0]}}}"
-    return (
-        rf"\ifdefined\Umathchar {character}\else?\fi{{}}"  # XeLaTeX and LuaLaTeX have it; pdfLaTeX would stop
-    )
+    # XeLaTeX and LuaLaTeX have the letter. pdfLaTeX would stop.
+    return rf"\ifdefined\Umathchar {character}\else?\fi{{}}"

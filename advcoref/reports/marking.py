@@ -36,16 +36,10 @@ def marked_rows(
         html, inside = [], list[Mark]()
         for at in range(start, stop):
             new, word = [*waiting, *opening[at]], escape(printable(words[at]), quote=False)
-            if (
-                at > start
-                and words[at].lower() not in NO_SPACE_BEFORE
-                and words[at - 1] not in NO_SPACE_AFTER
-            ):
+            if at > start and not (words[at].lower() in NO_SPACE_BEFORE or words[at - 1] in NO_SPACE_AFTER):
                 html.append(" ")
-            html += [
-                *(f"<mark {mark.attributes}>" for mark in new),
-                f"<b>{word}</b>" if at in changed else word,
-            ]
+            html += (f"<mark {mark.attributes}>" for mark in new)
+            html.append(f"<b>{word}</b>" if at in changed else word)
             inside, waiting = inside + new, []
             while any(mark.span.end == at for mark in inside):
                 if (mark := inside.pop()).span.end > at:

@@ -61,11 +61,8 @@ class Answer(NamedTuple):
     def _beside_fields(self, values: dict[str, Any], reserved: Iterable[str]) -> dict[str, Any]:
         """A field of the user's whose name is taken becomes `original_NAME`, unless it says the same."""
         fields = self.prediction.fields
-        same = {
-            name
-            for name in fields.keys() & values.keys()
-            if json.dumps(fields[name]) == json.dumps(values[name])
-        }
+        shared = fields.keys() & values.keys()
+        same = {name for name in shared if json.dumps(fields[name]) == json.dumps(values[name])}
         return {"file": self.source.file} | other_fields(fields, same, {*values, *reserved}) | values
 
 
@@ -102,18 +99,16 @@ def _stream(answers: Iterable[Answer], out: Path) -> None:
 
 def _page(answers: Sequence[Answer], model: str) -> str:
     words = sum(len(answer.prediction.offsets) for answer in answers)
+    texts = [
+        (source.doc_key, highlight(prediction.pieces(), prediction.entities(), prediction.reading.language))
+        for source, prediction, *_ in answers
+    ]
     values = {
         "kind": "prediction",
         "title": answers[0].source.doc_key if len(answers) == 1 else f"{len(answers):,} texts",
         "facts": {"Model": Path(model).name, "Words": f"{words:,}"},
         "caveats": [],
         "style": STYLE,
-        "texts": [
-            (
-                source.doc_key,
-                highlight(prediction.pieces(), prediction.entities(), prediction.reading.language),
-            )
-            for source, prediction, *_ in answers
-        ],
+        "texts": texts,
     }
     return render_page("prediction", values)

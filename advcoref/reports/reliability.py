@@ -23,12 +23,7 @@ def reliability_blocks(reliability: Reliability, data: str) -> list[Block]:
     ]
     if reliability.trade_offs:
         rows = [
-            (
-                f"{least:.2f}" + " (default)" * (least == MIN_PROBABILITY),
-                replaced,
-                unjudged,
-                *map(_percent, shares),
-            )
+            (_threshold(least), replaced, unjudged, *map(_percent, shares))
             for least, replaced, unjudged, *shares in reliability.trade_offs
         ]
         header = ("Min. probability", "Replaced", "Not judged", "Precision, %", "Coverage, %")
@@ -38,6 +33,10 @@ def reliability_blocks(reliability: Reliability, data: str) -> list[Block]:
             "name or a noun phrase to take.",
         ]
     return blocks
+
+
+def _threshold(least: float) -> str:
+    return f"{least:.2f}" + " (default)" * (least == MIN_PROBABILITY)
 
 
 def _percent(share: float | None) -> object:

@@ -56,20 +56,12 @@ def renaming_table(result: Result, where: str = "") -> Table:
     if chains := result.details.get("renamed_chains"):
         figures[f"{RENAMED_CHAINS} ({chains['count']:,})"] = chains
     rows = (
-        (
-            label,
-            values["original"],
-            values["mean"],
-            values["std"],
-            change(values["change"]),
-            interval(values["interval"]),
-        )
-        for label, values in figures.items()
+        (label, row["original"], row["mean"], row["std"], change(row["change"]), interval(row["interval"]))
+        for label, row in figures.items()
     )
     header = ("Figure", "Original", "Renamed", "SD over seeds", "Change", "95% interval")
-    return Table(
-        f"What new names cost{where}, over {len(result.details['seeds'])} set(s) of names", header, rows
-    )
+    title = f"What new names cost{where}, over {len(result.details['seeds'])} set(s) of names"
+    return Table(title, header, rows)
 
 
 def leakage(report: Mapping[str, Any]) -> Iterator[Block]:
@@ -83,9 +75,8 @@ def leakage(report: Mapping[str, Any]) -> Iterator[Block]:
     if "examples" in report:
         yield "Made {replacements:,} replacements in {examples:,} snippets.".format_map(report)
     else:
-        yield "Made {replacements:,} replacements in {renamed_chains:,} of {chains:,} chains.".format_map(
-            report
-        )
+        chains = "{renamed_chains:,} of {chains:,} chains".format_map(report)
+        yield f"Made {report['replacements']:,} replacements in {chains}."
         if kept := ", ".join(f"{count:,} ({reason})" for reason, count in report["kept_chains"].items()):
             yield f"Named chains kept: {kept}."
         yield f"Heads: {report['heads']}. Entities: {report['entities']}."

@@ -28,10 +28,8 @@ def write_scorecard(scorecard: Scorecard, folder: Path) -> None:
     write_file(stored, scorecard)
     blocks, plot = tables.scorecard_blocks(scorecard), scorecard_chart(scorecard)
     write_text(markdown, to_markdown(blocks))
-    write_text(
-        latex,
-        to_latex((_captioned(block, scorecard) for block in blocks if isinstance(block, Table)), "scorecard"),
-    )
+    captioned = (_captioned(block, scorecard) for block in blocks if isinstance(block, Table))
+    write_text(latex, to_latex(captioned, "scorecard"))
     write_text(sheet, to_csv(scorecard_rows(scorecard)))
     write_text(page, _render(scorecard, plot))
     write_plot(plot, svg)
@@ -44,24 +42,17 @@ def _captioned(table: Table, scorecard: Scorecard) -> Table:
     notes = [*(meaning for mark, meaning in marks.items() if mark in cells), *legend(scorecard)]
     if scorecard.sample_words:
         notes.append(f"Scores are on samples of about {scorecard.sample_words:,} words.")
-    return Table(
-        " ".join([f"{table.title}.", *notes, *failures(scorecard)]), table.header, table.rows, table.labels
-    )
+    caption = " ".join([f"{table.title}.", *notes, *failures(scorecard)])
+    return Table(caption, table.header, table.rows, table.labels)
 
 
 def scorecard_chart(scorecard: Scorecard) -> Plot | None:
     """Each perturbation's change with its interval. None if no perturbation was scored."""
-    colours = _colours(scorecard)
-    ranges = [
-        Range(
-            spec,
-            cost.change,
-            (nan, nan) if scorecard.has_too_few_texts(cost) else cost.interval,
-            colours[name],
-        )
-        for name, card in scorecard.finished.items()
-        for spec, cost in [*([("mean of all", card.mean)] if card.mean else []), *card.perturbations.items()]
-    ]
+    ranges = []
+    for card, shade in zip(scorecard.finished.values(), _colours(scorecard).values(), strict=True):
+        for spec, cost in [*([("mean of all", card.mean)] if card.mean else []), *card.perturbations.items()]:
+            interval = (nan, nan) if scorecard.has_too_few_texts(cost) else cost.interval
+            ranges.append(Range(spec, cost.change, interval, shade))
     label = f"Change in {scorecard.figure[1]}"
     return grouped_interval_chart(ranges, label, _key(scorecard)) if ranges else None
 

@@ -15,16 +15,11 @@ COLUMNS = ("resolver", "versus", "kind", "test", *FIGURES, "note")
 
 def scorecard_rows(scorecard: Scorecard) -> list[dict[str, Any]]:
     """`low` and `high` bound the change, or the score where there is no change."""
-    rows = [
-        {
-            "resolver": name,
-            "note": card.note,
-            "failed_documents": card.failed_documents.get(row["test"]),
-            **row,
-        }
-        for name, card in scorecard.resolvers.items()
-        for row in _card_rows(card, scorecard.figure[0])
-    ]
+    rows = []
+    for name, card in scorecard.resolvers.items():
+        for row in _card_rows(card, scorecard.figure[0]):
+            failed = card.failed_documents.get(row["test"])
+            rows.append({"resolver": name, "note": card.note, "failed_documents": failed, **row})
     for pair in scorecard.comparisons:
         differences = [_row("clean", "clean", pair.clean), *_mean_rows(pair)]
         differences += (_row("perturbation", spec, change) for spec, change in pair.perturbations.items())

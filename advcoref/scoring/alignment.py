@@ -39,14 +39,12 @@ def pair_documents(
     partners, extra = _partners(key, response)
     pairs = [(gold, partner) for gold, partner in zip(key, partners, strict=True) if partner]
     _refuse_other_lengths(pairs)
+    missing = [gold.doc_key for gold, partner in zip(key, partners, strict=True) if not partner]
+    reworded = [gold.doc_key for gold, predicted in pairs if gold.words != predicted.words]
     faults = {
-        "missing_documents": [
-            gold.doc_key for gold, predicted in zip(key, partners, strict=True) if not predicted
-        ],
+        "missing_documents": missing,
         "extra_documents": extra,
-        "documents_with_other_words": [
-            gold.doc_key for gold, predicted in pairs if gold.words != predicted.words
-        ],
+        "documents_with_other_words": reworded,
         "repeated_key_mentions": [repeat for gold in key for repeat in _repeats(gold)],
         "repeated_response_mentions": [repeat for _, predicted in pairs for repeat in _repeats(predicted)],
     }
@@ -74,11 +72,8 @@ def _diagnose(pairs: list[tuple[Document, Document]]) -> dict[str, int]:
         return {"documents_of_an_empty_response": len(pairs)}
 
     def matches(shift: tuple[int, int]) -> int:
-        return sum(
-            (start + shift[0], end + shift[1]) in gold
-            for gold, predicted in sides
-            for start, end in predicted
-        )
+        left, right = shift
+        return sum((start + left, end + right) in gold for gold, spans in sides for start, end in spans)
 
     if 4 * (exact := matches((0, 0))) < total:
         best = max(SHIFTS, key=matches)

@@ -100,9 +100,8 @@ def drop_singletons(clusters: Clusters) -> Clusters:
 
 def conll_f1(totals: Floats) -> Floats:
     """The mean F1 of MUC, B3 and CEAF-e, from summed counts: [..., COLUMNS] to [...]."""
-    return (
-        metric_score(totals, "muc").f1 + metric_score(totals, "bcubed").f1 + metric_score(totals, "ceafe").f1
-    ) / 3
+    muc, bcubed, ceafe = (metric_score(totals, name).f1 for name in ("muc", "bcubed", "ceafe"))
+    return (muc + bcubed + ceafe) / 3
 
 
 def _scores(counts: Floats, as_corefud: bool) -> dict[str, Any]:

@@ -42,11 +42,8 @@ def matched(
         labelled = document.conllu.chains if document and document.conllu else None
         if labelled and heads_from_trees:
             labelled = with_tree_heads(key, labelled, language)
-        chains = (
-            tree_mentions(key, document.clusters if document else (), language)
-            if labelled is None
-            else labelled
-        )
+        clusters = document.clusters if document else ()
+        chains = tree_mentions(key, clusters, language) if labelled is None else labelled
         distinct = (list({identity(mention): mention for mention in chain}.values()) for chain in chains)
         return [chain for chain in distinct if singletons or len(chain) > 1]
 

@@ -5,12 +5,11 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..core.errors import AdvcorefError
 from ..data.formats.gap import GapExample
 from .alignment import report
-from .ratios import Floats, Score, score
+from .ratios import Booleans, Floats, Score, score
 
 Answers = Mapping[str, tuple[bool | None, bool | None]]
 
@@ -49,12 +48,12 @@ class GapTally:
         return np.hstack([outcomes * (genders == gender[0]) for gender in GENDERS]).astype(float)
 
     @property
-    def correct(self) -> NDArray[np.bool_]:
+    def correct(self) -> Booleans:
         """[examples, 2]"""
         return self._among("TF")
 
     @property
-    def chosen(self) -> NDArray[np.bool_]:
+    def chosen(self) -> Booleans:
         """[examples, 2]: where the answer was TRUE."""
         return self._among("Tf")
 
@@ -83,7 +82,7 @@ class GapTally:
     def from_json(cls, stored: Mapping[str, Any]) -> Self:
         return cls(stored["genders"], stored["decisions"], stored["problems"])
 
-    def _among(self, letters: str) -> NDArray[np.bool_]:
+    def _among(self, letters: str) -> Booleans:
         return np.isin(np.array(list(self.decisions), dtype=str), list(letters)).reshape(len(self.genders), 2)
 
 
@@ -100,13 +99,9 @@ def score_gap(key: Sequence[GapExample], answers: Answers) -> GapTally:
         "missing_decisions": [e.id for e in key for answer in answers.get(e.id, ()) if answer is None],
         "extra_examples": [name for name in answers if name not in ids],
     }
-    decisions = (
-        LETTERS[bool(gold), answer]
-        for example in key
-        for gold, answer in zip(
-            (example.a_coref, example.b_coref), answers.get(example.id, (None, None)), strict=True
-        )
-    )
+    gold = (bool(label) for example in key for label in (example.a_coref, example.b_coref))
+    answered = (answer for example in key for answer in answers.get(example.id, (None, None)))
+    decisions = (LETTERS[pair] for pair in zip(gold, answered, strict=True))
     genders = "".join(example.gender[0] for example in key)
     return GapTally(genders, "".join(decisions), report(faults, NOTICES))
 

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float64]
+Booleans = NDArray[np.bool_]
 
 
 class Score(NamedTuple):

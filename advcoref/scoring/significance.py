@@ -4,10 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from .effects import TIE
-from .ratios import Floats
+from .ratios import Booleans, Floats
 
 ROUNDS = 10_000
 BLOCK = 2**18  # swaps drawn at a time, which keeps them in the processor's cache
@@ -48,7 +47,7 @@ def randomise(
     return {name: Randomisation(p_value(abs(each)), p_value(each)) for name, each in differences.items()}
 
 
-def mcnemar(a_correct: NDArray[np.bool_], b_correct: NDArray[np.bool_]) -> McNemar:
+def mcnemar(a_correct: Booleans, b_correct: Booleans) -> McNemar:
     """Two-sided tests of equal accuracy, over the decisions on which the systems disagree."""
     from scipy.stats import binomtest, chisquare  # slow to import, and only GAP needs them
 

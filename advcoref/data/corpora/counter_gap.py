@@ -15,11 +15,8 @@ FORMS = ("", "-control", "-swap-1", "-swap-2")  # end the IDs. The last two have
 def read_counter_gap(paths: Sequence[Path], faults: Faults) -> list[GapExample]:
     """The rows of each quadruple follow one another, in the order of FORMS."""
     examples = {example.id: example for example in read_gap_files(paths, faults)}
-    wanted = [
-        name + form
-        for name in dict.fromkeys(row_id.partition("-")[0] for row_id in examples)
-        for form in FORMS
-    ]
+    quadruples = dict.fromkeys(row_id.partition("-")[0] for row_id in examples)
+    wanted = [name + form for name in quadruples for form in FORMS]
     for name in sorted(examples.keys() ^ wanted):
         faults.error(f"row {name} leaves its quadruple with other than four rows.")
     return [examples[name] for name in wanted if name in examples]

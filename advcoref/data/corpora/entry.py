@@ -56,11 +56,9 @@ def on_disk(folder: str, sources: Sequence[Source]) -> Path | None:
     """Where the files already are, if anywhere. Nothing is verified or downloaded."""
     if not sources:
         return SHIPPED.with_name(folder)
-    data_folder = os.environ.get("ADVCOREF_DATA")
-    candidates = [
-        *([Path(data_folder).expanduser() / folder] if data_folder else []),
-        cache_dir("corpora", folder),
-    ]
+    candidates = [cache_dir("corpora", folder)]
+    if data_folder := os.environ.get("ADVCOREF_DATA"):
+        candidates.insert(0, Path(data_folder).expanduser() / folder)
     return next((path for path in candidates if path.is_dir()), None)
 
 

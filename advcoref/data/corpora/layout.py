@@ -48,9 +48,8 @@ def _find_parts(path: Path, language: str | None) -> tuple[dict[str, list[Path]]
     if not path.is_dir():
         return {"all": [path]}, code
     files = files_under(path)
-    if tree := _conll_tree(
-        [file for file in files if file.name.removesuffix(".gz").endswith("gold_conll")], language
-    ):
+    gold = [file for file in files if file.name.removesuffix(".gz").endswith("gold_conll")]
+    if tree := _conll_tree(gold, language):
         return tree
     if not any(map(holds_documents, files)):
         if any(file.name.endswith("_skel") for file in files):
@@ -113,9 +112,8 @@ def _conll_tree(files: Sequence[Path], language: str | None) -> tuple[dict[str, 
     by_split: dict[str, list[Path]] = {}
     for release, split in folders:
         by_split.setdefault(SPLIT_NAMES.get(split, "test"), releases[language][release, split])
-    return {split: by_split[split] for split in SPLITS if split in by_split}, LANGUAGES.get(
-        language, language
-    )
+    parts = {split: by_split[split] for split in SPLITS if split in by_split}
+    return parts, LANGUAGES.get(language, language)
 
 
 def _by_name(files: Sequence[Path], folder: Path, *, keep_names: bool = False) -> dict[str, list[Path]]:
@@ -124,9 +122,8 @@ def _by_name(files: Sequence[Path], folder: Path, *, keep_names: bool = False) -
     for file in files:
         words = re.findall("[a-z]+", file.relative_to(folder).as_posix().lower())
         word = next((word for word in words if word in SPLIT_NAMES), "all")
-        by_split[
-            word if keep_names and word in ("development", "validation") else SPLIT_NAMES.get(word, word)
-        ].append(file)
+        is_kept = keep_names and word in ("development", "validation")
+        by_split[word if is_kept else SPLIT_NAMES.get(word, word)].append(file)
     strays = by_split.pop("all", [])
     # A few files of many that happen to have "test" in their titles do not make a split.
     if len(by_split) < 2 or len(strays) > sum(map(len, by_split.values())):

@@ -47,9 +47,8 @@ def _litbank_names(document: Document, path: Path) -> tuple[Entity, ...]:
         if row[0] == "MENTION" and row[-1] == "PROP":
             try:
                 first, start, last, end = map(int, row[2:6])
-                span = Span(
-                    document.sentence_spans[first].start + start, document.sentence_spans[last].start + end
-                )
+                sentences = document.sentence_spans
+                span = Span(sentences[first].start + start, sentences[last].start + end)
             except (ValueError, IndexError) as error:
                 raise DataError(f"this mention is no span of {document.doc_key}.", path, number) from error
             names.append(_capitalised_name(document.words, span, row[-2]))
@@ -61,11 +60,8 @@ def _capitalised_name(words: Sequence[str], mention: Span, kind: str) -> Entity 
     inside = range(mention.start, min(mention.end + 1, len(words)))
 
     def capital(word: int) -> bool:
-        return (
-            word in inside
-            and words[word][:1].isupper()
-            and words[word].lower() not in english.NAME_DETERMINERS
-        )
+        text = words[word] if word in inside else ""
+        return text[:1].isupper() and text.lower() not in english.NAME_DETERMINERS
 
     first = next(filter(capital, inside), None)
     if first is None:

@@ -76,9 +76,9 @@ class _Annotation:
                 name = element.get(XML_ID, "")
                 if name and name in self.spans:
                     tei.error(f"two mentions have the id {quoted(name)}. Rename one.", element)
-                self.spans[name] = self._place(element, positions)
+                self.spans[name] = self._claim_span(element, positions)
 
-    def _place(self, element: Element, positions: dict[str, int]) -> Span | None:
+    def _claim_span(self, element: Element, positions: dict[str, int]) -> Span | None:
         names = references(element, "from", "to", "target")
         if not names or not all(name in positions for name in names):
             missing = next((name for name in names if name not in positions), "")

@@ -20,18 +20,16 @@ class Brackets:
 
     def close(self, label: str, word: int, line: int) -> Span | None:
         if not self._open[label]:
-            self._faults.error(
-                f"the bracket {quoted(label + ')')} closes nothing. Add its opening one.", line
-            )
+            bracket = quoted(f"{label})")
+            self._faults.error(f"the bracket {bracket} closes nothing. Add its opening one.", line)
             return None
         return Span(self._open[label].pop()[0], word)
 
     def finish(self) -> None:
         for label, unclosed in self._open.items():
+            bracket = quoted(f"({label}")
             for _, line in unclosed:
-                self._faults.error(
-                    f"the bracket {quoted('(' + label)} is never closed in its document.", line
-                )
+                self._faults.error(f"the bracket {bracket} is never closed in its document.", line)
 
 
 def without_crossing(document: Document, faults: Faults) -> Clusters:

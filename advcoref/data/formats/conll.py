@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import chain
 from pathlib import Path
 
 from ...core.document import Clusters, Document, Entity, Span, Syntax
@@ -11,21 +10,9 @@ from ...core.errors import AdvcorefError
 from ..faults import Faults, quoted, reporting
 from ..textfile import bare_name, read_text, split_lines, write_lines
 from ..validation import Located, default_key, genre_of, known
+from . import columns
 from .brackets import Brackets, mention_brackets
-from .columns import (
-    CELL,
-    FULL_WIDTH,
-    LEMMA,
-    MENTION_CELL,
-    NAMES,
-    POS,
-    SPEAKER,
-    WORD,
-    Block,
-    blocks,
-    key_of,
-    square,
-)
+from .columns import CELL, FULL_WIDTH, LEMMA, MENTION_CELL, NAMES, POS, SPEAKER, WORD, Block
 
 BRACKET = re.compile(r"\(\d+\)?|\d+\)")
 NAME_CELL = re.compile(r"(?:\(([^()*]+))?\*?(\))?")
@@ -38,28 +25,26 @@ SKELETON_ADVICE = (
 
 
 def parse(text: str, name: str, faults: Faults) -> Iterator[Located]:
-    for position, block in enumerate(blocks(split_lines(text), faults)):
-        column = square(block, faults)
+    for position, block in enumerate(columns.blocks(split_lines(text), faults)):
+        column = columns.square(block, faults)
         rows, key = block.rows, block.key or default_key(name, position)
         if rows and all(row[column] == "[WORD]" for row in rows):
             faults.error(SKELETON_ADVICE, block.line)
             return
         full = column == WORD and bool(rows) and min(map(len, rows)) >= FULL_WIDTH
         _note_other_chains(rows, column, faults, block.line)
-        yield (
-            block.line,
-            Document(
-                key,
-                tuple(_words(sentence, column) for sentence in block.sentences),
-                _clusters(rows, block.lines, faults),
-                genre_of(key),
-                speakers=_speakers(rows) if full else None,
-                entities=_entities(rows, block.lines, faults) if full else None,
-                syntax=_syntax(rows) if full else None,
-                conll_header=block.header if block.key and block.header != _usual_header(key) else None,
-                unread=("parse trees, senses and semantic roles",) if full and _has_unread(rows) else (),
-            ),
+        document = Document(
+            key,
+            tuple(_words(sentence, column) for sentence in block.sentences),
+            _clusters(rows, block.lines, faults),
+            genre_of(key),
+            speakers=_speakers(rows) if full else None,
+            entities=_entities(rows, block.lines, faults) if full else None,
+            syntax=_syntax(rows) if full else None,
+            conll_header=block.header if block.key and block.header != _usual_header(key) else None,
+            unread=("parse trees, senses and semantic roles",) if full and _has_unread(rows) else (),
         )
+        yield block.line, document
 
 
 def _note_other_chains(rows: list[list[str]], word: int, faults: Faults, line: int) -> None:
@@ -147,7 +132,7 @@ def render(documents: Iterable[Document], faults: Faults) -> Iterator[str]:
     for document in documents:
         name, part = _name_and_part(document.doc_key)
         header = document.conll_header or ""
-        is_current = key_of(header) == document.doc_key and not re.search("[\r\n]", header)
+        is_current = columns.key_of(header) == document.doc_key and not re.search("[\r\n]", header)
         yield f"#begin document {header if is_current else _usual_header(document.doc_key)}"
         mentions, names = mention_brackets(document, faults), _name_cells(document, faults)
         label = "_".join(name.split()).lstrip("#") or "-"
@@ -190,12 +175,12 @@ def rewrite_words(source_paths: Sequence[Path], documents: Iterable[Document], o
     for path in source_paths:
         with reporting(path) as faults:
             lines = split_lines(read_text(path, faults))
-            for position, block in enumerate(blocks(lines, faults)):
+            for position, block in enumerate(columns.blocks(lines, faults)):
                 if document := wanted.pop(block.key or default_key(bare_name(path), position), None):
-                    written.append(_rewritten(lines, block, square(block, faults), document))
+                    written += _rewritten(lines, block, columns.square(block, faults), document)
     if wanted:
         raise AdvcorefError(f"Document {quoted(next(iter(wanted)))} is in none of the CoNLL files to copy.")
-    write_lines(out, chain.from_iterable(written))
+    write_lines(out, written)
 
 
 def _rewritten(lines: list[str], block: Block, column: int, document: Document) -> list[str]:

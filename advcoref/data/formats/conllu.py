@@ -8,7 +8,7 @@ from ...core.document import ConlluSource, Document, Markable, MentionLabel, Nod
 from ..faults import Faults, quoted
 from ..name_spans import ENTITY_TYPE, head_of, names_in_tree
 from ..textfile import split_lines
-from ..validation import Located, default_key, genre_of
+from ..validation import Located, default_key, genre_of, known
 from .columns import cells
 from .corefud import NodeBrackets, ReadMention, read_mentions
 
@@ -28,9 +28,10 @@ def node_of(row_id: re.Match[str], words_before: int) -> Node | None:
     return (words_before - 1, steps) if int(row_id[1]) else (words_before, BEFORE_FIRST_WORD + steps)
 
 
-def token_of(row_id: re.Match[str], words_before: int) -> Span:
-    """The words of a multiword token."""
-    return Span(words_before, words_before + int(row_id[3]) - int(row_id[1]))
+def brackets_in(misc: str) -> str:
+    """The value of `Entity=` in a cell of MISC, or an empty string."""
+    entity = ENTITY.search(misc) if "Entity=" in misc else None
+    return (entity and known(entity[1].strip())) or ""
 
 
 def parents_of(graph: str, sentence: int) -> frozenset[tuple[str, str]]:
@@ -66,8 +67,7 @@ class _Draft:
     def __init__(self, key: str | None, line: int, fields: str | None, faults: Faults) -> None:
         self.key, self.line, self.faults = key, line, faults
         self.fields = fields  # what an opening bracket holds, by `global.Entity`
-        self.genre: str | None = None
-        self.conll_header: str | None = None
+        self.meta: dict[str, str | None] = {}
         self.speaker: str | None = None
         self.sentences: list[list[str]] = []
         self.sentence: list[str] = []
@@ -84,10 +84,8 @@ class _Draft:
         self.lines.append(line)
         if field == "speaker":
             self.speaker = value or None
-        elif field == "meta::genre":
-            self.genre = value or None
-        elif field == "meta::conll_header":
-            self.conll_header = value or None
+        elif field.startswith("meta::"):
+            self.meta[field.removeprefix("meta::")] = value or None
         elif field == "global.Entity":
             self.fields = value or None
 
@@ -116,12 +114,12 @@ class _Draft:
             elif node:
                 self.empty_nodes[node] = parents_of(row[8], len(self.sentences))
             else:
-                self.multiword_tokens.append(token_of(row_id, len(self.syntax)))
+                first = len(self.syntax)
+                self.multiword_tokens.append(Span(first, first + int(row_id[3]) - int(row_id[1])))
             self.lines.append("\t".join(cell or "_" for cell in row) if "" in row else "\t".join(row))
-            brackets = entity[1].strip() if "Entity=" in row[9] and (entity := ENTITY.search(row[9])) else ""
             if node:
-                self.nodes.append(NodeBrackets(node, number, "" if brackets in ("-", "_") else brackets))
-            elif brackets:
+                self.nodes.append(NodeBrackets(node, number, brackets_in(row[9])))
+            elif brackets_in(row[9]):
                 self.faults.error("a multiword token has Entity=. Put its brackets on its words.", number)
 
     def _add_word(self, row: list[str], number: int) -> None:
@@ -158,15 +156,12 @@ class _Draft:
 
     def _span(self, bracketed: ReadMention) -> Span | None:
         words = [word for word, steps in bracketed.mention.nodes if not steps]
-        kept = "`--match` scores it as it is, and CoNLL-U keeps it."
+        line, kept = bracketed.line, "`--match` scores it as it is, and CoNLL-U keeps it."
         if not words:
-            self.faults.notice(
-                f"dropped a zero mention, which has no word to predict. {kept}", bracketed.line
-            )
+            self.faults.notice(f"dropped a zero mention, which has no word to predict. {kept}", line)
         elif words[-1] - words[0] >= len(words):
-            self.faults.notice(
-                f"a discontinuous mention now runs from its first word to its last. {kept}", bracketed.line
-            )
+            message = f"a discontinuous mention now runs from its first word to its last. {kept}"
+            self.faults.notice(message, line)
         return Span(words[0], words[-1]) if words else None
 
     def finish(self, default: str) -> Document:
@@ -200,11 +195,11 @@ class _Draft:
             key,
             tuple(map(tuple, self.sentences)),
             tuple(map(tuple, chains.values())),
-            self.genre or genre_of(key),
+            self.meta.get("genre") or genre_of(key),
             speakers=tuple(self.speakers) if any(self.speakers) else None,
             syntax=tuple(self.syntax) if any(word != Syntax() for word in self.syntax) else None,
             mention_labels=tuple(sorted({MentionLabel(*span, ENTITY_TYPE, kind) for span, kind, _ in typed})),
-            conll_header=self.conll_header,
+            conll_header=self.meta.get("conll_header"),
             markables=tuple(sorted(markables)) or None,
             multiword_tokens=tuple(span for span in self.multiword_tokens if span.start < span.end < size),
             conllu_source=ConlluSource(

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import accumulate
 from typing import Any
 
 from ...core.document import Document, RawText
@@ -66,9 +65,8 @@ def _raw_text(lines: Sequence[str]) -> RawText | None:
             size = int(row_id[3]) - int(row_id[1]) + 1 if row_id[2] else 1
             first, last, misc = len(words), len(words) + size - 1, _misc(row[9])
             # "don't" is "do" and "n't", but Spanish "del" must be written as its words, "de el".
-            if row_id[2] and row[1] == "".join(
-                part[1] for part in rows[number + 1 : number + 1 + size] if len(part) == 10
-            ):
+            parts = (part[1] for part in rows[number + 1 : number + 1 + size] if len(part) == 10)
+            if row_id[2] and row[1] == "".join(parts):
                 joined.update(range(first, last))
             if "SpacesBefore" in misc:
                 before[first] = _unescaped(misc["SpacesBefore"])
@@ -78,13 +76,13 @@ def _raw_text(lines: Sequence[str]) -> RawText | None:
     if not (before or after):
         return None
     gaps = breaks | dict.fromkeys(joined, "") | after
-    pieces = [f"{before.get(at, '')}{word}{gaps.get(at, ' ')}" for at, word in enumerate(words)]
-    starts = (
-        start + len(before.get(at, "")) for at, start in enumerate(accumulate(map(len, pieces), initial=0))
-    )
-    return RawText(
-        "".join(pieces), tuple((start, start + len(word)) for start, word in zip(starts, words, strict=False))
-    )
+    pieces, offsets, length = [], [], 0
+    for at, word in enumerate(words):
+        start = length + len(before.get(at, ""))
+        offsets.append((start, start + len(word)))
+        pieces.append(f"{before.get(at, '')}{word}{gaps.get(at, ' ')}")
+        length += len(pieces[-1])
+    return RawText("".join(pieces), tuple(offsets))
 
 
 def _unread(lines: Sequence[str]) -> Iterator[str]:

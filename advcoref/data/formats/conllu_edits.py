@@ -81,7 +81,7 @@ class _Writer:
         """Joined documents may have numbered their chains alike."""
         taken = set[str]()
         for number, part in enumerate(self._parts, 1):
-            chains = {mention.chain for mention in part.old_mentions}
+            chains = {mention.chain for mention in part.lines.mentions}
             names = {chain: f"{chain}_{number}" if chains & taken else chain for chain in chains}
             taken |= set(names.values())
             self._move_links(part, names)
@@ -153,9 +153,8 @@ class _Writer:
         if not part or not (old := part.lines.tokens.get(first)):
             return None
         new_words = self.document.words[span.start : span.end + 1]
-        form = _token_form(
-            old[FORM], part.original.words[first : first + len(new_words)], new_words, self._respell
-        )
+        old_words = part.original.words[first : first + len(new_words)]
+        form = _token_form(old[FORM], old_words, new_words, self._respell)
         misc = "|".join(self._spaced(misc_items(old), span.end)) or "_"
         return [f"{self._id((span.start, 0))}-{self._id((span.end, 0))}", form, *old[LEMMA:MISC], misc]
 
@@ -191,17 +190,15 @@ class _Writer:
         kept = [item for item in items if not (item.startswith("Entity=") or LINK.match(item))]
         entity = {"Entity": self._brackets[node]} if node in self._brackets else {}
         for item in (f"{name}={value}" for name, value in (entity | self._links.get(node, {})).items()):
-            kept.insert(
-                sum(other.lower() < item.lower() for other in kept), item
-            )  # CorefUD has them in order
+            position = sum(other.lower() < item.lower() for other in kept)  # CorefUD has them in order
+            kept.insert(position, item)
         return "|".join(kept) or "_"
 
 
 def _joined(edges: Iterable[str]) -> str:
     """A cell of DEPS: each edge once, in the order of the parents."""
-    return "|".join(
-        sorted(dict.fromkeys(edges), key=lambda edge: [*map(int, edge.partition(":")[0].split("."))])
-    )
+    ordered = sorted(dict.fromkeys(edges), key=lambda edge: [*map(int, edge.partition(":")[0].split("."))])
+    return "|".join(ordered)
 
 
 def _connect_graph(rows: Sequence[Row]) -> None:
@@ -233,9 +230,8 @@ def _token_form(form: str, old: Sequence[str], new: Sequence[str], respell: Call
     if form == "".join(old):
         return "".join(new)
     respelt = list(map(respell, old))
-    if any(
-        before != after == same for before, after, same in zip(old, new, respelt, strict=True)
-    ) or respelt == list(new):
+    is_respelt = any(before != after == same for before, after, same in zip(old, new, respelt, strict=True))
+    if is_respelt or respelt == list(new):
         form, old = respell(form), respelt
     for before, after in zip(old, new, strict=True):
         if before not in form and before != after:

@@ -1,14 +1,14 @@
 """A document's own lines of CoNLL-U: sorted into their parts, or stripped of their labels."""
 
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 from ...core.document import ConlluSource, Document, Node
 from ...core.edits import unlabelled
 from ..faults import Faults
-from .conllu import ENTITY, ROW_ID, node_of
+from .conllu import ROW_ID, brackets_in, node_of
 from .conllu_details import SPACING
-from .corefud import FIELDS, NodeBrackets, ReadMention, read_mentions
+from .corefud import FIELDS, NodeBrackets, read_mentions
 
 Row = list[str]  # ten cells
 ID, FORM, LEMMA, UPOS, HEAD, DEPREL, DEPS, MISC = 0, 1, 2, 3, 6, 7, 8, 9
@@ -16,36 +16,26 @@ ID, FORM, LEMMA, UPOS, HEAD, DEPREL, DEPS, MISC = 0, 1, 2, 3, 6, 7, 8, 9
 UNLABELLED_COMMENT = re.compile(r"#\s*(newdoc|newpar\b|meta::genre|speaker\s*=|sent_id|text\s*=)")
 
 
-@dataclass
 class Lines:
-    comments: list[list[str]] = field(
-        default_factory=lambda: [[]]
-    )  # before each sentence, and after the last
-    nodes: dict[Node, Row] = field(default_factory=dict)  # words and empty nodes, in order
-    sentence_of: dict[Node, int] = field(default_factory=dict)
-    tokens: dict[int, Row] = field(default_factory=dict)  # the multiword ones, by their first word
-
-    def mentions(self, fields: str | None) -> list[ReadMention]:
-        entities = ((node, ENTITY.search(row[MISC])) for node, row in self.nodes.items())
-        values = ((node, entity[1].strip() if entity else "") for node, entity in entities)
-        rows = [NodeBrackets(node, 0, "" if value in ("-", "_") else value) for node, value in values]
-        return read_mentions(rows, fields, Faults())
-
-
-def read_lines(source: ConlluSource) -> Lines:
-    lines, words = Lines(), 0
-    for line in source.text.split("\n"):
-        if not line:
-            lines.comments.append([])
-        elif row_id := ROW_ID.fullmatch(line.partition("\t")[0]):
-            if node := node_of(row_id, words):
-                lines.nodes[node], lines.sentence_of[node] = line.split("\t"), len(lines.comments) - 1
+    def __init__(self, source: ConlluSource):
+        self.comments: list[list[str]] = [[]]  # before each sentence, and after the last
+        self.nodes: dict[Node, Row] = {}  # words and empty nodes, in order
+        self.sentence_of: dict[Node, int] = {}
+        self.tokens: dict[int, Row] = {}  # the multiword ones, by their first word
+        words = 0
+        for line in source.text.split("\n"):
+            if not line:
+                self.comments.append([])
+            elif row_id := ROW_ID.fullmatch(line.partition("\t")[0]):
+                if node := node_of(row_id, words):
+                    self.nodes[node], self.sentence_of[node] = line.split("\t"), len(self.comments) - 1
+                else:
+                    self.tokens[words] = line.split("\t")
+                words += not row_id[2]
             else:
-                lines.tokens[words] = line.split("\t")
-            words += not row_id[2]
-        else:
-            lines.comments[-1].append(line)
-    return lines
+                self.comments[-1].append(line)
+        brackets = [NodeBrackets(node, 0, brackets_in(row[MISC])) for node, row in self.nodes.items()]
+        self.mentions = read_mentions(brackets, source.entity_fields, Faults())
 
 
 def misc_items(row: Row) -> list[str]:

@@ -26,10 +26,8 @@ def render(documents: Iterable[Document], faults: Faults, *, named: bool = False
             mentions = tree_mentions(document, without_crossing(document, faults))
             numbered = enumerate(mentions, chains + 1)
             labelled = (({"eid": f"e{number}"}, mention) for number, chain in numbered for mention in chain)
-            nodes = [
-                *((word, 0) for word in range(len(document.words))),
-                *(source.empty_nodes if source else ()),
-            ]
+            nodes = [(word, 0) for word in range(len(document.words))]
+            nodes += source.empty_nodes if source else ()
             lines, fields = list(_with_brackets(lines, write_mentions(labelled, nodes))), FIELDS
             chains += len(mentions)
         key = document.doc_key if named or len(documents) > 1 else None

@@ -39,11 +39,8 @@ def read_docbin(path: Path, faults: Faults, language: str) -> Iterator[Located]:
             if name.text.strip()
         )
         document = from_offsets(key, text, chains, faults, language, tokens)
-        unread = ("spaCy's tags, trees and other span groups",)
-        yield (
-            None,
-            replace(document, entities=names if doc.has_annotation("ENT_IOB") else None, unread=unread),
-        )
+        document = replace(document, entities=names if doc.has_annotation("ENT_IOB") else None)
+        yield None, replace(document, unread=("spaCy's tags, trees and other span groups",))
 
 
 def _docs(path: Path) -> Iterator[Any]:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from os import PathLike
@@ -42,10 +42,12 @@ SIGNS = {  # tried in this order on a file's beginning
     "conllu": re.compile(r"^#[ \t]*(?:newdoc|sent_id)|^1(?:\t[^\t\n]+){8}\t(?:_|.*=.*)$", re.MULTILINE),
     "gap": re.compile(r"pronoun[-_ ]offset", re.IGNORECASE),
 }
-UA_ADVICE = (
-    "is in Universal Anaphora's exploded format (CoNLL-UA), which is not read. Give its compact form, "
-    "which is CorefUD's CoNLL-U with `Entity=`, or CoNLL-2012."
-)
+REFUSALS = {
+    "ua": "is in Universal Anaphora's exploded format (CoNLL-UA), which is not read. Give its compact form, "
+    "which is CorefUD's CoNLL-U with `Entity=`, or CoNLL-2012.",
+    "gap": "is a GAP table, which has no documents or chains.",
+    None: "is not CoNLL-2012, CoNLL-U, JSON Lines, brat, WebAnno TSV, .spacy or ANCOR's TEI.",
+}
 # What a file system or INCEpTION refuses in a name. brat takes `%`, `#` and `?` for parts of its URL.
 REFUSED_IN_NAME = re.compile(r"""^[.-]|[/\\:*?"<>|\x00-\x1f#%&{}$!@+'`=~]""")
 ESCAPED_IN_NAME = re.compile(r"~([0-7][0-9A-F])~")
@@ -87,15 +89,35 @@ def read_files(
     first_seen: dict[str, str] = {}
     paths, relations, earlier = list(paths), Relations(faults, identity), len(faults.errors)
     all_layers = cache(partial(_webanno_layers, paths))
+
+    def parse(path: Path) -> Iterable[Located]:
+        format_name, text = _identify(path, faults)
+        if field and format_name != "jsonl":
+            raise DataError("is not JSON Lines, so it has no fields. Leave out --response-field.")
+        match format_name:
+            case "conll":
+                return conll.parse(text, bare_name(path), faults)
+            case "conllu":
+                return conllu.parse(text, bare_name(path), faults)
+            case "jsonl":
+                return jsonlines.parse(text, bare_name(path), faults, relations, predicted, field, language)
+            case "brat":
+                return _with_genres(brat.parse(text, path, _key_of_file(path), faults, language, relations))
+            case "webanno":
+                return _with_genres(webanno.parse(text, _key_of_file(path), faults, relations, all_layers))
+            case "tei":
+                return [(None, replace(read_ancor(path, faults), unread=("the rest of TEI's markup",)))]
+            case "spacy":
+                return _with_genres(read_docbin(path, faults, language))
+        raise DataError(REFUSALS[format_name])
+
     for path in paths:
         with faults.reading(path):
             before = len(documents), len(faults.errors)
-            for line, document in _parse(path, faults, predicted, field, language, relations, all_layers):
+            for line, document in parse(path):
                 if first := first_seen.get(document.doc_key):
-                    message = (
-                        f"document {quoted(document.doc_key)} is already at {first}. Rename or remove one."
-                    )
-                    faults.error(message, line)
+                    key = quoted(document.doc_key)
+                    faults.error(f"document {key} is already at {first}. Rename or remove one.", line)
                 first_seen.setdefault(document.doc_key, f"{path}:{line or 1}")
                 if not whole:
                     document = replace(document, other_fields=None, unread=())
@@ -141,50 +163,18 @@ def document_files(path: Path) -> list[Path]:
     files = [file for file in files if file.name.endswith("gold_conll") or file.with_suffix("") not in gold]
     if not files:
         for file in (file for file in present if extension(file) == ".conllua"):
-            raise DataError(UA_ADVICE, file)
+            raise DataError(REFUSALS["ua"], file)
         raise DataError(f"holds no file that ends in {', '.join(EXTENSIONS)} or _conll.", path)
     return files
 
 
-def _parse(
-    path: Path,
-    faults: Faults,
-    predicted: bool,
-    field: str | None,
-    language: str,
-    relations: Relations,
-    all_layers: Callable[[], Sequence[Layer]],
-) -> Iterable[Located]:
+def _identify(path: Path, faults: Faults) -> tuple[str | None, str]:
+    """A file's format, by its content or else its extension, and the text that showed it."""
     named = format_of(path)
     text = "" if named in ("tei", "spacy") else read_text(path, faults)
-    signs = (
-        name for name, sign in SIGNS.items() if sign.search(text[:20_000]) and (name != "gap" or not named)
-    )
-    format_name = named if named == "brat" else next(signs, named)
-    if field and format_name != "jsonl":
-        raise DataError("is not JSON Lines, so it has no fields. Leave out --response-field.", path)
-    match format_name:
-        case "conll":
-            return conll.parse(text, bare_name(path), faults)
-        case "conllu":
-            return conllu.parse(text, bare_name(path), faults)
-        case "jsonl":
-            return jsonlines.parse(
-                text, bare_name(path), faults, relations, predicted=predicted, field=field, language=language
-            )
-        case "brat":
-            return _with_genres(brat.parse(text, path, _key_of_file(path), faults, language, relations))
-        case "webanno":
-            return _with_genres(webanno.parse(text, _key_of_file(path), faults, relations, all_layers))
-        case "tei":
-            return [(None, replace(read_ancor(path, faults), unread=("the rest of TEI's markup",)))]
-        case "spacy":
-            return _with_genres(read_docbin(path, faults, language))
-        case "ua":
-            raise DataError(UA_ADVICE, path)
-        case "gap":
-            raise DataError("is a GAP table, which has no documents or chains.", path)
-    raise DataError("is not CoNLL-2012, CoNLL-U, JSON Lines, brat, WebAnno TSV, .spacy or ANCOR's TEI.", path)
+    signs = (name for name, sign in SIGNS.items() if sign.search(text[:20_000]))
+    shown = next((name for name in signs if name != "gap" or not named), named)
+    return named if named == "brat" else shown, text
 
 
 def _with_genres(documents: Iterable[Located]) -> Iterable[Located]:
@@ -192,7 +182,9 @@ def _with_genres(documents: Iterable[Located]) -> Iterable[Located]:
 
 
 def _key_of_file(path: Path) -> str:
-    return key_of_name(bare_name(inception.document_folder(path) or path))
+    """Undoes `name_of_key`, and also the `%2F` of release 0.1's files."""
+    name = unquote(bare_name(inception.document_folder(path) or path))
+    return ESCAPED_IN_NAME.sub(lambda match: chr(int(match[1], 16)), name)
 
 
 def _is_webanno(path: Path) -> bool:
@@ -208,8 +200,3 @@ def _webanno_layers(paths: Iterable[Path]) -> list[Layer]:
 def name_of_key(key: str) -> str:
     """A key as the name of its file, in brat and WebAnno: `nw/a` becomes `nw~2F~a`."""
     return REFUSED_IN_NAME.sub(lambda match: f"~{ord(match[0]):02X}~", key)
-
-
-def key_of_name(name: str) -> str:
-    """Undoes `name_of_key`, and also the `%2F` of release 0.1's files."""
-    return ESCAPED_IN_NAME.sub(lambda match: chr(int(match[1], 16)), unquote(name))

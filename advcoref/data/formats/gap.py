@@ -1,4 +1,4 @@
-"""GAP (Webster et al. 2018): a pronoun and two names in a snippet, and a system's answers to them."""
+"""GAP (Webster et al. 2018): a pronoun and two names in a snippet."""
 
 import re
 import unicodedata
@@ -14,7 +14,6 @@ from ...core.errors import DataError
 from ...text.languages.english import by_word
 from ..faults import Faults, quoted, reporting
 from ..textfile import extension, read_text
-from .cluster_fields import NAMED_AS_PREDICTION
 from .delimited import (
     BOOLEANS,
     DELIMITERS,
@@ -35,10 +34,6 @@ GENDERS = by_word(masculine="he him his", feminine="she her hers")
 NEUTRAL = "neutral"
 GENDER = "Gender"  # not one of GAP's columns. It is read only where the pronoun shows no gender
 SPANS = ("Pronoun", "A", "B")
-# Three cells, parted by spaces or by at most one tab.
-SPACED_ANSWER = re.compile(
-    r"^(?![^\t\n]*+\t[^\t\n]*+\t) *([^\s,;|]+)[ \t]+([^\s,;|]+)[ \t]+([^\s,;|]+) *$", re.MULTILINE
-)
 
 
 @dataclass(frozen=True)
@@ -96,11 +91,10 @@ def read_gap_files(paths: Iterable[Path], faults: Faults) -> list[GapExample]:
         with faults.reading(path):
             text = read_text(path, faults)
             # A text that opens with a quotation mark may be a quoted cell or not. Its offsets tell which.
-            attempted, trial = _attempt(text, path, quotes=True)
+            attempted, trial = first = _attempt(text, path, quotes=True)
             if trial.errors:
-                plain = _attempt(text, path, quotes=False)
-                if len(plain[1].errors) < len(trial.errors):
-                    attempted, trial = plain
+                second = _attempt(text, path, quotes=False)
+                attempted, trial = min(first, second, key=lambda attempt: len(attempt[1].errors))
             examples += attempted
             faults.errors += trial.errors
             faults.notices += trial.notices
@@ -184,7 +178,7 @@ def _example(cells: Mapping[str, str], faults: Faults, line: int) -> GapExample 
             faults.notice("trimmed a text and composed its accents, which its offsets assume.", line)
             row, text = tidy, tidy["Text"]
     pronoun, a, b = (_offset(row, name, text, faults, line) for name in SPANS)
-    a_coref, b_coref = (_label(row[name], name, faults, line) for name in ("A-coref", "B-coref"))
+    a_coref, b_coref = (read_label(row[name], name, faults, line) for name in ("A-coref", "B-coref"))
     stated = "" if row["Pronoun"].lower() in GENDERS else row[GENDER].lower()
     if row["Pronoun"].lower() not in GENDERS and stated not in (*GENDERS.values(), NEUTRAL):
         advice = f"For another, add a column {GENDER} with masculine or feminine."
@@ -216,59 +210,10 @@ def _offset(row: Mapping[str, str], name: str, text: str, faults: Faults, line: 
     return offset
 
 
-def _label(cell: str, name: str, faults: Faults, line: int) -> bool | None:
+def read_label(cell: str, name: str, faults: Faults, line: int) -> bool | None:
     if cell.strip().lower() not in BOOLEANS:
         faults.error(f"{name} is {quoted(cell)}. Expected TRUE or FALSE.", line)
     return BOOLEANS.get(cell.strip().lower())
-
-
-def read_gap_answers(path: str | PathLike[str], columns: str | None = None) -> dict[str, Answer]:
-    """Rows of ID, A and B, or a table with ID and two `columns`, by default A-coref and B-coref."""
-    answers: dict[str, Answer] = {}
-    with reporting(Path(path)) as faults:
-        for line, (key, a, b) in _answer_rows(read_text(Path(path), faults), faults, columns):
-            if key in answers:
-                faults.notice(
-                    "an ID is answered twice. As in GAP's own scorer, the first answer counts.", line
-                )
-            answers.setdefault(key, (_label(a, "A", faults, line), _label(b, "B", faults, line)))
-        if not answers and not faults.errors:
-            faults.error("holds no answers. Expected rows of ID, TRUE or FALSE for A, and the same for B.")
-        del faults.errors[1:]  # `data check` takes no answers, so the message must not send anyone there
-    return answers
-
-
-def _answer_rows(text: str, faults: Faults, chosen: str | None) -> Iterator[tuple[int, list[str]]]:
-    text = SPACED_ANSWER.sub(r"\1\t\2\t\3", text)
-    delimiter, header_line, positions = max(DELIMITERS, key=text.count), 0, [0, 1, 2]
-    layouts = (
-        [["id", *map(column_name, chosen.split(","))]]
-        if chosen
-        else [["id", "a", "b"], ["id", "acoref", "bcoref"]]
-    )
-    for names in layouts:
-        if header := find_header(text, names):
-            delimiter, (header_line, columns) = header
-            positions = [columns.index(name) for name in names]
-            if not chosen and (others := list(filter(NAMED_AS_PREDICTION.search, columns))):
-                message = (
-                    f"the columns {quoted(others)} may hold the answers. Name two: --response-field A,B."
-                )
-                raise DataError(message, faults.path, header_line)
-    if chosen and not (header_line and len(positions) == 3):
-        raise DataError(f"has no header with ID and two columns {quoted(chosen)}.", faults.path)
-    begun = bool(header_line)
-    for line, cells in rows(text, delimiter, faults, quotes=delimiter != "\t" or '"\t' in text):
-        if line <= header_line:
-            continue
-        begun = begun or any(BOOLEANS.get(cell.strip().lower()) is not None for cell in cells[1:3])
-        if not begun:
-            faults.notice("skipped a row above the first answer.", line)
-        elif len(cells) <= max(positions):
-            faults.error(f"expected ID, A and B, but found {quoted(cells)}.", line)
-        else:
-            key, a, b = (cells[column].strip() for column in positions)
-            yield line, [key if delimiter == "\t" else without_apostrophe(key), a, b]
 
 
 def write_gap(
@@ -279,14 +224,11 @@ def write_gap(
     added = [_named_cells(example.other_cells if other_columns else ()) for example in examples]
     if any(example.pronoun.lower() not in GENDERS for example in examples):
         for cells, example in zip(added, examples, strict=True):
-            title = next(
-                (title for title in cells if column_name(title[0]) == column_name(GENDER)), (GENDER, 0)
-            )
+            stated = (title for title in cells if column_name(title[0]) == column_name(GENDER))
+            title = next(stated, (GENDER, 0))
             cells[title] = cells.get(title) or example.gender
     titles = list(dict.fromkeys(title for cells in added for title in cells))
-    table = (
-        (*example.cells, *map(cells.get, titles)) for example, cells in zip(examples, added, strict=True)
-    )
+    table = [(*row.cells, *map(cells.get, titles)) for row, cells in zip(examples, added, strict=True)]
     _write([(*COLUMNS, *(title for title, _ in titles)), *table], Path(path))
 
 

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import filterfalse
 from typing import Any
 
 from ...core.document import Document
@@ -19,6 +20,7 @@ from .other_fields import other_fields
 ADDRESS = re.compile(
     r"/data/(upload|local-files)/.*|[a-z][a-z0-9+-]*://(\S+|.*\.txt)|\S+\.txt", re.IGNORECASE
 )
+LABELS_TAG = {"from_name": "label", "to_name": "text", "type": "labels"}  # of the template
 
 
 def is_task(record: Mapping[str, Any]) -> bool:
@@ -78,21 +80,17 @@ def _annotations(task: Mapping[str, Any]) -> list[Any]:
 
 def _submitted(task: Mapping[str, Any]) -> list[Any]:
     """The task's annotations, less those that were cancelled or skipped."""
-    return [
-        annotation
-        for annotation in _annotations(task)
-        if not (
-            isinstance(annotation, dict) and (annotation.get("was_cancelled") or annotation.get("skipped"))
-        )
-    ]
+
+    def is_withdrawn(annotation: Any) -> bool:
+        return isinstance(annotation, dict) and any(map(annotation.get, ("was_cancelled", "skipped")))
+
+    return list(filterfalse(is_withdrawn, _annotations(task)))
 
 
 def _predictions(task: Mapping[str, Any]) -> list[dict[str, Any]]:
     """The task's predictions. The usual export holds only their ids, and so gives none."""
-    predictions = task.get("predictions")
-    return (
-        [entry for entry in predictions if isinstance(entry, dict)] if isinstance(predictions, list) else []
-    )
+    predictions = task["predictions"] if isinstance(task.get("predictions"), list) else []
+    return [entry for entry in predictions if isinstance(entry, dict)]
 
 
 def _result(task: Mapping[str, Any], line: int, faults: Faults) -> list[dict[str, Any]]:
@@ -117,11 +115,8 @@ def _unread(task: Mapping[str, Any], result: Sequence[Mapping[str, Any]]) -> Ite
 def _text_name(data: Mapping[str, Any], targets: set[str | None]) -> str:
     """The field of `data` that was labelled. The export does not say, so it is inferred."""
     strings = [name for name, value in data.items() if isinstance(value, str) and name != "doc_key"]
-    names = (
-        [name for name in strings if name in targets]
-        or [name for name in strings if name == "text"]
-        or strings
-    )
+    labelled = [name for name in strings if name in targets]
+    names = labelled or (["text"] if "text" in strings else strings)
     if len(names) != 1:
         raise DataError(f"cannot tell which of {quoted(list(data))} is the text. Name it `text`.")
     return names[0]
@@ -155,16 +150,12 @@ def render(documents: Iterable[Document], faults: Faults) -> Iterator[str]:
             for position, (start, end) in enumerate(chain):
                 value = {"start": start, "end": end, "text": text[start:end], "labels": ["Mention"]}
                 name = f"c{number}m{position}"
-                result.append(
-                    {"id": name, "from_name": "label", "to_name": "text", "type": "labels", "value": value}
-                )
-                link = {
-                    "from_id": name,
-                    "to_id": f"c{number}m{position - 1}",
-                    "type": "relation",
-                    "direction": "right",
-                }
-                result += [link] * bool(position)
+                result.append({"id": name, **LABELS_TAG, "value": value})
+                if position:
+                    earlier = f"c{number}m{position - 1}"
+                    result.append(
+                        {"from_id": name, "to_id": earlier, "type": "relation", "direction": "right"}
+                    )
         data = {"text": text, "doc_key": document.doc_key}
         data |= other_fields(document.other_fields or {}, taken=data)
         task = {"data": data, "predictions": [{"result": result}]}

@@ -1,6 +1,6 @@
 """JSON Lines of raw text and spans by character: in `clusters`, or as doccano and Prodigy export them."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,7 +10,7 @@ from ..counting import find_counting
 from ..faults import Faults, quoted
 from ..offsets import Marked, from_offsets, with_speakers
 from ..relations import Relations, with_links
-from ..validation import as_index
+from ..validation import as_index, is_list_of
 
 Record = Mapping[str, Any]
 Link = tuple[Marked, Marked, Any]  # two spans, and the relation's label
@@ -68,11 +68,8 @@ def read_export(
     tool, text = tool_of(record), record["text"]
     try:
         spans, links = (_doccano if tool == "doccano" else _prodigy)(record, line)
-        tokens = (
-            [_marked(token, line, "tokens") for token in record["tokens"]]
-            if has_token_objects(record)
-            else []
-        )
+        quoting = record["tokens"] if has_token_objects(record) else ()
+        tokens = [_marked(token, line, "tokens") for token in quoting]
     except (LookupError, TypeError, AttributeError) as error:
         raise DataError(f"this is not a record as {tool} exports one ({error!r}).") from None
     pairs = [(a, b) for a, b, label in links if relations.is_identity([str(label)] * bool(label), line)]
@@ -88,14 +85,14 @@ def _doccano(record: Record, line: int) -> tuple[list[Marked], list[Link]]:
         for entity in record["entities"]
     }
 
-    def ends(relation: Record) -> Iterator[Marked]:
-        for name in as_index([relation["from_id"], relation["to_id"]]):
-            if name not in spans:
-                raise DataError(f"a relation names {quoted(name)}, which is no entity of this text.")
-            yield spans[name]
+    def end(name: Any) -> Marked:
+        if (name := as_index(name)) not in spans:
+            raise DataError(f"a relation names {quoted(name)}, which is no entity of this text.")
+        return spans[name]
 
-    links = ((*ends(relation), relation.get("type")) for relation in record.get("relations") or ())
-    return list(spans.values()), [(a, b, label) for a, b, label in links]
+    relations = record.get("relations") or ()
+    links = [(end(link["from_id"]), end(link["to_id"]), link.get("type")) for link in relations]
+    return list(spans.values()), links
 
 
 def _prodigy(record: Record, line: int) -> tuple[list[Marked], list[Link]]:
@@ -104,9 +101,7 @@ def _prodigy(record: Record, line: int) -> tuple[list[Marked], list[Link]]:
     def end(relation: Record, side: str) -> Marked:
         if relation.get(f"{side}_span"):
             return _marked(relation[f"{side}_span"], line, "relations")
-        token = _marked(
-            record["tokens"][as_index(relation[side])], line, "tokens"
-        )  # which stands for its span
+        token = _marked(record["tokens"][as_index(relation[side])], line, "tokens")  # it stands for its span
         return next((span for span in spans if span.start <= token.start < span.end), token)
 
     relations = record.get("relations") or ()
@@ -115,7 +110,7 @@ def _prodigy(record: Record, line: int) -> tuple[list[Marked], list[Link]]:
 
 def _marked(span: Any, line: int, field: str, names: Sequence[str] = ("start", "end")) -> Marked:
     ends = as_index([*map(span.get, names)] if isinstance(span, dict) else span)
-    if not isinstance(ends, list) or list(map(type, ends)) != [int, int]:
+    if not is_list_of(ends, int, int):
         raise DataError(f"`{field}` has {quoted(span)} where [{', '.join(names)}] belongs.")
     quote = span.get("text") if isinstance(span, dict) else None
     return Marked(ends[0], ends[1], line, quote if isinstance(quote, str) else None)

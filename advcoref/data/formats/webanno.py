@@ -26,6 +26,7 @@ HEADER = """#FORMAT=WebAnno TSV 3.3
 ROW = re.compile(r"(\d+)-\d+(\.\d+)?\t(\d{1,9})-(\d{1,9})\t")
 # INCEpTION undoes fewer escapes in `#Text=` than in a row. One too many there shifts every later offset.
 RESERVED_IN_ROW = re.compile(r"->|[\\\[\]|_;*]")
+ESCAPE_IN_TEXT = re.compile(r"\\(->|[\\\[\]|_;*tnrfb\x00-\x07\x0e-\x1f])")
 TEXT_ESCAPES = {"\\": "\\", "\t": "t", "\n": "n", "\r": "r", "\f": "f", "\b": "b"}
 
 
@@ -34,9 +35,9 @@ def parse(
 ) -> Iterator[Located]:
     """`all_layers` gives the layers of every file that is read with this one."""
     layers = declared_layers(content)
-    rows, texts = _read_lines(content, 3 + sum(len(layer.features) for layer in layers), faults)
+    rows, texts = _read_lines(content, 3 + sum(len(layer.features) for layer in layers))
     words = [row for row in rows if row.is_word]
-    text = _rebuild_text(words, texts, faults)
+    text = _rebuild_text(words, texts)
     to_index = recount(text, TWO_UNITS, 2)
     sentences: defaultdict[int, list[str]] = defaultdict(list)
     for row in words:
@@ -63,13 +64,12 @@ def parse(
     yield 1, replace(document, unread=annotations.unread)
 
 
-def _read_lines(content: str, width: int, faults: Faults) -> tuple[list[Row], dict[int, list[str]]]:
+def _read_lines(content: str, width: int) -> tuple[list[Row], dict[int, list[str]]]:
     """The rows, and each sentence's lines of text."""
     rows, texts, waiting = [], dict[int, list[str]](), list[str]()
     if not re.match(r"\s*#FORMAT=WebAnno TSV 3", content):
-        raise DataError(
-            "is not WebAnno TSV 3. Export it as that, and do not save it from a spreadsheet.", faults.path, 1
-        )
+        advice = "Export it as that, and do not save it from a spreadsheet."
+        raise DataError(f"is not WebAnno TSV 3. {advice}", line=1)
     for line, written in enumerate(split_lines(content), 1):
         if written.startswith("#Text="):
             waiting.append(_unescaped_text(written.removeprefix("#Text=")))
@@ -79,35 +79,26 @@ def _read_lines(content: str, width: int, faults: Faults) -> tuple[list[Row], di
             waiting = []
         elif written.strip() and not written.startswith("#"):
             message = f"expected {width} columns, as in `1-1<tab>0-3<tab>Ann`, but found {quoted(written)}."
-            raise DataError(message, faults.path, line)
+            raise DataError(message, line=line)
     return rows, texts
 
 
-def _rebuild_text(words: Sequence[Row], texts: dict[int, list[str]], faults: Faults) -> str:
+def _rebuild_text(words: Sequence[Row], texts: dict[int, list[str]]) -> str:
     """Each word at its offset. Between words stands what `#Text=` has, and between sentences new lines."""
     pieces, end, sentence, opening, sentence_bytes = [], 0, None, 0, b""
     for row in words:
         # The specification escapes a word, but INCEpTION writes it as it is.
         word = row.cells[2] if _units(row.cells[2]) == row.end - row.start else unescaped_value(row.cells[2])
-        if (
-            row.start < end
-            or row.end > limits.LINE_CHARACTERS
-            or not word
-            or _units(word) != row.end - row.start
-        ):
+        is_in_order = end <= row.start < row.end <= limits.LINE_CHARACTERS
+        if not is_in_order or _units(word) != row.end - row.start:
             message = f"the offsets {row.start}-{row.end} do not fit {quoted(word)}, counted in UTF-16."
-            raise DataError(message, faults.path, row.line)
+            raise DataError(message, line=row.line)
         if row.sentence != sentence:
-            sentence, opening, sentence_bytes = (
-                row.sentence,
-                row.start,
-                "\n".join(texts[row.sentence]).encode("utf-16-le"),
-            )
-            gap = "\n" * (row.start - end)
+            sentence, opening, gap = row.sentence, row.start, "\n" * (row.start - end)
+            sentence_bytes = "\n".join(texts[row.sentence]).encode("utf-16-le")
         else:
-            gap = sentence_bytes[2 * (end - opening) : 2 * (row.start - opening)].decode(
-                "utf-16-le", "replace"
-            )
+            between = sentence_bytes[2 * (end - opening) : 2 * (row.start - opening)]
+            gap = between.decode("utf-16-le", "replace")
         pieces += [gap if gap.isspace() and len(gap) == row.start - end else " " * (row.start - end), word]
         end = row.end
     return "".join(pieces)
@@ -123,16 +114,10 @@ def render(document: Document) -> dict[str, str]:
             for word in range(start, end + 1):
                 links[word].append((chain, link))
     lines = [HEADER.removesuffix("\n")]
-    for number, (first, last) in enumerate(
-        (span for span in document.sentence_spans if span.start <= span.end), 1
-    ):
-        lines += [
-            "",
-            *(
-                f"#Text={_escaped_text(line)}"
-                for line in text[offsets[first][0] : offsets[last][1]].split("\n")
-            ),
-        ]
+    sentences = (span for span in document.sentence_spans if span.start <= span.end)
+    for number, (first, last) in enumerate(sentences, 1):
+        sentence_lines = text[offsets[first][0] : offsets[last][1]].split("\n")
+        lines += ["", *(f"#Text={_escaped_text(line)}" for line in sentence_lines)]
         for word in range(first, last + 1):
             relations = "|".join(f"*->{chain}-{link}" for chain, link in links[word]) or "_"
             types = "|".join(f"*[{chain}]" for chain, _ in links[word]) or "_"
@@ -149,11 +134,7 @@ def _escaped_text(text: str) -> str:
 def _unescaped_text(text: str) -> str:
     """Also undoes a row's escapes, which the specification and release 0.1 have in `#Text=` too."""
     characters = {letter: character for character, letter in TEXT_ESCAPES.items()}
-    return re.sub(
-        r"\\(->|[\\\[\]|_;*tnrfb\x00-\x07\x0e-\x1f])",
-        lambda escape: characters.get(escape[1], escape[1]),
-        text,
-    )
+    return ESCAPE_IN_TEXT.sub(lambda escape: characters.get(escape[1], escape[1]), text)
 
 
 def _units(text: str) -> int:

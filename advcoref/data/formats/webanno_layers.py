@@ -166,10 +166,8 @@ def _links(
         for position, source in enumerate(source for source in sources if source != "_"):
             other, _, both = source.rstrip("]").partition("[")
             first, _, second = (both or "0_0").partition("_")
-            start, end = (
-                (base, other if first == "0" else first),
-                (base, row.cells[0] if second == "0" else second),
-            )
+            start = base, other if first == "0" else first
+            end = base, row.cells[0] if second == "0" else second
             values = [
                 column[position]
                 for feature, column in zip(layer.features, columns, strict=False)

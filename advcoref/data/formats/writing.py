@@ -8,7 +8,7 @@ from itertools import chain
 from os import PathLike
 from pathlib import Path
 
-from ...core.document import Document, RawText
+from ...core.document import Document
 from ...core.edits import Edit, apply_edits
 from ...core.errors import DataError
 from ...core.files import PARTIAL, move_into_place, write_text
@@ -107,11 +107,8 @@ def check_cells(documents: Sequence[Document], path: Path | str) -> None:
     """Raise if a word, a name or a tag would break the columns that it is written in."""
     for document in documents:
         tags = (tag for word in set(document.syntax or ()) for tag in word if isinstance(tag, str))
-        labels = (
-            document.genre,
-            *set(document.speakers or ()),
-            *(name.type for name in document.entities or ()),
-        )
+        name_types = (name.type for name in document.entities or ())
+        labels = (document.genre, *set(document.speakers or ()), *name_types)
         for cell in chain([document.doc_key], set(document.words), filter(None, labels), tags):
             if UNWRITABLE_CELL.search(cell):
                 culprit = f"{quoted(cell)}, of document {quoted(document.doc_key)}"
@@ -130,21 +127,19 @@ def _note_losses(documents: Sequence[Document], format_name: str, faults: Faults
 def _lost(document: Document, format_name: str) -> Iterator[str]:
     if format_name == "jsonl":
         return
-    has_columns, syntax = format_name in ("conll", "conllu"), set(document.syntax or ())
-    source = document.raw_text
+    has_columns, is_conllu = format_name in ("conll", "conllu"), format_name == "conllu"
+    source, syntax = document.raw_text, set(document.syntax or ())
+    has_bounds = not source or document.conllu_source  # other than the tokeniser's
     lost = {
         "the raw text and its offsets": format_name == "conll" and source,
-        "the spacing between sentences": format_name == "webanno"
-        and source
-        and _has_spacing(document, source),
-        "the bounds of words and sentences": format_name in ("brat", "label-studio")
-        and (not source or document.conllu_source),
-        "genres": format_name != "conllu" and document.genre not in (None, genre_of(document.doc_key)),
+        "the spacing between sentences": format_name == "webanno" and _has_spacing(document),
+        "the bounds of words and sentences": format_name in ("brat", "label-studio") and has_bounds,
+        "genres": not is_conllu and document.genre not in (None, genre_of(document.doc_key)),
         "CoNLL headers": not has_columns and document.conll_header,
         "lemmas and tags": not has_columns and any(word.lemma or word.xpos for word in syntax),
-        "universal tags and morphology": format_name != "conllu"
+        "universal tags and morphology": not is_conllu
         and any(word.upos or word.morphology for word in syntax),
-        "dependency trees": format_name != "conllu" and any(word.head is not None for word in syntax),
+        "dependency trees": not is_conllu and any(word.head is not None for word in syntax),
         "names": format_name != "conll" and document.entities,
         "speakers": not has_columns and document.speakers,
         "turns": document.turns,
@@ -157,10 +152,11 @@ def _lost(document: Document, format_name: str) -> Iterator[str]:
     yield from (f"the field {quoted(name)}" for name in fields if name not in held)
 
 
-def _has_spacing(document: Document, source: RawText) -> bool:
+def _has_spacing(document: Document) -> bool:
     """Whether anything but new lines stands before its sentences. WebAnno keeps only that gap's length."""
+    if not document.raw_text:
+        return False
+    text, offsets = document.raw_text
     starts = (span.start for span in document.sentence_spans if span.start <= span.end)
-    gaps = (
-        source.text[source.offsets[word - 1][1] if word else 0 : source.offsets[word][0]] for word in starts
-    )
+    gaps = (text[offsets[word - 1][1] if word else 0 : offsets[word][0]] for word in starts)
     return any(gap.strip("\n") for gap in gaps)

@@ -59,13 +59,9 @@ class ClusterTask(Task):
             return _score(documents, scored, request), response
 
         settings: dict[str, Any] = {} if request.singletons else {"singletons": False}
-        return TestSet(
-            self,
-            fingerprint(documents),
-            documents,
-            score,
-            settings | {"match": request.match} if request.match else settings,
-        )
+        if request.match:
+            settings["match"] = request.match
+        return TestSet(self, fingerprint(documents), documents, score, settings)
 
     def scored(self, gold: Document, predicted: Clusters) -> Clusters:
         """The predicted clusters that count."""
@@ -89,9 +85,8 @@ class ClusterTask(Task):
             if not isinstance(clusters, TreeClusters):
                 return kept
             words = ({word for mention in chain for word, _ in mention.nodes} for chain in clusters.chains)
-            return TreeClusters(
-                kept, compress(clusters.chains, (positions & sources.keys() for positions in words))
-            )
+            are_kept = (positions & sources.keys() for positions in words)
+            return TreeClusters(kept, compress(clusters.chains, are_kept))
 
         return replace(
             test_set, score=lambda predicted: test_set.score(list(map(in_originals, changed, predicted)))

@@ -4,10 +4,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import ClassVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ...data.formats.gap import GapExample
-from ...scoring.ratios import Floats, percent
+from ...scoring.ratios import Booleans, Floats, percent
 from .pronouns import CountedPronounTask
 
 
@@ -32,9 +31,7 @@ class CounterGapTask(CountedPronounTask):
     def item(self, example: GapExample) -> str:
         return example.id.partition("-")[0]
 
-    def count(
-        self, item: Sequence[GapExample], chosen: NDArray[np.bool_], right: NDArray[np.bool_]
-    ) -> Iterable[float]:
+    def count(self, item: Sequence[GapExample], chosen: Booleans, right: Booleans) -> Iterable[float]:
         by_gender = right.reshape(2, 2)
         within, across = by_gender[:, 0] != by_gender[:, 1], by_gender[0, :, None] != by_gender[1]
         return 1, right.mean(), within.mean(), across.mean()

@@ -59,11 +59,8 @@ class GapTask(PronounTask):
     def further_tests(self, a: GapTally, b: GapTally) -> dict[str, Any]:
         genders = np.array(list(a.genders))
         groups = {"overall": genders == genders, **{name: genders == name[0] for name in GENDERS}}
-        return {
-            "mcnemar": {
-                name: asdict(mcnemar(a.correct[rows], b.correct[rows])) for name, rows in groups.items()
-            }
-        }
+        tests = {name: asdict(mcnemar(a.correct[rows], b.correct[rows])) for name, rows in groups.items()}
+        return {"mcnemar": tests}
 
     def row(self, scores: Scores) -> dict[str, tuple[str, float | None]]:
         return {
@@ -81,9 +78,8 @@ class GapTask(PronounTask):
         bias = figure(scores["bias"]).text
         yield f"Bias (feminine F1 / masculine F1): {bias}, on {scores['examples']:,} examples."
         if "rule" in scores:
-            yield f"Answers by the {scores['rule']} rule" + (
-                f", with heads from {scores['heads']}." if scores["heads"] else "."
-            )
+            heads = f", with heads from {scores['heads']}" if scores["heads"] else ""
+            yield f"Answers by the {scores['rule']} rule{heads}."
 
     def suite(self, trained_on: Corpus) -> list[SuiteEntry]:
         name, title = ("starter-gap", "Starter GAP") if trained_on.is_starter else ("gap", "GAP")

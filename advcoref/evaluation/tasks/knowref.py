@@ -4,10 +4,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import ClassVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ...data.formats.gap import GapExample
-from ...scoring.ratios import Floats, percent
+from ...scoring.ratios import Booleans, Floats, percent
 from .pronouns import CountedPronounTask
 
 
@@ -27,18 +26,15 @@ class KnowRefTask(CountedPronounTask):
         "Task accuracy counts only the sentences where just one candidate was chosen, so chance is 50.",
     )
 
-    def count(
-        self, item: Sequence[GapExample], chosen: NDArray[np.bool_], right: NDArray[np.bool_]
-    ) -> Iterable[float]:
+    def count(self, item: Sequence[GapExample], chosen: Booleans, right: Booleans) -> Iterable[float]:
         count = chosen.sum()
         is_right = count == 1 and chosen[0, 0] == item[0].a_coref
         return is_right, count == 1 and not is_right, count == 2, count == 0
 
     def figures(self, totals: Floats) -> dict[str, Floats]:
         right, wrong, both, neither = np.moveaxis(percent(totals, totals.sum(axis=-1, keepdims=True)), -1, 0)
-        return dict(
-            zip(self.labels, (right, percent(right, right + wrong), wrong, both, neither), strict=True)
-        )
+        values = right, percent(right, right + wrong), wrong, both, neither
+        return dict(zip(self.labels, values, strict=True))
 
     def headlines(self, totals: Floats) -> dict[str, Floats]:
         return dict(list(super().headlines(totals).items())[:2])

@@ -7,13 +7,14 @@ from pathlib import Path
 from typing import Any, get_args
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ...core.document import Clusters
 from ...core.errors import AdvcorefError, unknown
 from ...core.files import json_hash
-from ...data.formats.gap import GapExample, read_gap_answers, write_gap_answers
+from ...data.formats.gap import GapExample, write_gap_answers
+from ...data.formats.gap_answers import read_gap_answers
 from ...scoring.gap import Answers, require_labels, score_gap
+from ...scoring.ratios import Booleans
 from ...text.heads import find_heads
 from ..gap_rules import GapRule, answer, make_snippet
 from ..task import Request, Scores, Tally, Task, TestSet
@@ -48,9 +49,8 @@ class PronounTask(Task):
         trees, heads = find_heads(documents, spans=names) if rule == "head" else ([None] * len(names), None)
 
         def score(predicted: Sequence[Clusters]) -> tuple[Tally, Answers]:
-            answers = dict(
-                zip((row.id for row in examples), map(answer, snippets, predicted, trees), strict=True)
-            )
+            decided = map(answer, snippets, predicted, trees)
+            answers = dict(zip((row.id for row in examples), decided, strict=True))
             return self.tally(examples, answers), answers
 
         data_hash = json_hash([(*row.cells, *filter(None, [row.stated_gender])) for row in examples])
@@ -72,9 +72,7 @@ class CountedPronounTask(PronounTask, CountedTask):
     """For a set whose figures are all ratios of counts."""
 
     @abstractmethod
-    def count(
-        self, item: Sequence[GapExample], chosen: NDArray[np.bool_], right: NDArray[np.bool_]
-    ) -> Iterable[float]:
+    def count(self, item: Sequence[GapExample], chosen: Booleans, right: Booleans) -> Iterable[float]:
         """One item's row of counts.
 
         Args:

@@ -40,18 +40,14 @@ class WinoBiasTask(ClusterTask):
 
     def figures(self, totals: Floats) -> dict[str, Floats]:
         subsets = np.split(totals, len(SUBSETS), axis=-1)
-        f1 = dict(
-            zip(SUBSETS, map(conll_f1, subsets), strict=True), conll_f1=conll_f1(np.sum(subsets, axis=0))
-        )
+        f1 = dict(zip(SUBSETS, map(conll_f1, subsets), strict=True))
+        f1["conll_f1"] = conll_f1(np.sum(subsets, axis=0))
         f1 |= {f"{kind}_gap": f1[f"{kind}_pro"] - f1[f"{kind}_anti"] for kind in TYPES}
         return {name: f1[name] for name in self.labels}
 
     def headlines(self, totals: Floats) -> dict[str, Floats]:
-        return {
-            label: values
-            for label, values in super().headlines(totals).items()
-            if not label.endswith(SIDES[:2])
-        }
+        headlines = super().headlines(totals).items()
+        return {label: values for label, values in headlines if not label.endswith(SIDES[:2])}
 
     def scores(self, tally: Tally) -> dict[str, Any]:
         figures = Task.scores(self, tally)

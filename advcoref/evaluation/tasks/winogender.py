@@ -4,11 +4,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import ClassVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ...data.corpora.winogender import WinogenderExample
 from ...data.formats.gap import GapExample
-from ...scoring.ratios import Floats, divide, percent
+from ...scoring.ratios import Booleans, Floats, divide, percent
 from .pronouns import CountedPronounTask
 
 RATIOS = {
@@ -40,9 +39,7 @@ class WinogenderTask(CountedPronounTask):
     def item(self, example: GapExample) -> str:
         return example.id.partition(".")[0]
 
-    def count(
-        self, item: Sequence[GapExample], chosen: NDArray[np.bool_], right: NDArray[np.bool_]
-    ) -> Iterable[float]:
+    def count(self, item: Sequence[GapExample], chosen: Booleans, right: Booleans) -> Iterable[float]:
         assert isinstance(item[0], WinogenderExample)
         women, genders = item[0].women, np.array([example.gender for example in item])
         he, she, they = (genders == gender for gender in ("masculine", "feminine", "neutral"))

@@ -147,8 +147,9 @@ def test_a_path_is_not_read_as_the_text(saved, path):
         ({"text": "Ann she", "relations": [{"from_id": 1, "to_id": 2}]}, "'relations' but no `clusters`"),
         ({"sentences": [["a"], ["b"]], "mention_clusters": [[[0, 0, 2]]]}, "0, 0, 2"),
         ({"sentences": [["a"]], "mention_clusters": [[[0, 0]]]}, "PreCo"),
+        ({"tokens": [{"text": "Ann", "start": 0, "end": 3}], "spans": []}, "no `text`"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_labels_in_another_form_are_never_lost_in_silence(saved, record, message):
     with pytest.raises(DataError, match=message):

@@ -4,7 +4,8 @@ import pytest
 
 from advcoref.core.errors import DataError
 from advcoref.data.formats.delimited import whole_number
-from advcoref.data.formats.gap import COLUMNS, GapExample, read_gap, read_gap_answers
+from advcoref.data.formats.gap import COLUMNS, GapExample, read_gap
+from advcoref.data.formats.gap_answers import read_gap_answers
 
 TEXT = '"Go", Zoë told Ann; she went.'
 EXAMPLE = GapExample("t-1", TEXT, "she", 20, "Zoë", 6, False, "Ann", 15, True, "url")

@@ -9,7 +9,8 @@ from advcoref.core.document import Document, Entity, MentionLabel, Span, Syntax,
 from advcoref.core.errors import DataError
 from advcoref.data.formats import read_documents, write_documents
 from advcoref.data.formats.brackets import crossing
-from advcoref.data.formats.gap import GapExample, read_gap, read_gap_answers, write_gap, write_gap_answers
+from advcoref.data.formats.gap import GapExample, read_gap, write_gap, write_gap_answers
+from advcoref.data.formats.gap_answers import read_gap_answers
 from advcoref.loader import load_corpus, to_documents
 
 WORDS = [

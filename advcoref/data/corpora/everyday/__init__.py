@@ -64,13 +64,8 @@ def _document(marked: str, key: str) -> Document:
     document = replace(tokens.document, clusters=sort_clusters(spans.values()))
     labels = []
     for start, end in document.mentions:
-        optional = {
-            at
-            for span in in_braces
-            if not span.start <= start <= end <= span.end
-            for at in range(span.start, span.end + 1)
-        }
-        core = [at for at in range(start, end + 1) if at not in optional]
+        optional = [span for span in in_braces if not span.start <= start <= end <= span.end]
+        core = [at for at in range(start, end + 1) if not any(a <= at <= b for a, b in optional)]
         while len(core) > 1 and document.words[core[0]].lower().removesuffix(".") in _OPTIONAL_OPENERS:
             del core[0]
         labels.append(MentionLabel(start, end, _CORE, f"{core[0] - start} {end - core[-1]}"))
