@@ -68,6 +68,10 @@ def test_a_run_s_page_is_self_contained_and_escapes_the_corpus(cli, trained_run,
     monkeypatch.setattr(report, "training_corpus", lambda *_, **__: open_corpus(tmp_path / "data"))
     monkeypatch.setattr(report, "fingerprint", lambda _: record.data["splits"]["test"]["hash"])
 
+    def with_links_lost(documents, renamed, before, after, most):  # a tiny model may ignore names
+        return find_breakage(documents, renamed, before, [{}] * len(after), most)
+
+    monkeypatch.setattr(report, "find_breakage", with_links_lost)
     assert cli("report", run.path, "--passages=9").status == 0
     page = Page(run.path / "report.html")
     pdfs = [
