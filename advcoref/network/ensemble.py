@@ -13,7 +13,7 @@ from .contract import Network
 from .encoder.words import WordSite, WordStates
 from .losses import LinkScores
 
-# What each member took from its part training data. The rest of the config is shared.
+# What each member took from its own training data. The rest of the config is shared.
 MEMBER_FIELDS = ("characters", "genres", "markable_labels", "schemes", "word_vectors")
 
 

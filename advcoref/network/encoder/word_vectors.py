@@ -45,8 +45,8 @@ class WordVectors(nn.Module):
 
     def forward(self, words: Sequence[str]) -> Tensor:
         """[words, size]: a word's vector, else its lower-case form's, else zeros."""
-        rows = [self.index.get(word, self.index.get(word.lower(), -1)) for word in words]
-        rows = send(torch.tensor(rows), self.vectors.device)
+        numbers = [self.index.get(word, self.index.get(word.lower(), -1)) for word in words]
+        rows = send(torch.tensor(numbers), self.vectors.device)
         return self.vectors[rows] * (rows >= 0)[:, None]
 
 
