@@ -10,18 +10,18 @@ from typer import Context, Exit, Option
 from advcoref.core.errors import AdvcorefError
 
 from . import training_options as shared
-from .checks import read_numbers
+from .checks import keywords, read_numbers
+from .options import Repeated
 from .output import JsonFlag, console, print_json, progress, say, show
 
 if TYPE_CHECKING:
-    from advcoref.api.ablation import CorpusAblation
+    from advcoref.api.ablation_results import CorpusAblation
 
 
 def command(
     context: Context,
     adversary: Annotated[
-        list[str] | None,
-        Option(metavar="A", help="An arm to train beside none and fgsm-span. May be repeated."),
+        Repeated, Option(metavar="A", help="An arm to train beside none and fgsm-span. May be repeated.")
     ] = None,
     data: shared.Data = None,
     language: shared.Language = None,
@@ -38,14 +38,13 @@ def command(
         Option(help="A smaller difference, in points of F1, counts as equivalent.  [default: 1]"),
     ] = None,
     eps: Annotated[
-        list[str] | None,
-        Option(metavar="X,Y,...", help="Sizes to try. The best on dev is kept.  [default: 1]"),
+        Repeated, Option(metavar="X,Y,...", help="Sizes to try. The best on dev is kept.  [default: 1]")
     ] = None,
     alpha: Annotated[
-        list[str] | None, Option(metavar="X,Y,...", help="Shares of the clean loss to try.  [default: 0.6]")
+        Repeated, Option(metavar="X,Y,...", help="Shares of the clean loss to try.  [default: 0.6]")
     ] = None,
     vary: Annotated[
-        list[str] | None,
+        Repeated,
         Option(
             metavar="NAME=A,B,...",
             help="Values to try for any other setting, as in dropout=0.1,0.3. May be repeated.",
@@ -58,26 +57,27 @@ def command(
     tune: shared.Tune = None,
     epochs: shared.Epochs = None,
     max_steps: shared.MaxSteps = None,
-    config_file: shared.ConfigFile = None,
-    assignments: shared.Assignments = None,
+    config: shared.Config = None,
+    set: shared.Set = None,
     word_vectors: shared.WordVectors = None,
     init_from: shared.InitFrom = None,
-    trackers: shared.Trackers = None,
+    track: shared.Track = None,
     renamings: Annotated[
         int | None, Option(min=1, max=100, help="How many sets of new names to test on.  [default: 3]")
     ] = None,
-    perturbation: Annotated[
-        list[str] | None, Option(metavar="P", help="Also test on text changed like this. May be repeated.")
+    perturbations: Annotated[
+        Repeated,
+        Option("--perturbation", metavar="P", help="Also test on text changed like this. May be repeated."),
     ] = None,
-    challenge: Annotated[
-        list[str] | None, Option(metavar="C", help="Also test on this challenge set. May be repeated.")
+    challenges: Annotated[
+        Repeated, Option("--challenge", metavar="C", help="Also test on this challenge set. May be repeated.")
     ] = None,
     test_on: Annotated[
-        list[str] | None, Option(metavar="DATA", help="Also test on this corpus. May be repeated.")
+        Repeated, Option(metavar="DATA", help="Also test on this corpus. May be repeated.")
     ] = None,
     only: Annotated[
-        bool, Option("--only", help="Leave out fgsm-span, No Leakage and GAP, unless you name them.")
-    ] = False,
+        bool | None, Option("--only", help="Leave out fgsm-span, No Leakage and GAP, unless you name them.")
+    ] = None,
     shard: Annotated[
         str | None, Option(metavar="I/N", help="Train and score only part I of N of the runs.")
     ] = None,
@@ -89,7 +89,7 @@ def command(
         Literal["slurm", "local"] | None, Option(help="Submit the runs through submitit, and wait for them.")
     ] = None,
     cluster_option: Annotated[
-        list[str] | None,
+        Repeated,
         Option(metavar="NAME=VALUE", help="For submitit, as in slurm_partition=gpu. May be repeated."),
     ] = None,
     jobs: Annotated[
@@ -125,30 +125,13 @@ def command(
     try:
         with redirect_stdout(sys.stderr):  # this runs the plugins, which may print
             result = ablate(
-                data,
-                adversary=adversary,
-                seeds=seeds,
-                seed=seed,
-                folds=folds,
-                margin=margin,
-                eps=read_numbers(eps, "--eps") if eps else None,
-                alpha=read_numbers(alpha, "--alpha") if alpha else None,
+                eps=read_numbers(eps, "--eps") or None,
+                alpha=read_numbers(alpha, "--alpha") or None,
                 vary=read_sweep(vary or []),
-                renamings=renamings,
-                perturbations=perturbation,
-                challenges=challenge,
-                test_on=test_on,
-                only=only or None,
-                shard=shard,
-                merge=merge,
-                cluster=cluster,
                 cluster_options=parameters,
-                jobs=jobs,
-                out=out,
-                dry_run=dry_run,
                 on_plan=lambda forecast: show([*plan_blocks(forecast), ""], stderr=True),
                 on_stage=progress,
-                **shared.keywords(context.params),
+                **keywords(context, "eps", "alpha", "vary", "cluster_option"),
             )
     except KeyboardInterrupt as stop:
         show(["Stopped. To go on, give the same command again."], stderr=True)

@@ -8,33 +8,32 @@ from typer import Argument, Context, Option
 from advcoref.core.errors import AdvcorefError
 
 from .checks import read_numbers, refuse
-from .output import JsonFlag, Overwrite, print_json, progress, say, show
+from .options import Repeated, Split, TestData
+from .output import JsonFlag, Overwrite, print_result, progress, show
 from .training_options import Norm
 
 if TYPE_CHECKING:
+    from advcoref.data.corpus import Corpus
+    from advcoref.resolvers import NamedResolver
+    from advcoref.robustness.gradient_attack import Attack
     from advcoref.robustness.results import Curve
 
 
 def command(
     context: Context,
     model: Annotated[str, Argument(metavar="MODEL", help="A model. For perturbations, any resolver.")],
-    data: Annotated[
-        str | None, Option(metavar="D", help="A corpus with gold chains.  [default: the model's own]")
-    ] = None,
-    split: Annotated[str, Option(metavar="S", help="A single file is used whole.")] = "test",
-    adversary: Annotated[
-        list[str] | None, Option(metavar="A", help="May be repeated.  [default: fgsm-span]")
-    ] = None,
+    data: TestData = None,
+    split: Split = "test",
+    adversary: Annotated[Repeated, Option(metavar="A", help="May be repeated.  [default: fgsm-span]")] = None,
     eps: Annotated[
-        list[str] | None, Option(metavar="X,Y,...", help="The sizes, besides 0.  [default: 0.03,0.1,0.3,1,3]")
+        Repeated, Option(metavar="X,Y,...", help="The sizes, besides 0.  [default: 0.03,0.1,0.3,1,3]")
     ] = None,
     norm: Norm = None,
     perturbation: Annotated[
-        list[str] | None, Option(metavar="P", help="A change to the text, such as typos. May be repeated.")
+        Repeated, Option(metavar="P", help="A change to the text, such as typos. May be repeated.")
     ] = None,
     rate: Annotated[
-        list[str] | None,
-        Option(metavar="X,Y,...", help="Its rates, besides 0.  [default: 0.05,0.1,0.2,0.5,1]"),
+        Repeated, Option(metavar="X,Y,...", help="Its rates, besides 0.  [default: 0.05,0.1,0.2,0.5,1]")
     ] = None,
     seed: Annotated[int, Option(help="For noise, and anything else that draws at random.")] = 0,
     out: Annotated[Path | None, Option(metavar="FILE", help="Plot the curves on an HTML page.")] = None,
@@ -57,6 +56,8 @@ def command(
     from advcoref.perturbations.sets import is_perturbation
     from advcoref.reports.attacks import attack_table
     from advcoref.reports.html import check_page_name
+    from advcoref.resolvers import open_resolver
+    from advcoref.resolvers.data_choice import choose_data, open_data
     from advcoref.robustness.battery import at_rates
     from advcoref.robustness.rate_curves import RATES
 
@@ -69,91 +70,83 @@ def command(
     if out:
         check_page_name(out)
         output = reserve("attack", [out], overwrite=overwrite, inputs=[model, data, adversary, perturbation])
-    rates = read_numbers(rate or [], "--rate") or RATES
+    rates = read_numbers(rate, "--rate") or RATES
     for spec in (spec for spec in of_text if not at_rates(spec, rates)):
         raise AdvcorefError(
             f"{spec} has no rate to vary. Give rates with --rate alone, or use `advcoref stress`."
         )
-    curves = chain(
-        _on_vectors(model, data, split, of_vectors, read_numbers(eps or [], "--eps"), norm, seed)
-        if of_vectors
-        else (),
-        _on_text(model, data, split, of_text, rates, seed) if of_text else (),
-    )
-    results = []
-    for result in curves:
-        results.append(result)
-        if not as_json:
-            show([attack_table(result)])
-        store_result(Run(Path(model)), result)
+    attacks = _vector_attacks(model, of_vectors, read_numbers(eps, "--eps"), norm) if of_vectors else []
+    if data is not None:  # loading a model is slow, so a mistyped corpus is refused first
+        open_data(data)
+
+    curves = []
+    with open_resolver(model) as resolver:
+        corpus = choose_data(data, split, [resolver])
+        for curve in chain(
+            _on_vectors(resolver, corpus, split, attacks, seed) if attacks else (),
+            _on_text(resolver, corpus, split, of_text, rates, seed),
+        ):
+            curves.append(curve)
+            if not as_json:
+                show([attack_table(curve)])
+            store_result(Run(Path(model)), curve)
     if out:
         with output.writing():
-            _write_page(out, model, results)
-    if as_json:
-        print_json({"attacks": [result.to_json() for result in results]})
-    else:
-        say("Intervals are for the change from no attack, over documents." + f" Wrote {out}." * bool(out))
+            _write_page(out, model, curves)
+    note = "Intervals are for the change from no attack, over documents." + f" Wrote {out}." * bool(out)
+    print_result(as_json, {"attacks": [curve.to_json() for curve in curves]}, [note])
 
 
-def _on_vectors(
-    model: str,
-    data: str | None,
-    split: str,
-    specs: list[str],
-    sizes: Sequence[float],
-    norm: str | None,
-    seed: int,
-) -> "Iterator[Curve]":
-    from advcoref.core.runs import Run
-    from advcoref.data.corpus import open_corpus
-    from advcoref.evaluation.seen_documents import refuse_seen
-    from advcoref.evaluation.training_data import training_corpus
-    from advcoref.model.placement import load_model
-    from advcoref.model.sites import check_site
-    from advcoref.resolvers.naming import installed_plugin
-    from advcoref.robustness.gradient_attack import make_attack, run_attack
+def _vector_attacks(model: str, specs: list[str], sizes: list[float], norm: str | None) -> "list[Attack]":
+    from advcoref.resolvers.naming import installed_plugin, split_label
+    from advcoref.robustness.gradient_attack import make_attack
 
-    if ".py:" in model or installed_plugin(model):
+    if ".py:" in model or installed_plugin(split_label(model)[1]):
         raise AdvcorefError(
             f"{model} is a resolver, and only an advcoref model has vectors to attack. Give --perturbation "
             "to change its text, or call advcoref.adversarial_loss on your own model."
         )
-    attacks = [make_attack(spec, sizes, norm) for spec in specs]
-    corpus = None if data is None else open_corpus(data)
-    loaded, run = load_model(model), Run(Path(model))
-    corpus = corpus or training_corpus(run, loaded.config.corpus, flag="--data").first
-    corpus = refuse_seen(model, run, loaded.config.corpus, corpus, split)
+    return [make_attack(spec, sizes, norm) for spec in specs]
+
+
+def _on_vectors(
+    resolver: "NamedResolver", corpus: "Corpus", split: str, attacks: "list[Attack]", seed: int
+) -> "Iterator[Curve]":
+    from advcoref.model.sites import check_site
+    from advcoref.robustness.gradient_attack import run_attack
+
+    assert resolver.model
     for attack in attacks:
-        check_site(loaded, attack.adversaries[0].site)
+        check_site(resolver.model, attack.adversaries[0].site)
     for attack in attacks:
         with progress(f"Attacking with {attack.name}") as advance:
-            result = run_attack(loaded, corpus, split, attack, seed=seed, on_progress=advance)
-        yield result
+            curve = run_attack(resolver.model, corpus, split, attack, seed=seed, on_progress=advance)
+        yield curve
 
 
 def _on_text(
-    name: str, data: str | None, split: str, specs: list[str], rates: Sequence[float], seed: int
+    resolver: "NamedResolver",
+    corpus: "Corpus",
+    split: str,
+    specs: list[str],
+    rates: Sequence[float],
+    seed: int,
 ) -> "Iterator[Curve]":
     """Each curve is a small stress test, of one perturbation at several rates."""
-    from advcoref.resolvers import open_resolver
-    from advcoref.resolvers.data_choice import choose_data
     from advcoref.resolvers.memory import RememberingResolver
     from advcoref.robustness.battery import prepare_battery
     from advcoref.robustness.rate_curves import rate_curves
     from advcoref.robustness.scorecard import make_scorecard
 
-    with open_resolver(name) as opened:
-        corpus, resolver = choose_data(data, split, [opened]), RememberingResolver(opened)
-        for spec in specs:
-            battery = prepare_battery(
-                corpus, split, perturbations=[spec], challenges=[], rates=rates, seed=seed
-            )
-            with progress(f"Attacking with {spec}") as advance:
-                scorecard = make_scorecard(battery, {name: resolver}, on_progress=advance)
-            for why in scorecard.resolvers[name].failures.values():
-                raise AdvcorefError(why)
-            opened.raise_failures()  # a curve would show them as the perturbation's cost
-            yield from rate_curves(scorecard, name)
+    name, remembering = resolver.name, RememberingResolver(resolver)
+    for spec in specs:
+        battery = prepare_battery(corpus, split, perturbations=[spec], challenges=[], rates=rates, seed=seed)
+        with progress(f"Attacking with {spec}") as advance:
+            scorecard = make_scorecard(battery, {name: remembering}, on_progress=advance)
+        for why in scorecard.resolvers[name].failures.values():
+            raise AdvcorefError(why)
+        resolver.raise_failures()  # a curve would show them as the perturbation's cost
+        yield from rate_curves(scorecard, name)
 
 
 def _write_page(out: Path, model: str, curves: "list[Curve]") -> None:

@@ -4,7 +4,7 @@ from typer import Option
 
 from advcoref.core.tables import Table
 
-from .output import JsonFlag, print_json, say, show
+from .output import JsonFlag, print_result
 
 
 def command(
@@ -30,9 +30,7 @@ def command(
         part: {"files": len(stats), "bytes": sum(file.st_size for file in stats)}
         for part, stats in files.items()
     }
-    if as_json:
-        print_json({"folder": str(cache_dir()), "feature_limit_bytes": limit, **parts})
-        return
     rows = ((part, size["files"], size["bytes"] / GIGABYTE) for part, size in parts.items())
-    show([Table(str(cache_dir()), ("Holds", "Files", "GB"), rows)])
-    say(f"Features are kept up to {limit / GIGABYTE:g} GB.")
+    table = Table(str(cache_dir()), ("Holds", "Files", "GB"), rows)
+    note = f"Features are kept up to {limit / GIGABYTE:g} GB."
+    print_result(as_json, {"folder": str(cache_dir()), "feature_limit_bytes": limit, **parts}, [table, note])

@@ -7,8 +7,8 @@ from typer import Argument, Option
 from advcoref.core.errors import AdvcorefError
 from advcoref.core.tables import Table, change, interval, p_value
 
+from .options import KeySplit, ResponseFields, Singletons
 from .output import JsonFlag, print_json, say, show
-from .scoring_options import KeySplit, ResponseFields, Singletons
 
 
 def command(
@@ -81,13 +81,9 @@ def _tables(name: str, comparison: Mapping[str, Any]) -> Iterator[Table]:
     yield Table(title, ("Figure", "A", "B", "B - A", "95% interval", "p"), differences)
     yield Table("", ("Randomisation", "p (two-sided)", "p (B > A)"), shuffles)
     if groups := comparison.get("mcnemar"):
-        disagreements = (
-            (
-                group.title(),
-                *(test["only_a_correct"], test["only_b_correct"]),
-                *(p_value(test["p_exact"], 4), p_value(test["p_chi_square"], 4)),
-            )
-            for group, test in groups.items()
-        )
+        disagreements = []
+        for group, test in groups.items():
+            p_values = p_value(test["p_exact"], 4), p_value(test["p_chi_square"], 4)
+            disagreements.append((group.title(), test["only_a_correct"], test["only_b_correct"], *p_values))
         header = ("McNemar", "Only A right", "Only B right", "p (exact)", "p (chi-square)")
         yield Table("", header, disagreements)

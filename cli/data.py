@@ -8,13 +8,14 @@ from typer import Argument, Option, Typer
 from advcoref.core.errors import AdvcorefError
 from advcoref.core.tables import Table
 
+from .options import Repeated
 from .output import JsonFlag, Overwrite, print_json, say, show
 
 if TYPE_CHECKING:
     from advcoref.data.check import Report
 
 Identity = Annotated[
-    list[str] | None,
+    Repeated,
     Option(
         metavar="LABEL",
         help="A relation that joins mentions of one entity, in an annotation tool's files. Repeat it for "
@@ -44,13 +45,8 @@ def list_corpora(as_json: JsonFlag = False) -> None:
     folders = {name: on_disk(entry.folder, entry.sources) for name, entry in corpora.items()}
     if as_json:
         fields = ("summary", "kind", "language", "singletons", "licence", "credit")
-        print_json(
-            {
-                name: {field: getattr(corpora[name], field) for field in fields}
-                | {"path": folder and str(folder)}
-                for name, folder in folders.items()
-            }
-        )
+        listed = {name: {field: getattr(entry, field) for field in fields} for name, entry in corpora.items()}
+        print_json({name: listed[name] | {"path": path and str(path)} for name, path in folders.items()})
         return
     for name, entry in corpora.items():
         folder = folders[name] or "downloaded on first use"
@@ -102,8 +98,7 @@ def _show(report: "Report") -> None:
 def convert(
     data: Annotated[str, Argument(help="A corpus name, a folder or a file.", show_default=False)],
     out: Annotated[
-        Path,
-        Argument(help="Ends in .jsonl, .conll, .conllu, .brat, .webanno or .ls.json; for GAP, in .tsv."),
+        Path, Argument(help="Ends in .jsonl, .conll, .conllu, .brat, .webanno or .ls.json; for GAP, in .tsv.")
     ],
     split: Annotated[str | None, Option(help="Which split, if the data has several.")] = None,
     language: Annotated[str | None, Option(metavar="CODE", help="The tokeniser's, for raw text.")] = None,

@@ -3,10 +3,10 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Context, Option
 
+from .checks import keywords
 from .model_options import RESOLVERS, Device, Int8, Language, Timeout
-from .output import JsonFlag, Overwrite, print_json, say, show
-from .renaming_options import GenderMargin, Geonames, Pool, Scope, TrainData
-from .scoring_options import Match, Singletons
+from .options import GenderMargin, Geonames, Match, Pool, Scope, Singletons, Split, TestData, TrainData
+from .output import JsonFlag, Overwrite, print_result
 
 if TYPE_CHECKING:
     from advcoref.api.evaluation import Evaluation
@@ -14,21 +14,17 @@ if TYPE_CHECKING:
 
 def command(
     context: Context,
-    model: Annotated[str, Argument(metavar="RESOLVER", help=RESOLVERS)],
-    data: Annotated[
-        str | None, Option(metavar="D", help="A corpus's name or a path.  [default: the model's own]")
-    ] = None,
-    split: Annotated[str, Option(metavar="S", help="A single file is used whole.")] = "test",
+    resolver: Annotated[str, Argument(metavar="RESOLVER", help=RESOLVERS)],
+    data: TestData = None,
+    split: Split = "test",
     out: Annotated[
-        Path | None,
-        Option(metavar="FILE", help="Write the predictions, or for GAP the answers (.tsv)."),
+        Path | None, Option(metavar="FILE", help="Write the predictions, or for GAP the answers (.tsv).")
     ] = None,
     singletons: Singletons = True,
     match: Match = None,
     language: Language = None,
     gap_rule: Annotated[
-        Literal["head", "containment"],
-        Option(help="How clusters become GAP answers. The paper's is head."),
+        Literal["head", "containment"], Option(help="How clusters become GAP answers. The paper's is head.")
     ] = "head",
     threshold: Annotated[
         float | None, Option(help="How far a link must outscore no link.  [default: the model's own]")
@@ -43,8 +39,7 @@ def command(
         ),
     ] = False,
     no_leakage: Annotated[
-        bool,
-        Option("--no-leakage", help="Score with people and places renamed. The options below apply."),
+        bool, Option("--no-leakage", help="Score with people and places renamed. The options below apply.")
     ] = False,
     train_data: TrainData = None,
     seeds: Annotated[int, Option(min=1, max=100, help="How many sets of new names to average over.")] = 3,
@@ -67,18 +62,13 @@ def command(
     """
     from advcoref.api.evaluation import FailedDocuments, evaluate
 
-    options = {name: value for name, value in context.params.items() if name not in ("model", "as_json")}
     try:
-        _print(evaluate(model, **options), as_json)
+        _print(evaluate(**keywords(context)), as_json)
     except FailedDocuments as error:
         _print(error.evaluation, as_json)
         raise
 
 
 def _print(evaluation: "Evaluation", as_json: bool) -> None:
-    if as_json:
-        print_json(evaluation.scores)
-        return
-    show(evaluation.blocks())
-    if evaluation.stored_as:
-        say(f"Stored in {evaluation.resolver} as {evaluation.stored_as}.")
+    stored = [f"Stored in {evaluation.resolver} as {evaluation.stored_as}."] * bool(evaluation.stored_as)
+    print_result(as_json, evaluation.scores, [*evaluation.blocks(), *stored])

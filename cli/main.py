@@ -10,6 +10,7 @@ import typer
 
 from advcoref.core.errors import OUT_OF_MEMORY, AdvcorefError, is_out_of_memory, printable
 
+from . import plugin_list
 from .output import Notices
 
 COMMANDS = ["predict", "train", "ensemble", "evaluate", "stress", "score", "compare", "ablate", "plan"]
@@ -24,7 +25,8 @@ app = typer.Typer(
     no_args_is_help=True,
 )
 for name in COMMANDS:
-    command = import_module(f".{name.replace('-', '_')}", __package__).command
+    module = f".{name.replace('-', '_')}"
+    command = getattr(plugin_list, name, None) or import_module(module, __package__).command
     if isinstance(command, typer.Typer):
         app.add_typer(command, name=name)
     else:

@@ -1,17 +1,14 @@
-from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
-from .output import JsonFlag, Overwrite, print_json, say, show
-from .renaming_options import GenderMargin, Geonames, Pool, Scope, TrainData
+from .options import CorpusFile, Data, GenderMargin, Geonames, Pool, Scope, TrainData
+from .output import JsonFlag, Overwrite, print_result
 
 
 def command(
-    out: Annotated[Path, Option(metavar="FILE", help="Ends in .jsonl, .conll or .conllu; for GAP, in .tsv.")],
-    data: Annotated[
-        str | None, Option(metavar="D", help="A corpus name or a path.  [default: ontogum]")
-    ] = None,
+    out: CorpusFile,
+    data: Data = None,
     split: Annotated[
         str | None,
         Option(metavar="S", help="The split to rename. train gets names kept for training.  [default: test]"),
@@ -49,8 +46,4 @@ def command(
     options = {"pool": pool, "scope": scope, "geonames": geonames, "gender_margin": gender_margin}
     with output.writing():
         report = write_no_leakage(corpus, split, training, seed, out, **options)
-    if as_json:
-        print_json(report)
-    else:
-        show(leakage(report))
-        say(f"Wrote {out} and {log_path(out)}.")
+    print_result(as_json, report, [*leakage(report), f"Wrote {out} and {log_path(out)}."])

@@ -57,6 +57,14 @@ def show(blocks: Iterable["Block"], *, stderr: bool = False) -> None:
         console(stderr=stderr).print(draw_table(block))
 
 
+def print_result(as_json: bool, value: Any, blocks: Iterable["Block"]) -> None:
+    """Print `value` as JSON, or else show `blocks`."""
+    if as_json:
+        print_json(value)
+    else:
+        show(blocks)
+
+
 @contextmanager
 def progress(description: str) -> Iterator[Callable[[int, int], None]]:
     """A bar on stderr, or without a terminal a line now and then. Call the result with (done, total)."""

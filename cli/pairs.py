@@ -5,7 +5,8 @@ from typer import Option
 
 from advcoref.core.errors import AdvcorefError
 
-from .output import JsonFlag, Overwrite, print_json, progress, say, show
+from .options import Data
+from .output import JsonFlag, Overwrite, print_result, progress, say
 
 if TYPE_CHECKING:
     from advcoref.pairs.splits import Detector
@@ -14,9 +15,7 @@ FOLDS = 5
 
 
 def command(
-    data: Annotated[
-        str | None, Option(metavar="D", help="A corpus's name or a path.  [default: ontogum]")
-    ] = None,
+    data: Data = None,
     learner: Annotated[
         Literal["bayes", "svm", "tree", "boosting"] | None, Option(help="[default: boosting]")
     ] = None,
@@ -30,8 +29,7 @@ def command(
     ] = None,
     new: Annotated[bool, Option(help="Use ANCOR's NEW label, which nearly gives the answer.")] = True,
     linking: Annotated[
-        Literal["best", "closest"] | None,
-        Option(help="Which candidate wins.  [default: chosen on dev]"),
+        Literal["best", "closest"] | None, Option(help="Which candidate wins.  [default: chosen on dev]")
     ] = None,
     window: Annotated[
         int | None,
@@ -101,10 +99,7 @@ def command(
         else:
             report = experiment.single(select=select, explained=explain)
     # The figures come first, so that a full disk cannot lose them.
-    if as_json:
-        print_json(report.figures)
-    else:
-        show(pair_tables(report.figures))
+    print_result(as_json, report.figures, pair_tables(report.figures))
     if out:
         with output.writing():
             write_documents(report.predictions, out)

@@ -1,25 +1,23 @@
-from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Context, Option
 
+from .checks import keywords
+from .options import CorpusFile, Data, DataLanguage, Repeated
 from .output import JsonFlag, Overwrite, print_json, say
-from .scoring_options import DataLanguage
 
 
 def command(
-    out: Annotated[Path, Option(metavar="FILE", help="Ends in .jsonl, .conll or .conllu; for GAP, in .tsv.")],
+    context: Context,
+    out: CorpusFile,
     perturbation: Annotated[
-        list[str] | None,
-        Option(metavar="P", help="See `advcoref perturbations`. Several apply one after another."),
+        Repeated, Option(metavar="P", help="See `advcoref perturbations`. Several apply one after another.")
     ] = None,
     adversary: Annotated[
         str | None, Option(metavar="A", help="Instead, write what a text adversary trains on in one epoch.")
     ] = None,
     epoch: Annotated[int, Option(min=0, help="That epoch.")] = 0,
-    data: Annotated[
-        str | None, Option(metavar="D", help="A corpus's name or a path.  [default: ontogum]")
-    ] = None,
+    data: Data = None,
     language: DataLanguage = None,
     split: Annotated[
         str | None,
@@ -41,17 +39,7 @@ def command(
     """
     from advcoref.api.perturbation import perturb
 
-    summary = perturb(
-        data,
-        perturbation,
-        adversary=adversary,
-        epoch=epoch,
-        split=split,
-        language=language,
-        seed=seed,
-        out=out,
-        overwrite=overwrite,
-    ).summary
+    summary = perturb(**keywords(context)).summary
     if as_json:
         print_json(summary)
         return

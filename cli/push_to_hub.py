@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from advcoref.core.errors import AdvcorefError
 
-from .output import console, say
+from .output import console, say, show
 
 if TYPE_CHECKING:
     from advcoref.data.destination import Output
@@ -92,7 +92,7 @@ def _push(release: "Release", repo: str, output: "Output | None", public: bool, 
 
     try:
         repo = _with_owner(repo, user_name())
-        console(stderr=True).print(f"Sending it to {repo}.", soft_wrap=True)
+        show([f"Sending it to {repo}."], stderr=True)
         with TemporaryDirectory() as scratch:
             release.write(Path(scratch, "release"), repo)
             if not console(stderr=True).is_terminal:
@@ -112,9 +112,8 @@ def _export(release: "Release", repo: str, output: "Output | None") -> tuple[Pat
     (folder,), repo = output.paths, _with_owner(repo, UNKNOWN_USER)
     if output.overwrite and output.would_lose(folder):
         names = release.write_over(folder, repo)
-        others = [
-            path for path in folder.rglob("*") if path.is_file() and path.relative_to(folder) not in names
-        ]
+        files = (path for path in folder.rglob("*") if path.is_file())
+        others = [path for path in files if path.relative_to(folder) not in names]
         if others:  # a receipt would let the next call clear them
             log.warning("%s also holds %d other file(s), such as %s.", folder, len(others), others[0].name)
         else:

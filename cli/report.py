@@ -6,8 +6,8 @@ from typer import Argument, Context, Option
 from advcoref.core.errors import AdvcorefError
 
 from .checks import refuse
-from .output import JsonFlag, Overwrite, print_json, say, show
-from .scoring_options import KeySplit, ResponseFields, Singletons
+from .options import KeySplit, ResponseFields, Singletons
+from .output import JsonFlag, Overwrite, print_result, say
 
 
 def command(
@@ -73,10 +73,7 @@ def command(
         title = analysis.comparison.title
         scores, errors = analysis.scores[response.name], analysis.counts[response.name]
         blocks = [*analysis.task.show(scores, title), *error_blocks({"Errors by cause": errors})]
-        if as_json:
-            print_json({"scores": scores, "errors": errors})
-        else:
-            show(blocks)
+        print_result(as_json, {"scores": scores, "errors": errors}, blocks)
         if not out:
             return
         page = analysis.to_html() if passages else render_blocks("errors", title, blocks)
@@ -98,7 +95,6 @@ def _redraw(folder: Path, overwrite: bool) -> None:
 
     paths = [folder / name for name in (*TABLE_FILES, *PLOT_FILES)]
     # Tables from another machine or release have no receipt, and `redraw` keeps a copy of those.
-    reserve(
-        "ablate", paths if overwrite else filter(has_receipt, paths), overwrite=overwrite
-    ).leave_receipts()
+    guarded = paths if overwrite else filter(has_receipt, paths)
+    reserve("ablate", guarded, overwrite=overwrite).leave_receipts()
     say(f"Wrote {', '.join(redraw(folder))} in {folder}.")

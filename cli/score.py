@@ -3,8 +3,8 @@ from typing import Annotated
 
 from typer import Argument
 
-from .output import JsonFlag, print_json, show
-from .scoring_options import KeySplit, Match, ResponseFields, Singletons
+from .options import KeySplit, Match, ResponseFields, Singletons
+from .output import JsonFlag, print_result
 
 
 def command(
@@ -32,7 +32,5 @@ def command(
     task, (tally,) = score_responses(
         key, split, [response], singletons=singletons, fields=fields or (), match=match
     )
-    if as_json:
-        print_json(task.scores(tally))
-    else:
-        show(task.show(task.scores(tally), f"{response} against {key}"))
+    scores = task.scores(tally)
+    print_result(as_json, scores, task.show(scores, f"{response} against {key}"))

@@ -5,29 +5,26 @@ from typer import Argument, Context, Exit, Option
 
 from advcoref.core.errors import AdvcorefError
 
-from .checks import read_numbers, refuse
+from .checks import keywords, read_numbers, refuse
 from .model_options import RESOLVERS, Device, Int8, Timeout
-from .output import JsonFlag, Overwrite, console, print_json, progress, say, show
-from .scoring_options import DataLanguage, Match, Singletons
+from .options import DataLanguage, Match, Repeated, Singletons, Split, TestData
+from .output import JsonFlag, Overwrite, print_json, progress, say, show
 
 
 def command(
     context: Context,
-    resolvers: Annotated[list[str] | None, Argument(metavar="RESOLVER...", help=RESOLVERS)] = None,
-    data: Annotated[
-        str | None,
-        Option(metavar="D", help="A corpus's name or a path.  [default: the model's own, or ontogum]"),
-    ] = None,
+    resolvers: Annotated[Repeated, Argument(metavar="RESOLVER...", help=RESOLVERS)] = None,
+    data: TestData = None,
     language: DataLanguage = None,
-    split: Annotated[str, Option(metavar="S", help="A single file is used whole.")] = "test",
+    split: Split = "test",
     perturbation: Annotated[
-        list[str] | None, Option(metavar="P", help="As in typos:rate=0.2. May be repeated.  [default: all]")
+        Repeated, Option(metavar="P", help="As in typos:rate=0.2. May be repeated.  [default: all]")
     ] = None,
     rate: Annotated[
-        list[str] | None, Option(metavar="X,Y,...", help="Test each perturbation that has a rate at these.")
+        Repeated, Option(metavar="X,Y,...", help="Test each perturbation that has a rate at these.")
     ] = None,
     challenge: Annotated[
-        list[str] | None, Option(metavar="C", help="A challenge set. May be repeated.  [default: all]")
+        Repeated, Option(metavar="C", help="A challenge set. May be repeated.  [default: all]")
     ] = None,
     no_perturbations: Annotated[bool, Option("--no-perturbations", help="Leave those out.")] = False,
     no_challenges: Annotated[bool, Option("--no-challenges", help="Leave those out.")] = False,
@@ -76,36 +73,28 @@ def command(
       advcoref stress mine=my.py:resolve en-base --data mine.conllu --seeds 3 --no-challenges
       advcoref stress runs/narc --data narc --match head --no-singletons
     """
-    from advcoref.api.stress_test import StressResult, stress
+    from advcoref.api.stress_results import StressResult
+    from advcoref.api.stress_test import stress
 
     for kind in ("perturbation", "challenge"):
         if context.params[f"no_{kind}s"]:
             refuse(context, [kind], f"contradicts --no-{kind}s")
-    parsed_here = (
-        "resolvers",
-        "perturbation",
-        "challenge",
-        "no_perturbations",
-        "no_challenges",
-        "rate",
-        "as_json",
-    )
+    parsed_here = "resolvers", "perturbation", "no_perturbations", "challenge", "no_challenges", "rate"
     with progress("Testing") as advance:
         outcome = stress(
             resolvers or (),
             perturbations=[] if no_perturbations else perturbation or None,
             challenges=[] if no_challenges else challenge or None,
-            rates=read_numbers(rate or [], "--rate"),
+            rates=read_numbers(rate, "--rate"),
             on_progress=advance,
-            **{name: value for name, value in context.params.items() if name not in parsed_here},
+            **keywords(context, *parsed_here),
         )
     print_json(outcome.to_json()) if as_json else show(outcome.blocks())
     if not isinstance(outcome, StressResult):
         return
     if outcome.files and not as_json:
         say(f"Saved in {out}: {', '.join(path.name for path in outcome.files)}.")
-    for objection in outcome.objections:
-        console(stderr=True).print(objection, soft_wrap=True)
+    show(outcome.objections, stderr=True)
     if outcome.failures:
         raise AdvcorefError(" ".join(outcome.failures))
     if outcome.objections:

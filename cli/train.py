@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Context, Exit, Option
 
 from . import training_options as shared
-from .output import JsonFlag, console, print_json, say, show
+from .checks import keywords
+from .output import JsonFlag, print_result, show
 
 if TYPE_CHECKING:
     from advcoref.api.training import TrainedRun
@@ -25,11 +26,11 @@ def command(
     seed: Annotated[int | None, Option(help="For weights, data order and dropout.  [default: 0]")] = None,
     epochs: shared.Epochs = None,
     max_steps: shared.MaxSteps = None,
-    config_file: shared.ConfigFile = None,
-    assignments: shared.Assignments = None,
+    config: shared.Config = None,
+    set: shared.Set = None,
     word_vectors: shared.WordVectors = None,
     init_from: shared.InitFrom = None,
-    trackers: shared.Trackers = None,
+    track: shared.Track = None,
     out: Annotated[Path | None, Option(help="The run's folder.  [default: a new one under runs/]")] = None,
     resume: Annotated[bool, Option("--resume", help="Go on with --out, or the last unfinished run.")] = False,
     as_json: JsonFlag = False,
@@ -46,21 +47,17 @@ def command(
 
     from .training_display import TrainingDisplay
 
-    options = {name: context.params[name] for name in ("adversary", "eps", "alpha", "seed", "out", "resume")}
     try:
         with terminable(), TrainingDisplay() as display:
-            run = train(data, observer=display, **options, **shared.keywords(context.params))
+            run = train(observer=display, **keywords(context))
     except KeyboardInterrupt as stop:
-        for note in getattr(stop, "__notes__", ()) if is_main_process() else ():
-            console(stderr=True).print(note, soft_wrap=True)
+        if is_main_process():
+            show(getattr(stop, "__notes__", ()), stderr=True)
         raise Exit(exit_status(stop)) from None
     if is_main_process():
         print_run(run, as_json)
 
 
 def print_run(run: "TrainedRun", as_json: bool) -> None:
-    if as_json:
-        print_json(run.to_json())
-    else:
-        show(run.blocks())
-        say(f"Saved in {run.path}. Load it with advcoref.CorefModel.from_pretrained({str(run.path)!r}).")
+    saved = f"Saved in {run.path}. Load it with advcoref.CorefModel.from_pretrained({str(run.path)!r})."
+    print_result(as_json, run.to_json(), [*run.blocks(), saved])

@@ -1,13 +1,9 @@
-"""The options that `train` and `ablate` share, and the keyword arguments that they stand for."""
+"""The options that `train` and `ablate` share."""
 
-from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, cast
+from typing import Annotated
 
 from typer import Option
-
-if TYPE_CHECKING:
-    from advcoref.api.settings import TrainingOptions
 
 Data = Annotated[str | None, Option(help="A corpus name, a folder or a file.  [default: ontogum]")]
 Language = Annotated[
@@ -15,8 +11,7 @@ Language = Annotated[
     Option(metavar="CODE", help="Of your own files, as in es. The model remembers it.  [default: en]"),
 ]
 Preset = Annotated[
-    str | None,
-    Option(help="base, tuned, small, accurate, large, lee2018 or lee2017.  [default: base]"),
+    str | None, Option(help="base, tuned, small, accurate, large, lee2018 or lee2017.  [default: base]")
 ]
 Network = Annotated[
     str | None,
@@ -33,24 +28,14 @@ Tune = Annotated[
 Norm = Annotated[str | None, Option(help="What has size eps: row, global or sign.  [default: row]")]
 Epochs = Annotated[int | None, Option(help="How many passes over the training set.")]
 MaxSteps = Annotated[int | None, Option(help="How many updates, instead of --epochs.")]
-ConfigFile = Annotated[
-    Path | None,
-    Option("--config", help="A TOML file of settings, or a run.json to repeat. Flags override it."),
+Config = Annotated[
+    Path | None, Option(help="A TOML file of settings, or a run.json to repeat. Flags override it.")
 ]
-Assignments = Annotated[
-    list[str] | None, Option("--set", metavar="NAME=VALUE", help="Any setting, as in model.antecedents=20.")
+Set = Annotated[
+    list[str] | None, Option(metavar="NAME=VALUE", help="Any setting, as in model.antecedents=20.")
 ]
 WordVectors = Annotated[
     str | None, Option(metavar="FILE", help="Static word vectors: a GloVe or word2vec text file.")
 ]
 InitFrom = Annotated[str | None, Option(metavar="MODEL", help="Adapt this trained model to --data.")]
-Trackers = Annotated[list[str] | None, Option("--track", help="Also log to a tracker, such as tensorboard.")]
-
-
-def keywords(parameters: Mapping[str, Any]) -> "TrainingOptions":
-    """The shared options among a command's `context.params`, under the names that its function takes."""
-    from advcoref.api.settings import TrainingOptions
-
-    spelt = {"config": "config_file", "set": "assignments", "track": "trackers"}
-    names = TrainingOptions.__annotations__
-    return cast(TrainingOptions, {name: parameters.get(spelt.get(name, name)) for name in names})
+Track = Annotated[list[str] | None, Option(help="Also log to a tracker, such as tensorboard.")]

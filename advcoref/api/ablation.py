@@ -3,118 +3,31 @@
 import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass, field, replace
 from os import PathLike, fspath
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import Any, Unpack
 
 from ..adversarial.contract import Adversary
 from ..adversarial.sets import parse_adversary
 from ..core.errors import AdvcorefError, unknown
 from ..core.runs import slug
-from ..core.tables import Block
 from ..data.in_memory import Data, as_corpus
 from ..perturbations.contract import Perturbation
 from ..perturbations.sets import parse_perturbation
-from ..reports.ablation import ablation_blocks, figure_rows, plan_blocks, write_tables
-from ..studies.analysis.summary import FILE, Summary
+from ..reports.ablation import write_tables
+from ..studies.analysis.summary import FILE
 from ..studies.design.jobs import make_design
-from ..studies.design.study import Study, as_tuple, make_study
+from ..studies.design.study import as_tuple, make_study, plan_contrasts
 from ..studies.running.ablation import Ablation, Forecast, Progress, unwatched
 from ..studies.running.shards import Shard
 from ..studies.running.slurm import Cluster, open_executor
 from ..training.interrupts import terminable
-from .outcome import Outcome
-from .settings import Layer, TrainingOptions, setting_layers
+from .ablation_results import AblationResult, CorpusAblation
+from .arguments import AnyPath, Arguments
+from .settings import TrainingOptions, setting_layers
 
-if TYPE_CHECKING:
-    from pandas import DataFrame
-
-AnyPath = str | PathLike[str]
 AnyArm = str | Adversary | Perturbation
 Stage = Callable[[str], AbstractContextManager[Progress]]
-
-
-@dataclass(frozen=True)
-class CorpusAblation:
-    """What became of the ablation on one training corpus."""
-
-    corpus: str
-    folder: Path
-    runs: list[dict[str, Any]]  # each one's `name`, `seed`, `fold`, `run` (its folder) and `finished`
-    failures: dict[str, str]  # why each run failed, by its arm, seed and fold
-    forecast: Forecast | None = None  # only after a dry run
-    summary: Summary | None = None  # its `ablation.json`. A dry run and a shard have none
-    files: list[str] = field(default_factory=list)  # those written in `folder`, beside the runs
-
-    def to_json(self) -> dict[str, Any]:
-        if self.summary:
-            return {**self.summary.to_json(), "folder": str(self.folder)}
-        planned = {"folder": str(self.folder), "runs": self.runs}
-        if self.forecast:
-            return planned | {"jobs": self.forecast.processes, "seconds": self.forecast.seconds._asdict()}
-        return planned | {"failed": self.failures}
-
-    def blocks(self) -> list[Block]:
-        if self.summary:
-            return ablation_blocks(self.summary)
-        if self.forecast:
-            return plan_blocks(self.forecast)
-        finished = len(self.runs) - len(self.failures)
-        return [
-            f"Finished {finished} of this shard's {len(self.runs)} runs, in {self.folder}.",
-            "Once all shards are done, leave out --shard, and add --merge for each other machine's folder.",
-        ]
-
-
-@dataclass(frozen=True, repr=False)
-class AblationResult(Outcome):
-    """What `ablate` gives.
-
-    Attributes:
-        ablations: one for each training corpus. Only a study's `corpora` make several.
-    """
-
-    ablations: list[CorpusAblation]
-
-    @property
-    def folder(self) -> Path:
-        """The folder that holds the tables and the runs, or a folder of those for each corpus."""
-        first, *others = self.ablations
-        return first.folder.parent if others else first.folder
-
-    @property
-    def summary(self) -> Summary:
-        """Every figure and verdict, as `ablation.json` holds them."""
-        first, *others = self.ablations
-        if others:
-            raise AdvcorefError("This study has several corpora. Each of its `ablations` has a summary.")
-        if not first.summary:
-            raise AdvcorefError("A dry run or a shard has no summary.")
-        return first.summary
-
-    @property
-    def failed(self) -> bool:
-        """Whether any run failed."""
-        return any(ablation.failures for ablation in self.ablations)
-
-    def to_json(self) -> dict[str, Any]:
-        """What `advcoref ablate --json` prints."""
-        reports = [ablation.to_json() for ablation in self.ablations]
-        return reports[0] if len(reports) == 1 else {"ablations": reports}
-
-    def to_pandas(self) -> "DataFrame":
-        """The rows of `tables.csv`, or of a dry run or a shard a row for each run, with `trained_on`."""
-        from pandas import DataFrame
-
-        return DataFrame(
-            {"trained_on": ablation.corpus, **row}
-            for ablation in self.ablations
-            for row in (figure_rows(ablation.summary) if ablation.summary else ablation.runs)
-        )
-
-    def blocks(self) -> list[Block]:
-        return [block for ablation in self.ablations for block in ablation.blocks()]
 
 
 def ablate(
@@ -177,72 +90,55 @@ def ablate(
     Returns:
         The result, with its `summary`, its `folder` and `to_pandas()`.
     """
-    for name in options.keys() - TrainingOptions.__annotations__.keys():
-        raise unknown(
-            "option", name, [*inspect.signature(ablate).parameters, *TrainingOptions.__annotations__]
-        )
-    part, merged = None if shard is None else Shard.parse(shard), list(map(Path, as_tuple(merge)))
-    for is_mistaken, mistake in (
-        (part and (merged or cluster), f"--{'merge' if merged else 'cluster'} does not go with --shard"),
-        (dry_run and merged, "--merge copies runs, so it does not go with --dry-run"),
-        (cluster_options and not cluster, "--cluster-option needs --cluster"),
-        (jobs is not None and jobs < 1, "--jobs must be at least 1"),
-    ):
-        if is_mistaken:
-            raise AdvcorefError(f"{mistake}.")
+    arguments, shared = Arguments(ablate, locals()), TrainingOptions.__annotations__
+    for name in options.keys() - shared.keys():
+        raise unknown("option", name, [*inspect.signature(ablate).parameters, *shared])
+    if part := None if shard is None else Shard.parse(shard):
+        arguments.refuse("merge cluster", "does not go with --shard")
+    if dry_run:
+        arguments.refuse("merge", "copies runs, so it does not go with --dry-run")
+    if not cluster:
+        arguments.refuse("cluster_options", "needs --cluster")
 
     documents = None
     if not (data is None or isinstance(data, str | PathLike)):
         documents = as_corpus(data, options.get("language"))
         data, options["language"] = documents.source or None, documents.language
     from_file, *typed = setting_layers(options, data=data, seed=seed)
-    sweeps = {"eps": eps, "alpha": alpha}
-    flags = {
-        "seeds": seeds,
-        "folds": folds,
-        "margin": margin,
-        "renamings": renamings,
-        "only": only,
-        "vary": [{name: values for name, values in sweeps.items() if values is not None}, vary or {}],
-        "perturbations": [
-            spec if isinstance(spec, str) else parse_perturbation(spec).spec
-            for spec in as_tuple(perturbations)
-        ],
+    sweeps = {name: arguments[name] for name in ("eps", "alpha") if arguments[name] is not None}
+    flags = {name: arguments[name] for name in ("seeds", "folds", "margin", "renamings", "only")} | {
+        "vary": [sweeps, vary or {}],
+        "perturbations": _specs(perturbations, parse_perturbation),
         "challenges": as_tuple(challenges),
         "other_corpora": list(map(fspath, as_tuple(test_on))),
     }
-    study = make_study(
-        from_file.pop("study", {}), {name: flag for name, flag in flags.items() if flag is not None}
-    )
-    specs = [spec if isinstance(spec, str) else parse_adversary(spec).spec for spec in as_tuple(adversary)]
-
-    designs = [
-        make_design(layers, specs, study, documents)
-        for layers in _by_corpus(from_file, typed, study, bool(documents))
-    ]
+    study, specs = make_study(from_file.pop("study", {}), flags), _specs(adversary, parse_adversary)
+    if study.corpora and "data" in from_file:
+        raise AdvcorefError("The file gives both data and the study's corpora. Keep one of them.")
+    # Data that was asked for overrides the study's corpora.
+    corpora = () if documents or any("data" in layer for layer in typed) else study.corpora
+    sources = [{"data": source} for source in corpora] or [{}]
+    designs = [make_design([from_file, *typed, source], specs, study, documents) for source in sources]
     names = [design.corpus.name for design in designs]
     if len(set(names)) < len(names):
         raise AdvcorefError(f"Each of the study's corpora needs a name of its own: {', '.join(names)}.")
     ablations = []
     for design, name in zip(designs, names, strict=True):
         subfolder = slug(name) if len(designs) > 1 else ""
-        home, shards = Path(out, subfolder) if out else None, [folder / subfolder for folder in merged]
+        home = Path(out, subfolder).expanduser() if out else None
+        shards = [Path(folder, subfolder).expanduser() for folder in as_tuple(merge)]
         ablation = Ablation(design, processes=jobs, out=home, shard=part, merge=shards)
-        ablation.check_contrasts()
+        plan_contrasts(study, design.arms, ablation.suite)  # a mistake is refused before any training
         if dry_run:
-            ablations.append(replace(_outcome(ablation), forecast=ablation.forecast()))
+            ablations.append(CorpusAblation.of(ablation, forecast=ablation.forecast()))
         else:
             ablations.append(_carry_out(ablation, cluster, cluster_options or {}, on_plan, on_stage))
     return AblationResult(ablations)
 
 
-def _by_corpus(from_file: Layer, typed: list[Layer], study: Study, is_given: bool) -> list[list[Layer]]:
-    """The layers of settings for each training corpus. Data that was asked for overrides the study's."""
-    if study.corpora and "data" in from_file:
-        raise AdvcorefError("The file gives both data and the study's corpora. Keep one of them.")
-    if is_given or not study.corpora or any("data" in layer for layer in typed):
-        return [[from_file, *typed]]
-    return [[from_file, *typed, {"data": source}] for source in study.corpora]
+def _specs(plugins: object, parse: Callable[[Any], Any]) -> list[str]:
+    """Objects are spelt out, since the runs' processes are given only specs."""
+    return [plugin if isinstance(plugin, str) else parse(plugin).spec for plugin in as_tuple(plugins)]
 
 
 def _carry_out(
@@ -267,15 +163,7 @@ def _carry_out(
             with stage("Training and scoring") as advance:
                 ablation.run(advance)
         if ablation.shard:
-            return _outcome(ablation)
+            return CorpusAblation.of(ablation)
         with stage("Scoring") as advance:
             summary = ablation.finish(advance)
-        return replace(_outcome(ablation), summary=summary, files=[FILE, *write_tables(summary, folder)])
-
-
-def _outcome(ablation: Ablation) -> CorpusAblation:
-    runs = [
-        {"name": job.name, **job.replicate.numbers, "run": str(job.run.path), "finished": job.finished}
-        for job in ablation.jobs
-    ]
-    return CorpusAblation(ablation.plan.corpus.name, ablation.plan.folder, runs, ablation.failures)
+        return CorpusAblation.of(ablation, summary=summary, files=[FILE, *write_tables(summary, folder)])

@@ -1,13 +1,11 @@
 """`advcoref.evaluate`."""
 
-import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, get_args
+from typing import Any
 
-from ..core.errors import AdvcorefError, unknown
+from ..core.errors import AdvcorefError
 from ..core.tables import Block
 from ..data.corpus import Corpus
 from ..data.destination import reserve_corpus
@@ -22,10 +20,8 @@ from ..reports.results import one_result
 from ..resolvers import AnyResolver, NamedResolver, open_resolver
 from ..resolvers.data_choice import choose_data, open_data
 from ..scoring.corefud import Match
+from .arguments import AnyPath, Arguments, as_path
 from .outcome import Outcome
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
 
 
 @dataclass(frozen=True, repr=False)
@@ -48,11 +44,11 @@ class Evaluation(Outcome):
     def blocks(self) -> Sequence[Block]:
         return self.tables
 
-    def to_pandas(self) -> "DataFrame":
+    def rows(self) -> list[dict[str, Any]]:
         """One row, with columns such as `conll_f1` and `muc_recall`, so that several can be concatenated."""
         described = {name: self.scores[name] for name in ("corpus", "split")}
         figures = self.result.scores if self.result else self.scores
-        return scores_frame([{"resolver": self.resolver, **described, **figures}])
+        return [{"resolver": self.resolver, **described, **totals(figures)}]
 
 
 class FailedDocuments(AdvcorefError):
@@ -66,7 +62,7 @@ def evaluate(
     data: Data | None = None,
     *,
     split: str = "test",
-    out: str | PathLike[str] | None = None,
+    out: AnyPath | None = None,
     overwrite: bool = False,
     singletons: bool = True,
     match: Match | None = None,
@@ -83,7 +79,7 @@ def evaluate(
     seed: int = 0,
     pool: str = "unseen",
     scope: str = "mentions",
-    geonames: Sequence[str | PathLike[str]] | None = None,
+    geonames: Sequence[AnyPath] | None = None,
     gender_margin: float = 0.0,
 ) -> Evaluation:
     """Score any resolver on a corpus or a challenge set, as `advcoref evaluate` does.
@@ -111,43 +107,29 @@ def evaluate(
         AdvcorefError: if the model has learnt from any of the documents, or if the resolver fails on some.
             In that case the error's `evaluation` has the scores, with those documents as empty answers.
     """
-    arguments = dict(locals())
-
-    def refuse(names: Iterable[str], reason: str) -> None:
-        """An option that would change nothing is a mistake, and is not ignored."""
-        for name in names:
-            if arguments[name] not in (evaluate.__kwdefaults__[name], (), []):  # type: ignore[index]
-                raise AdvcorefError(f"--{'no-' * (name == 'singletons')}{name.replace('_', '-')} {reason}.")
-
-    task_options = {"singletons": "singletons", "rule": "gap_rule", "match": "match"}
-    renaming = {name: arguments[name] for name in ("pool", "scope", "geonames", "gender_margin")}
+    arguments, out = Arguments(evaluate, locals()), as_path(out)
     if no_leakage:
-        refuse(["match"], "does not go with --no-leakage")
+        arguments.refuse("match", "does not go with --no-leakage")
     else:
-        refuse(["train_data", "seeds", "seed", *renaming], "needs --no-leakage")
+        arguments.refuse("train_data seeds seed pool scope geonames gender_margin", "needs --no-leakage")
     if calibration:
-        refuse(["out", "no_leakage", "timeout", *task_options.values()], "does not go with --calibration")
-    for name, value, choices in (("match", match or "exact", Match), ("GAP rule", gap_rule, GapRule)):
-        if value not in get_args(choices):
-            raise unknown(name, str(value), get_args(choices))
-    if threshold is not None and not math.isfinite(threshold):
-        raise AdvcorefError(f"--threshold must be a finite number, not {threshold}.")
+        arguments.refuse("out no_leakage timeout singletons gap_rule match", "does not go with --calibration")
     if isinstance(data, str | PathLike):  # loading a model is slow, so a mistyped corpus is refused first
         open_data(data, language)
     train = None if train_data is None else open_data(train_data)
 
     with open_resolver(resolver, timeout=timeout, threshold=threshold, int8=int8, device=device) as opened:
         if not opened.model:
-            refuse(["threshold", "int8", "device", "calibration"], "is for advcoref's own models")
+            arguments.refuse("threshold int8 device calibration", "is for advcoref's own models")
         corpus = choose_data(data, split, [opened], language)
         if calibration:
             return _calibration(opened, corpus, split, threshold)
-        task = task_for(corpus, split)
-        unused = [name for option, name in task_options.items() if option not in task.options]
-        refuse(unused, f"does not apply to {corpus.name}")
+        for option, name in {"singletons": "singletons", "rule": "gap_rule", "match": "match"}.items():
+            if option not in task_for(corpus, split).options:
+                arguments.refuse(name, f"does not apply to {corpus.name}")
         if out:
             inputs = [resolver, opened.run and opened.run.path, train, geonames]
-            output = reserve_corpus("evaluate", Path(out), corpus, overwrite=overwrite, inputs=inputs)
+            output = reserve_corpus("evaluate", out, corpus, overwrite=overwrite, inputs=inputs)
         if no_leakage:
             benchmark: Benchmark = prepare_no_leakage(
                 corpus,
@@ -156,7 +138,7 @@ def evaluate(
                 seeds=range(seed, seed + seeds),
                 singletons=singletons,
                 rule=gap_rule,
-                **renaming,
+                **{name: arguments[name] for name in ("pool", "scope", "geonames", "gender_margin")},
             )
         else:
             benchmark = prepare_corpus(corpus, split, singletons=singletons, rule=gap_rule, match=match)
@@ -167,23 +149,18 @@ def evaluate(
     stored_as = store_result(opened.run, result) if opened.run and is_storable else None
     if out:
         with output.writing():
-            result.task.write_predictions(result.predictions, Path(out))
+            result.task.write_predictions(result.predictions, out)
     evaluation = Evaluation(opened.name, result.summary(), list(one_result(result)), result, stored_as)
-    try:
-        opened.raise_failures()
-    except AdvcorefError as error:
-        failed = FailedDocuments(*error.args)
+    if opened.failures:
+        failed = FailedDocuments(opened.failure_summary)
         failed.evaluation = evaluation
-        raise failed from None
+        raise failed
     return evaluation
 
 
-def scores_frame(rows: Iterable[Mapping[str, Any]]) -> "DataFrame":
-    """Nested scores as flat columns, such as `muc_f1`. Those by genre are left out."""
-    from pandas import json_normalize
-
-    totals = [{name: row[name] for name in row if name not in ("genres", "problems")} for row in rows]
-    return json_normalize(totals, sep="_")
+def totals(scores: Mapping[str, Any]) -> dict[str, Any]:
+    """Scores without those by genre, and without the notes on the response."""
+    return {name: value for name, value in scores.items() if name not in ("genres", "problems")}
 
 
 def _training_data(resolver: NamedResolver, corpus: Corpus) -> Corpus:

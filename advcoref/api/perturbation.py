@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
 from os import PathLike
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from ..adversarial.contract import Adversary
 from ..adversarial.sets import AdversarySet, AnyAdversary, parse_adversary
@@ -21,10 +20,8 @@ from ..evaluation.gap_rules import changed_examples, make_snippet
 from ..leakage.pools import part_for
 from ..perturbations.contract import Changed, Perturbation
 from ..perturbations.sets import PerturbationSet, measure_change, parse_perturbation
+from .arguments import AnyPath, Arguments, as_path
 from .outcome import Outcome
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
 
 
 class Change(NamedTuple):
@@ -41,6 +38,8 @@ class Change(NamedTuple):
 class Perturbed(Outcome):
     """The changed documents, with their labels. `summary` is what `advcoref perturb --json` prints."""
 
+    COLUMNS = Change._fields
+
     documents: list[Document]
     originals: list[Document]
     summary: dict[str, Any]
@@ -56,11 +55,9 @@ class Perturbed(Outcome):
         figures = [summary[name] for name in ("documents", "changed_documents", "changed_words")]
         return [Table(f"{summary['corpus']}, {summary['split']}", header, [figures], labels=0)]
 
-    def to_pandas(self) -> "DataFrame":
+    def rows(self) -> list[dict[str, Any]]:
         """A row for each of `changes`."""
-        from pandas import DataFrame
-
-        return DataFrame(self.changes, columns=list(Change._fields))
+        return [change._asdict() for change in self.changes]
 
 
 def perturb(
@@ -72,7 +69,7 @@ def perturb(
     split: str | None = None,
     language: str | None = None,
     seed: int = 0,
-    out: str | PathLike[str] | None = None,
+    out: AnyPath | None = None,
     overwrite: bool = False,
 ) -> Perturbed:
     """Change a corpus's text, and move its labels along.
@@ -97,19 +94,17 @@ def perturb(
     """
     if bool(perturbation) == (adversary is not None):
         raise AdvcorefError("Give a perturbation, or else an adversary. `advcoref perturbations` lists them.")
-    if min(seed, epoch) < 0 or (epoch and adversary is None):
-        raise AdvcorefError("The seed and the epoch count from 0, and only an adversary has epochs.")
-    is_named = data is None or isinstance(data, str | PathLike)
-    corpus = open_corpus(data, language=language) if is_named else as_corpus(data, language)  # type: ignore[arg-type]
+    arguments, path = Arguments(perturb, locals()), as_path(out)
+    if adversary is None:
+        arguments.refuse("epoch", "needs --adversary")
+    if data is None or isinstance(data, str | PathLike):
+        corpus = open_corpus(data, language=language)
+    else:
+        corpus = as_corpus(data, language)
     part = part_for(corpus, split) if adversary is None else "training"
     split = split or ("train" if part == "training" else "test")
-    chosen = (
-        parse_perturbation(perturbation or (), part=part)
-        if adversary is None
-        else _text_adversaries(adversary)
-    )
+    chosen = parse_perturbation(perturbation, part=part) if perturbation else _text_adversaries(adversary)
     inputs = [perturbation, adversary]
-    path = None if out is None else Path(out).expanduser()
     output = path and reserve_corpus("perturb", path, corpus, overwrite=overwrite, inputs=inputs)
 
     examples = corpus.gap_examples(split) if isinstance(corpus, GapCorpus) else None
@@ -139,8 +134,8 @@ def perturb(
     return Perturbed(documents, originals, summary, changed)
 
 
-def _text_adversaries(adversary: AnyAdversary) -> AdversarySet:
-    adversaries = parse_adversary(adversary)
+def _text_adversaries(adversary: AnyAdversary | None) -> AdversarySet:
+    adversaries = parse_adversary(adversary or ())
     if all(type(member).rewrite is Adversary.rewrite for _, member in adversaries.members):
         raise AdvcorefError(f"{adversaries.name} changes no text. Give a text adversary, such as robust.")
     return adversaries

@@ -10,6 +10,7 @@ from typing import Any, TypedDict
 from ..core.errors import AdvcorefError, unknown
 from ..core.runs import Record, Run, find_folder, read_record
 from ..training.config import TUNING, TrainConfig, read_config, stored_form
+from .arguments import AnyPath
 
 Layer = dict[str, Any]  # shaped like the TOML file of `--config`
 
@@ -20,15 +21,15 @@ class TrainingOptions(TypedDict, total=False):
     language: str | None
     preset: str | None
     network: str | type | None  # a name such as `span` or `my.py:Mine`, or the class
-    encoder: str | PathLike[str] | None
+    encoder: AnyPath | None
     tune: str | None
     norm: str | None
     epochs: int | None
     max_steps: int | None
-    config: str | PathLike[str] | Mapping[str, Any] | None  # a TOML file or its contents, or a run to repeat
+    config: AnyPath | Mapping[str, Any] | None  # a TOML file or its contents, or a run to repeat
     set: Mapping[str, Any] | Iterable[str] | None  # {"model.antecedents": 20}, or ["model.antecedents=20"]
-    word_vectors: str | PathLike[str] | None
-    init_from: str | PathLike[str] | None
+    word_vectors: AnyPath | None
+    init_from: AnyPath | None
     track: str | Iterable[str] | None
 
 
@@ -75,7 +76,7 @@ def setting_layers(options: Mapping[str, Any], **top_level: Any) -> list[Layer]:
     return [dict(config) if isinstance(config, Mapping) else read_config(Path(config)), *layers]
 
 
-def repeated_run(config: str | PathLike[str] | Mapping[str, Any] | None) -> Record | None:
+def repeated_run(config: AnyPath | Mapping[str, Any] | None) -> Record | None:
     """The record that `config` names, if it is a run's folder, its `run.json` or a ready model."""
     if config is None or isinstance(config, Mapping):
         return None

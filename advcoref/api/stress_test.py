@@ -1,31 +1,26 @@
 """`advcoref.stress`: where resolvers break, and which of several is more robust."""
 
 import logging
-import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, NoReturn, TypeAlias, get_args, overload
+from typing import Any, Literal, NoReturn, TypeAlias, overload
 
-from ..core.errors import AdvcorefError, unknown
+from ..core.errors import AdvcorefError
 from ..core.files import cache_dir
-from ..core.tables import Block, Table
 from ..data.destination import reserve
 from ..data.in_memory import Data
 from ..evaluation.store import store_result
 from ..perturbations.contract import Perturbation
 from ..perturbations.sets import parse_perturbation
-from ..reports.scorecard import scorecard_blocks
 from ..reports.scorecard_page import FILES, write_scorecard
-from ..reports.scorecard_rows import FIGURES, scorecard_rows
 from ..resolvers import AnyResolver, NamedResolver, open_resolver
 from ..resolvers.data_choice import choose_data, refuse_gold_mentions, refuse_seen_by
 from ..resolvers.exchange import Format, export_test
 from ..resolvers.isolation import Unusable
-from ..resolvers.llm.prompted import Cost, Prompted
+from ..resolvers.llm.prompted import Prompted
 from ..resolvers.memory import RememberingResolver
 from ..resolvers.naming import installed_plugin, split_label
 from ..robustness.battery import Battery, at_rates, prepare_battery
@@ -35,93 +30,16 @@ from ..robustness.results import Scorecard
 from ..robustness.scorecard import make_scorecard
 from ..robustness.worst_case import SearchSettings
 from ..scoring.corefud import Match
-from .outcome import Outcome
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
+from .arguments import AnyPath, Arguments, as_path
+from .stress_results import ExportedTests, RequestCosts, StressResult
 
 log = logging.getLogger(__name__)
 
 Resolvers: TypeAlias = "AnyResolver | Iterable[AnyResolver] | Mapping[str, AnyResolver]"
-Progress = Callable[[int, int], None]
-
-
-@dataclass(frozen=True, repr=False)
-class StressResult(Outcome):
-    """What a stress test found.
-
-    Attributes:
-        scorecard: every figure, as in `scorecard.json`.
-        files: those that were written under `out`.
-        objections: a sentence for each reason why `max_drop` is not met.
-        failures: a sentence for each resolver that failed on a test or on a document.
-    """
-
-    scorecard: Scorecard
-    files: Sequence[Path]
-    objections: Sequence[str]
-    failures: Sequence[str]
-
-    @property
-    def passed(self) -> bool:
-        """Whether the command's exit status would be 0."""
-        return not (self.objections or self.failures)
-
-    def blocks(self) -> list[Block]:
-        return scorecard_blocks(self.scorecard)
-
-    def to_json(self) -> dict[str, Any]:
-        return self.scorecard.to_json()
-
-    def to_pandas(self) -> "DataFrame":
-        """The rows of `scorecard.csv`."""
-        return _frame(scorecard_rows(self.scorecard)).astype(dict.fromkeys(FIGURES, float))
-
-
-@dataclass(frozen=True, repr=False)
-class ExportedTests(Outcome):
-    """The file of each test, by the test's name. Tests of the same text share one."""
-
-    files: Mapping[str, Path]
-
-    def blocks(self) -> list[Block]:
-        first = next(iter(self.files.values()))
-        answers = "`Entity=` to MISC" if first.suffix == ".conllu" else "`clusters` to each record"
-        count = len(set(self.files.values()))
-        return [
-            f"Wrote {count} file(s) to {first.parent}. Add {answers}, and keep the names.",
-            "Then give this command again, with predictions:DIR in place of --export.",
-        ]
-
-    def to_json(self) -> dict[str, Any]:
-        return {"files": {test: str(path) for test, path in self.files.items()}}
-
-    def to_pandas(self) -> "DataFrame":
-        return _frame({"test": test, "file": path} for test, path in self.files.items())
-
-
-@dataclass(frozen=True, repr=False)
-class RequestCosts(Outcome):
-    """What each `llm:` resolver would be sent, by its name."""
-
-    costs: Mapping[str, Cost]
-
-    def blocks(self) -> list[Block]:
-        header = ["Resolver", "Requests", "Stored replies", "Tokens in", "Tokens out"]
-        return [
-            Table("What this call would send", header, ([name, *cost] for name, cost in self.costs.items())),
-            "Nothing was sent. The tokens are estimates, and leave out any that a model spends on reasoning.",
-        ]
-
-    def to_json(self) -> dict[str, Any]:
-        return {name: cost._asdict() for name, cost in self.costs.items()}
-
-    def to_pandas(self) -> "DataFrame":
-        return _frame({"resolver": name, **cost._asdict()} for name, cost in self.costs.items())
 
 
 @overload
-def stress(resolvers: Resolvers = (), *, export: str | PathLike[str], **options: Any) -> ExportedTests: ...
+def stress(resolvers: Resolvers = (), *, export: AnyPath, **options: Any) -> ExportedTests: ...
 @overload
 def stress(resolvers: Resolvers, *, dry_run: Literal[True], **options: Any) -> RequestCosts: ...
 @overload
@@ -147,14 +65,14 @@ def stress(  # type: ignore[misc]  # it spells out the options
     timeout: float | None = None,
     int8: bool = False,
     device: str | None = None,
-    out: str | PathLike[str] | None = None,
+    out: AnyPath | None = None,
     overwrite: bool = False,
     resume: bool = False,
     fresh: bool = False,
-    export: str | PathLike[str] | None = None,
+    export: AnyPath | None = None,
     export_format: Format = "jsonl",
     dry_run: bool = False,
-    on_progress: Progress | None = None,
+    on_progress: Callable[[int, int], None] | None = None,
 ) -> StressResult | ExportedTests | RequestCosts:
     """Score resolvers on clean text, on perturbed text and on challenge sets, and compare each pair.
 
@@ -192,8 +110,8 @@ def stress(  # type: ignore[misc]  # it spells out the options
     """
     named = _by_name(resolvers)
     perturbations, challenges, rates = _as_list(perturbations), _as_list(challenges), list(rates)
-    out, export = (None if folder is None else Path(folder).expanduser() for folder in (out, export))
-    _check_options(locals())
+    out, export = as_path(out), as_path(export)
+    _check_options(Arguments(stress, locals()))
     search_settings = SearchSettings(budget, edit_share) if search else None
     output = None
     if out and not dry_run:
@@ -227,13 +145,11 @@ def stress(  # type: ignore[misc]  # it spells out the options
             return ExportedTests(
                 {test: export_test(export, test, texts, export_format) for test, texts in battery.inputs()}
             )
+        prompted = {r.name: r.function for r in opened if isinstance(r.function, Prompted)}
         # A model may change behind its name, so no gate rests on the replies of an earlier call.
         language_models = {
-            resolver.name: stack.enter_context(
-                resolver.function.one_call(fresh=fresh or max_drop is not None)
-            )
-            for resolver in opened
-            if isinstance(resolver.function, Prompted)
+            name: stack.enter_context(model.one_call(fresh=fresh or max_drop is not None))
+            for name, model in prompted.items()
         }
         if dry_run:
             return _count_requests(battery, opened, language_models)
@@ -261,18 +177,15 @@ def stress(  # type: ignore[misc]  # it spells out the options
             resolver.forget()
     named_tests = list(battery.perturbed) if perturbations else []
     reasons = [] if max_drop is None else list(objections(scorecard, max_drop, named_tests))
-    return StressResult(
-        scorecard, list(filter(Path.exists, output.paths)) if output else [], reasons, failures
-    )
+    files = list(filter(Path.exists, output.paths)) if output else []
+    return StressResult(scorecard, files, reasons, failures)
 
 
 def _by_name(resolvers: Any) -> list[tuple[str | None, AnyResolver]]:
     if isinstance(resolvers, Mapping):
         return [(str(name), resolver) for name, resolver in resolvers.items()]
-    listed = _as_list(resolvers) or []
-    return [
-        (None, spec) for n, spec in enumerate(listed) if not (isinstance(spec, str) and spec in listed[:n])
-    ]
+    specs = _as_list(resolvers) or []
+    return [(None, spec) for n, spec in enumerate(specs) if not (isinstance(spec, str) and spec in specs[:n])]
 
 
 def _as_list(items: Any) -> list[Any] | None:
@@ -282,15 +195,9 @@ def _as_list(items: Any) -> list[Any] | None:
     return list(items) if isinstance(items, Iterable) and not isinstance(items, str) else [items]
 
 
-def _check_options(options: Mapping[str, Any]) -> None:
-    """Refuse a mistake before any model loads. An option that would change nothing is a mistake too."""
-    defaults = stress.__kwdefaults__ or {}
-
-    def refuse(names: str, reason: str) -> None:
-        for name in names.split():
-            if options[name] not in (defaults[name], []):
-                raise AdvcorefError(f"--{name.replace('rates', 'rate').replace('_', '-')} {reason}.")
-
+def _check_options(options: Arguments) -> None:
+    """Refuse a mistake before any model loads."""
+    refuse = options.refuse
     if options["perturbations"] == []:
         refuse("max_drop search rates seeds", "needs perturbations")
     if not options["search"]:
@@ -307,25 +214,13 @@ def _check_options(options: Mapping[str, Any]) -> None:
         refuse("export_format", "needs --export")
         if not options["named"]:
             raise AdvcorefError("Name a resolver, as in `advcoref stress en-base`, or give --export.")
-    for name, lowest, highest in (("seed", 0, math.inf), ("seeds", 1, 100), ("timeout", 0.001, 10**6)):
-        if options[name] is not None and not lowest <= options[name] <= highest:
-            refuse(name, f"must be from {lowest} to {highest}, not {options[name]}")
-    if not math.isfinite(options["max_drop"] or 0):
-        refuse("max_drop", f"must be a finite number, not {options['max_drop']}")
-    for name, choices in (("match", get_args(Match)), ("export_format", get_args(Format))):
-        if options[name] not in (defaults[name], *choices):
-            raise unknown(name, str(options[name]), choices)
     for folder in filter(None, (options["out"], options["export"])):
         if folder.exists() and not folder.is_dir():
             raise AdvcorefError(f"{folder} is a file. Give a folder.")
-    for perturbation in options["perturbations"] or ():
-        name = parse_perturbation(perturbation).name
-        if (
-            options["rates"]
-            and len(options["perturbations"]) == 1
-            and not at_rates(perturbation, options["rates"])
-        ):
-            raise AdvcorefError(f"{name} has no rate to vary. Leave out --rate.")
+    perturbations, rates = options["perturbations"] or [], options["rates"]
+    names = [parse_perturbation(perturbation).name for perturbation in perturbations]
+    if rates and len(names) == 1 and not at_rates(perturbations[0], rates):
+        raise AdvcorefError(f"{names[0]} has no rate to vary. Leave out --rate.")
 
 
 def _open(
@@ -386,9 +281,3 @@ def _failures(scorecard: Scorecard, opened: Sequence[NamedResolver]) -> Iterator
             )
         elif resolver.failures:
             yield resolver.failure_summary
-
-
-def _frame(rows: Iterable[Mapping[str, Any]]) -> "DataFrame":
-    from pandas import DataFrame  # slow to import, and the command has no use for it
-
-    return DataFrame(list(rows))

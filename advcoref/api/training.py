@@ -2,15 +2,14 @@
 
 import logging
 import shlex
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import Any, Unpack
 
-from ..adversarial.contract import Adversary
-from ..adversarial.sets import parse_adversary
+from ..adversarial.sets import AnyAdversary, parse_adversary
 from ..core.runs import Record, Run, find_folder, latest_run, new_run, slug
 from ..core.tables import Block, Table
 from ..data.corpus import Corpus, fingerprint, open_corpus
@@ -19,17 +18,14 @@ from ..data.in_memory import Data, as_corpus
 from ..evaluation.training_data import HELD_OUT
 from ..model.coref import CorefModel
 from ..model.placement import load_model
-from ..perturbations.contract import Perturbation
 from ..training.config import make_config, name_run
 from ..training.ensembling import make_ensemble
 from ..training.observer import Observer
 from ..training.train import train as train_run
-from .evaluation import scores_frame
+from .arguments import AnyPath, as_path
+from .evaluation import totals
 from .outcome import Outcome
 from .settings import TrainingOptions, repeated_run, setting_layers
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
 
 log = logging.getLogger(__name__)
 
@@ -74,10 +70,10 @@ class TrainedRun(Outcome):
         described = {"run": str(self.path), "corpus": self.corpus}
         return {**described, **self.scores, **self.record.summary, "caveats": self.record.caveats}
 
-    def to_pandas(self) -> "DataFrame":
+    def rows(self) -> list[dict[str, Any]]:
         """A row for each split, with columns such as `conll_f1` and `muc_recall`."""
         described = {"run": str(self.path), "corpus": self.corpus}
-        return scores_frame({**described, "split": split, **scores} for split, scores in self.scores.items())
+        return [{**described, "split": split, **totals(scores)} for split, scores in self.scores.items()]
 
     def blocks(self) -> list[Block]:
         summary = self.record.summary
@@ -97,11 +93,11 @@ class TrainedRun(Outcome):
 def train(
     data: Data | None = None,
     *,
-    adversary: str | Adversary | Perturbation | Sequence[str | Adversary | Perturbation] | None = None,
+    adversary: AnyAdversary | None = None,
     eps: float | None = None,
     alpha: float | None = None,
     seed: int | None = None,
-    out: str | PathLike[str] | None = None,
+    out: AnyPath | None = None,
     resume: bool = False,
     observer: Observer | None = None,
     **options: Unpack[TrainingOptions],
@@ -133,7 +129,7 @@ def train(
         if not source:  # the copy in the run will be read as this
             options["language"] = corpus.language
     layers = setting_layers(options, data=source, adversary=adversary, eps=eps, alpha=alpha, seed=seed)
-    run = Run(Path(out)) if out else latest_run(finished=False) if resume else None
+    run = Run(path) if (path := as_path(out)) else latest_run(finished=False) if resume else None
     config = make_config(*layers, stored=run.read_record().config if resume and run and run.exists else None)
     run = run or name_run(config)
 
@@ -151,9 +147,7 @@ def train(
         raise
 
 
-def ensemble(
-    runs: Iterable[str | PathLike[str] | TrainedRun], *, out: str | PathLike[str] | None = None
-) -> TrainedRun:
+def ensemble(runs: Iterable[AnyPath | TrainedRun], *, out: AnyPath | None = None) -> TrainedRun:
     """Join runs into one model that averages their networks, as `advcoref ensemble` does.
 
     Args:
@@ -167,7 +161,7 @@ def ensemble(
     if isinstance(runs, str | PathLike | TrainedRun):
         runs = [runs]
     members = [Run(run.path if isinstance(run, TrainedRun) else find_folder(run)) for run in runs]
-    joined = Run(Path(out)) if out else new_run("ensemble")
+    joined = Run(path) if (path := as_path(out)) else new_run("ensemble")
     return TrainedRun(joined.path, make_ensemble(members, joined))
 
 

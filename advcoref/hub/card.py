@@ -9,7 +9,6 @@ from urllib.parse import urlsplit
 
 from huggingface_hub import EvalResult, ModelCard, ModelCardData
 
-from ..core.errors import AdvcorefError
 from ..core.runs import Run, slug
 from ..data.corpora.catalogue import CORPORA
 from ..data.mixtures import JOINER
@@ -52,14 +51,12 @@ def make_card(
     """`run` is the folder that is published, with its results in place."""
     results, attacks = read_results(run, Result), map(attack_table, read_results(run, Curve).values())
     record, name = provenance.record, repo.rpartition("/")[2]
-    scorecards = (
-        block
+    scorecards = [
+        scorecard.model_copy(update={"resolvers": {name: scorecard.resolvers[NAME]}})
         for scorecard in read_results(run, Scorecard).values()
-        for block in scorecard_blocks(
-            scorecard.model_copy(update={"resolvers": {name: scorecard.resolvers[NAME]}})
-        )
-    )
-    licence = licence or _default_licence(provenance)
+    ]
+    has_other_terms = provenance.in_house or record.config["init_from"]  # a parent has terms of its own
+    licence = licence or ("unknown" if has_other_terms else data_licence(provenance.corpus))
     is_known = HUB_LICENCE.fullmatch(licence.lower())
     metadata = ModelCardData(
         model_name=name,
@@ -89,7 +86,9 @@ def make_card(
         ),
         corpora={result.corpus for result in results.values()},
         ablation=ablation,
-        scorecard=to_markdown(scorecards).strip(),
+        scorecard=to_markdown(
+            block for scorecard in scorecards for block in scorecard_blocks(scorecard)
+        ).strip(),
         # This is told without importing any plugin.
         saw_changed_text=any("variants=" in run.adversary["spelling"] for run in record.members or [record]),
         is_built_in=config.architecture.network in BUILT_IN_NETWORKS,
@@ -132,17 +131,6 @@ def install_line(direct_url: str | None) -> str:
     if commit and url.scheme == "https" and url.netloc in PUBLIC_FORGES:  # credentials would be in `netloc`
         return f"pip install git+https://{url.netloc}{url.path}@{commit}"
     return "pip install .  # in a checkout of the advcoref project"
-
-
-def check_label(value: str | None, flag: str) -> None:
-    if value is not None and not (value.strip() and value.isprintable()):
-        raise AdvcorefError(f"{flag} must be one line of text, not {value!r}.")
-
-
-def _default_licence(provenance: Provenance) -> str:
-    if provenance.in_house or provenance.record.config["init_from"]:  # a parent has terms of its own
-        return "unknown"
-    return data_licence(provenance.corpus)
 
 
 def data_licence(corpus: str) -> str:

@@ -15,11 +15,10 @@ from ..core.runs import FORMAT_VERSION, Run
 from ..evaluation.store import write_file
 from ..evaluation.training_data import TrainingText, training_text
 from ..model.coref import CorefModel
-from ..network.config import CorefConfig
 from ..reports.ablation import ablation_blocks
 from ..reports.markup import to_markdown
 from ..studies.analysis.summary import FILE, Summary
-from .card import check_label, dataset_id, make_card
+from .card import dataset_id, make_card
 from .labels import CAVEAT, withhold_labels
 from .provenance import Provenance, read_provenance
 from .results import public_ablation, public_results
@@ -92,8 +91,9 @@ class Release:
 def prepare_release(
     run: Run, *, licence: str | None = None, dataset_name: str | None = None, ablation: Path | None = None
 ) -> Release:
-    check_label(licence, "--license")
-    check_label(dataset_name, "--dataset-name")
+    for flag, label in (("--license", licence), ("--dataset-name", dataset_name)):
+        if label is not None and not (label.strip() and label.isprintable()):
+            raise AdvcorefError(f"{flag} must be one line of text, not {label!r}.")
     record = run.read_record()
     if not record.finished:
         raise AdvcorefError(
@@ -108,14 +108,10 @@ def prepare_release(
     learnt = training_text(run, model.config.corpus)
     if not learnt.is_complete or (learnt.private and not run.fingerprints.is_file()):
         provenance.record.caveats.append(UNCHECKED)
-    _make_public(model.config, provenance, results)
-    return Release(model, provenance, results, licence, summary, learnt.published())
-
-
-def _make_public(config: CorefConfig, provenance: Provenance, results: dict[str, dict[str, Any]]) -> None:
-    record = provenance.record
+    config, public = model.config, provenance.record.config
     config.corpus = provenance.corpus
-    config.settings = {**config.settings, "encoder": record.config["model"]["encoder"]}
+    config.settings = {**config.settings, "encoder": public["model"]["encoder"]}
     # An adapted model keeps its parent's labels, and the run does not say whose data those came from.
-    if (provenance.in_house or record.config["init_from"]) and withhold_labels(config, results.values()):
-        record.caveats.append(CAVEAT)
+    if (provenance.in_house or public["init_from"]) and withhold_labels(config, results.values()):
+        provenance.record.caveats.append(CAVEAT)
+    return Release(model, provenance, results, licence, summary, learnt.published())

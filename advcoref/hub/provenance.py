@@ -148,15 +148,9 @@ def _departures(config: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
         for name, value in (defaults[table] | config[table]).items():  # an older run lacks newer settings
             is_inherited = config["init_from"] and table == "model" and name not in TUNING
             if value != usual.get(name) and not is_inherited:
-                yield (
-                    (f"--{name}", value)
-                    if name in ("encoder", "network")
-                    else ("--set", f"{table}.{name}={_toml(value)}")
-                )
-
-
-def _toml(value: object) -> str:
-    return value if isinstance(value, str) else json.dumps(value, separators=(",", ":"))
+                has_flag = name in ("encoder", "network")
+                written = value if isinstance(value, str) else json.dumps(value, separators=(",", ":"))
+                yield (f"--{name}", value) if has_flag else ("--set", f"{table}.{name}={written}")
 
 
 def _json(path: Path) -> dict[str, Any]:

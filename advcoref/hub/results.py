@@ -22,31 +22,14 @@ log = logging.getLogger(__name__)
 OTHER_CORPUS = "corpus:"  # begins the key of a test set from `ablate --test-on`
 BY_DOCUMENT = ("counts", "chain_counts")
 FIELDS = (
-    *(
-        "format_version",
-        "corpus",
-        "split",
-        "variant",
-        "kind",
-        "data_hash",
-        "settings",
-        "scores",
-        *BY_DOCUMENT,
-    ),
+    *("format_version", "corpus", "split", "variant", "kind", "data_hash", "settings", "scores"),
+    *BY_DOCUMENT,
     *("rule", "heads"),  # GAP
     *("seeds", "figures", "original", "renaming", "renamed_chains"),  # No Leakage
     *("adversary", "site", "norm", "relative", "seed", "mean_row_length", "curve", "noise"),  # an attack
     *("figure", "changed_words", "changed_documents"),  # changed text
-    *(
-        "advcoref",
-        "task",
-        "size",
-        "sample_words",
-        "left_out",
-        "rates",
-        "resolvers",
-        "comparisons",
-    ),  # a scorecard
+    *("advcoref", "task", "size", "sample_words", "left_out", "rates"),  # a scorecard
+    *("resolvers", "comparisons"),
 )
 
 

@@ -75,15 +75,10 @@ def _send(api: HfApi, folder: Path, repo: str, public: bool, overwrite: bool) ->
     }
     # Another model's tokenizer files, if left, could be read in place of these.
     stale = sorted(name for name in present - set(files) if is_other or name.startswith(OUR_FOLDERS))
-    api.create_commit(
-        repo,
-        [
-            *(CommitOperationAdd(name, path) for name, path in files.items()),
-            *map(CommitOperationDelete, stale),
-        ],
-        commit_message="Upload the model, its results and its card",
-        parent_commit=remote.sha,
-    )
+    added = [CommitOperationAdd(name, path) for name, path in files.items()]
+    deleted = map(CommitOperationDelete, stale)
+    message = "Upload the model, its results and its card"
+    api.create_commit(repo, [*added, *deleted], commit_message=message, parent_commit=remote.sha)
     if public and remote.private:
         api.update_repo_settings(repo, private=False)
 
@@ -106,19 +101,12 @@ def _attempt(request: Callable[[], Answer], timeout: float) -> Answer:
     def announce(state: Any) -> None:
         log.info("Trying again in %d s, because %s.", state.upcoming_sleep, state.outcome.exception().fault)
 
-    return Retrying(
-        retry=retry_if_exception(
-            lambda error: isinstance(error, _PassingFault) and error.wait <= LONGEST_WAIT
-        ),
-        stop=stop_after_attempt(ATTEMPTS),
-        wait=_wait,
-        before_sleep=announce,
-        reraise=True,
-    )(once)
+    def wait(state: Any) -> float:
+        return float(max(wait_exponential(FIRST_WAIT, exp_base=3)(state), state.outcome.exception().wait))
 
-
-def _wait(state: Any) -> float:
-    return float(max(wait_exponential(FIRST_WAIT, exp_base=3)(state), state.outcome.exception().wait))
+    retry = retry_if_exception(lambda error: isinstance(error, _PassingFault) and error.wait <= LONGEST_WAIT)
+    stop = stop_after_attempt(ATTEMPTS)
+    return Retrying(retry=retry, stop=stop, wait=wait, before_sleep=announce, reraise=True)(once)
 
 
 class _PassingFault(AdvcorefError):

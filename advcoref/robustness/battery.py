@@ -31,11 +31,11 @@ class Battery:
     clean: PreparedBenchmark
     perturbations: Mapping[str, PerturbationSet]  # by spec, as typed
     perturbed: Mapping[str, Sequence[PerturbedTest]]  # a copy for each seed, or one if seeds do not matter
-    rates: Mapping[str, dict[str, float]]  # for a perturbation tested at several rates, each test's rate
+    rates: dict[str, dict[str, float]]  # for a perturbation tested at several rates, each test's rate
     challenges: Mapping[str, PreparedBenchmark]
     challenge_corpora: Mapping[str, Corpus]
-    left_out: Mapping[str, str]  # why, by name
-    unsuited: Mapping[str, str]  # the perturbations that cannot be right in the language, and why
+    left_out: list[str]  # the tests that could not be had
+    unsuited: dict[str, str]  # the perturbations that cannot be right in the language, and why
 
     def inputs(self) -> Iterator[tuple[str, Sequence[Document]]]:
         """Each test's name, and the documents that a resolver is given."""
@@ -66,18 +66,12 @@ def prepare_battery(
     quick: bool = False,
     check_challenge: Callable[[Corpus], Corpus] = lambda corpus: corpus,
 ) -> Battery:
-    """Read and change all the text.
+    """Read and change all the text of `split`, and of the challenge sets.
+
+    The options are those of `advcoref.stress`. Under None, a test that cannot be had is left out with a
+    notice. One that was asked for by name is an error.
 
     Args:
-        corpus, split: the data to perturb.
-        perturbations: specs or objects. None is every installed one that suits the corpus's language.
-        challenges: names of challenge sets. None is all of them, for English. Under None, a test that cannot
-            be had is left out with a notice. One that was asked for by name is an error.
-        rates: test each perturbation that has a rate at each of these.
-        seed, seeds: the first seed of the random perturbations, and how many to average over.
-        singletons: False drops clusters of one mention from both sides.
-        match: `exact` or `head` pairs mentions as the CorefUD scorer does.
-        quick: test on samples of about QUICK_WORDS words.
         check_challenge: returns a challenge set, or raises AdvcorefError if it may not be used.
     """
     check_challenges(challenges or ())
@@ -85,7 +79,7 @@ def prepare_battery(
     if match and "match" not in task_for(corpus, split).options:
         raise AdvcorefError(f"{corpus.name} has no clusters, so --match does not apply.")
     clean, seed_range = prepare(request), range(seed, seed + seeds)
-    left_out, unsuited = dict[str, str](), dict[str, str]()
+    left_out, unsuited = list[str](), dict[str, str]()
 
     @contextmanager
     def leaving_out(name: object, is_asked_for: bool) -> Iterator[None]:
@@ -95,7 +89,7 @@ def prepare_battery(
             if is_asked_for:
                 raise
             log.warning("%s is left out. %s", name, error)
-            left_out[str(name)] = str(error)
+            left_out.append(str(name))
 
     sets, swept = dict[str, PerturbationSet](), dict[str, dict[str, float]]()
     perturbed: dict[str, list[PerturbedTest]] = {}

@@ -20,6 +20,7 @@ class ResolverEstimates:
     clean: Estimate
     changes: Mapping[str, Estimate]
     groups: Groups
+    paired_clean: Estimate | None = None  # on the texts that the changes rest on, if those may be fewer
 
     @cached_property
     def means(self) -> dict[str, Estimate]:
@@ -31,7 +32,7 @@ class ResolverEstimates:
         }
 
     def relative(self, group: str) -> Estimate:
-        return self.means[group].relative_to(self.clean)
+        return self.means[group].relative_to(self.paired_clean or self.clean)
 
 
 def group_by_family(families: Mapping[str, str]) -> Groups:

@@ -1,7 +1,6 @@
 """Changes in a score that a resolver's failures cannot improve."""
 
 from collections.abc import Callable, Set
-from dataclasses import dataclass
 from operator import attrgetter
 from typing import NamedTuple, Self
 
@@ -9,7 +8,6 @@ from ..core.document import Document
 from ..evaluation import Result
 from ..evaluation.drops import PerturbedTest
 from ..scoring.effects import Estimate
-from .comparisons import ResolverEstimates
 
 
 class Trial(NamedTuple):
@@ -40,13 +38,3 @@ class Trial(NamedTuple):
         measure = self.test.touched_change if touched else self.test.change
         choices = [left_out] if self.failed <= left_out else [left_out, self.failed | left_out]
         return min((measure(clean, self.result, texts) for texts in choices), key=attrgetter("change"))
-
-
-@dataclass(frozen=True, eq=False)
-class PairedEstimates(ResolverEstimates):
-    """Its changes may leave out texts that `clean` covers, so they are relative to `paired_clean`."""
-
-    paired_clean: Estimate
-
-    def relative(self, group: str) -> Estimate:
-        return self.means[group].relative_to(self.paired_clean)

@@ -116,10 +116,9 @@ def resolve_under(
                 if not (delta := probe.checked(adversary.perturb(probe))).isfinite().all():
                     raise AdvcorefError(f"{type(adversary).__name__} gave a perturbation that is not finite.")
                 with torch.no_grad():
-                    for number, links in zip(
-                        group, best_links(cut.run(delta, "nothing").links, batch), strict=True
-                    ):
-                        answers[number] = model.decode(links)
+                    links = best_links(cut.run(delta, "nothing").links, batch)
+                for number, best in zip(group, links, strict=True):
+                    answers[number] = model.decode(best)
             if on_progress:
                 on_progress(group[-1] + 1, len(documents))
     return predictions, float(torch.cat(lengths).mean())

@@ -33,12 +33,8 @@ def make_passage(link: Break, before: Changed, after: Changed, context: int = CO
     old, new = before.document.words, after.document.words
     images = zip(before.word_maps[number], after.word_maps[number], strict=True)
     differing = [(a, b) for a, b in images if old[a.start : a.stop] != new[b.start : b.stop]]
-    in_wrong = [sources.get(at) for at in link.wrong or ()]
-    shown = [
-        link.right,
-        link.anaphor,
-        *(Span(at, at) for source, at in filter(None, in_wrong) if source == number),
-    ]
+    in_wrong = filter(None, map(sources.get, link.wrong or ()))
+    shown = [link.right, link.anaphor, *(Span(at, at) for source, at in in_wrong if source == number)]
 
     def side(text: Changed, role: str, antecedent: Span | None, changed: set[int]) -> list[Phrase]:
         marked = {role: antecedent, "anaphor": text.move(number, link.anaphor)}

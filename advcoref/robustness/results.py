@@ -19,12 +19,18 @@ from .passages import Phrase
 class Measurement(Typed):
     """What was measured, and on which data."""
 
+    KIND: ClassVar[str]
+
     format_version: int
     kind: str
     corpus: str | None
     split: str | None
     data_hash: str
     seed: int
+
+    @classmethod
+    def reads(cls, kind: object) -> bool:
+        return kind == cls.KIND
 
     @property
     def key(self) -> ResultKey:
@@ -162,10 +168,6 @@ class Scorecard(Measurement):
     resolvers: dict[str, Card]
     comparisons: list[Comparison] = []
 
-    @classmethod
-    def reads(cls, kind: object) -> bool:
-        return kind == cls.KIND
-
     @property
     def name(self) -> str:
         return slug(f"{self.KIND}-{self.corpus}-{self.split}")
@@ -220,10 +222,6 @@ class Curve(Measurement):
     mean_row_length: float | None = None
     curve: list[Point]
     noise: list[Point]  # random moves of the same sizes
-
-    @classmethod
-    def reads(cls, kind: object) -> bool:
-        return kind == cls.KIND
 
     @property
     def name(self) -> str:

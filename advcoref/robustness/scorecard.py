@@ -22,8 +22,8 @@ from ..scoring.causes import Errors, count_errors
 from ..scoring.clusters import drop_singletons
 from ..scoring.effects import Estimate, estimate_score, estimate_scores, mean_of
 from .battery import CLEAN, Battery
-from .comparisons import OVERALL, compare_resolvers, group_by_family, judge_resolver
-from .failures import PairedEstimates, Trial
+from .comparisons import OVERALL, ResolverEstimates, compare_resolvers, group_by_family, judge_resolver
+from .failures import Trial
 from .passages import Passage, clearest_example
 from .results import Card, Challenge, CleanScore, Example, Figure, PerturbationCost, Scorecard, Touched
 from .worst_case import SearchSettings, find_worst_case
@@ -88,9 +88,9 @@ def make_scorecard(
         seed=battery.seeds[0],
         seeds=len(battery.seeds),
         sample_words=battery.request.sample_words,
-        left_out=list(battery.left_out),
-        unsuited=dict(battery.unsuited),
-        rates=dict(battery.rates),
+        left_out=battery.left_out,
+        unsuited=battery.unsuited,
+        rates=battery.rates,
         resolvers={name: examiner.card for name, examiner in examiners.items()},
         comparisons=compare_resolvers(pairs),
     )
@@ -162,7 +162,7 @@ class _Examiner:
                 card.challenges[name] = self._challenge(benchmark)
         self._judge()
 
-    def estimates(self, left_out: Set[int]) -> PairedEstimates:
+    def estimates(self, left_out: Set[int]) -> ResolverEstimates:
         """Its score on all the clean text, and its changes without the texts `left_out`."""
         families = {
             spec: self.battery.perturbations[spec].family
@@ -178,7 +178,7 @@ class _Examiner:
         if changes:  # or else its rows may not be texts
             paired_counts[sorted(left_out)] = 0
         whole, paired = (estimate_score(rows, self.clean.task.score) for rows in (counts, paired_counts))
-        return PairedEstimates(whole, changes, group_by_family(families), paired)
+        return ResolverEstimates(whole, changes, group_by_family(families), paired)
 
     def _perturb(self, copies: Sequence[PerturbedTest], clean_answers: Sequence[Clusters]) -> _Outcome:
         has_failed, texts = self.resolver.has_failed, copies[0].benchmark.texts

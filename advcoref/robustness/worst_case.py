@@ -13,6 +13,7 @@ from ..evaluation import Result
 from ..evaluation.benchmark import Resolver
 from ..evaluation.changes import judge_together
 from ..evaluation.drops import PerturbedTest
+from ..scoring.effects import Estimate
 from .battery import Battery
 from .failures import Trial
 from .passages import make_passage
@@ -64,14 +65,13 @@ def find_worst_case(
     request, clean, moves = battery.request, battery.clean, battery.moves
     random, counted = Random(battery.seeds[0]), _Counted(resolver)
     allowed = settings.budget - int(SHRINKING_SHARE * settings.budget)
-    targets: list[Target] = []
+    singletons, targets = request.singletons and request.corpus.singletons, list[Target]()
     for number in random.sample(range(len(moves)), len(moves)):
-        document, singletons = clean.texts[number], request.singletons and request.corpus.singletons
+        document, answer = clean.texts[number], result.predictions[number].clusters
         size = max(round(settings.share * len(document.words)), FEWEST_WORDS)
-        target = Target(
-            number, document, result.predictions[number].clusters, moves[number], size, singletons
-        )
-        targets += [target] * (bool(target.moves) and not has_failed(document))
+        target = Target(number, document, answer, moves[number], size, singletons)
+        if target.moves and not has_failed(document):
+            targets.append(target)
         if len(targets) == max(allowed // CALLS_PER_DOCUMENT, 1):
             break
     if not targets:
@@ -79,29 +79,20 @@ def find_worst_case(
 
     worst = search(counted, targets, allowed // len(targets) - 1, random)
     sizes = (sum(move.size for move in attempt.moves) for attempt in worst)
-    control = try_moves(
-        counted, targets, [target.random_moves(random, n) for target, n in zip(targets, sizes, strict=True)]
-    )
+    drawn = [target.random_moves(random, size) for target, size in zip(targets, sizes, strict=True)]
 
-    tests = [
-        PerturbedTest(request, clean, [attempt.changed for attempt in tried], {})
-        for tried in (worst, control)
-    ]
-    searched, by_chance = (
-        Trial.of(test, test.benchmark.score([attempt.predicted for attempt in tried]), has_failed).change(
-            result, set()
-        )
-        for test, tried in zip(tests, (worst, control), strict=True)
-    )
+    def measure(attempts: Sequence[Attempt]) -> tuple[Estimate, dict[str, Any]]:
+        test = PerturbedTest(request, clean, [attempt.changed for attempt in attempts], {})
+        scored = test.benchmark.score([attempt.predicted for attempt in attempts])
+        estimate = Trial.of(test, scored, has_failed).change(result, set())
+        return estimate, {result.task.main_figure: estimate.score, **test.extent}
+
+    (searched, cost), (by_chance, chance_cost) = measure(worst), measure(try_moves(counted, targets, drawn))
     judged = judge_together([searched, by_chance, gain := searched - by_chance])
-    cost, chance_cost = (
-        {result.task.main_figure: estimate.score, **dict(judged[estimate]), **test.extent}
-        for estimate, test in zip((searched, by_chance), tests, strict=True)
-    )
     examples = map(_describe, _shrink(counted, targets, worst, settings.budget))
     return Search(
-        **cost,
-        random=Cost(**chance_cost),
+        **cost | dict(judged[searched]),
+        random=Cost(**chance_cost | dict(judged[by_chance])),
         against_random=judged[gain],
         documents=len(targets),
         broken_links=sum(len(attempt.breaks) for attempt in worst),

@@ -172,3 +172,17 @@ def test_a_network_from_a_file_is_part_of_the_run_and_its_folder_is_not_publishe
     assert not [path for path in Path("export").rglob("*.*") if b"SECRET" in path.read_bytes()]
     card = Path("export/README.md").read_text("utf-8")
     assert "--network mine.py:InFile" in card and "ADVCOREF_NETWORKS" in card
+
+
+@pytest.mark.parametrize("options", [{"no_leakage": True, "seeds": 0}, {"timeout": -1}, {"match": "heads"}])
+def test_a_value_that_the_flag_cannot_take_is_refused(options):
+    with pytest.raises(advcoref.AdvcorefError, match=list(options)[-1]):
+        advcoref.evaluate("rules", "starter", **options)
+
+
+def test_a_tilde_in_a_path_is_the_home_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path))
+    advcoref.evaluate("rules", "starter", out="~/answers.jsonl")
+    assert (tmp_path / "answers.jsonl").is_file() and not (tmp_path / "~").exists()

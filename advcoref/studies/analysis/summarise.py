@@ -12,7 +12,7 @@ from ...evaluation.suite import Suite
 from ...evaluation.task import Scores, SuiteEntry
 from ...scoring.clusters import Tally
 from ..design.jobs import AblationPlan, Job
-from ..design.study import PlannedContrast
+from ..design.study import plan_contrasts
 from .counts import ArmCounts, ScoredRun, by_seed, gather
 from .summary import (
     ArmSummary,
@@ -33,19 +33,16 @@ def summarise(
     plan: AblationPlan,
     suite: Suite,
     arms: Mapping[str, Sequence[ScoredRun]],
-    *,
-    chosen: Sequence[str],
-    margin: float,
-    contrasts: Sequence[PlannedContrast],
     sweep: list[SweptSetting],
     failed: Sequence[Job],
 ) -> Summary:
-    """`chosen` names each arm's setting, and `arms` holds their scored runs. One with none is left out."""
-    baseline, arms = chosen[0], {name: runs for name, runs in arms.items() if runs}
+    """`arms` holds the runs of each arm's chosen setting, the baseline first. One with none is left out."""
+    chosen, arms = list(arms), {name: runs for name, runs in arms.items() if runs}
+    baseline, margin = chosen[0], plan.study.margin
     counts = {entry.key: gather(entry, arms, plan) for entry in suite.benchmarks}
     questions = {
         contrast: Question(tuple(chosen[arm] for arm in contrast.arms), contrast.tests, contrast.figure)
-        for contrast in contrasts
+        for contrast in plan_contrasts(plan.study, plan.arms, suite)
     }
     margins = {question: contrast.margin for contrast, question in questions.items()}
     judged = judge_study(counts, chosen, margins, margin)

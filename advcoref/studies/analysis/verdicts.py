@@ -99,12 +99,7 @@ def _compare(
 
 
 def judge(
-    effect: Effect,
-    p_holm: float,
-    family: int,
-    margin: float,
-    is_ranked: bool = True,
-    flaw: str | None = None,
+    effect: Effect, p_holm: float, family: int, margin: float, is_ranked: bool = True, flaw: str | None = None
 ) -> Comparison:
     """A difference that is beyond noise helps or hurts, however small it is.
 

@@ -19,7 +19,8 @@ from ...training.preparation import Splits, read_splits
 from ...training.records import caveats, copy_name, seen_by_parent
 from ...training.windows import Window, plan_epoch
 from .arms import STANDING_ARMS, Arm, ArmSetting, Layers, make_arms, shared_config
-from .folders import HASH_LENGTH, Folders, SplitHashes, StartingPoint, split_hashes
+from .folders import HASH_LENGTH, Folders
+from .identity import RunIdentity, SplitHashes, StartingPoint, split_hashes
 from .study import Study
 
 
@@ -39,14 +40,9 @@ def make_design(layers: Layers, specs: Sequence[str], study: Study, corpus: Corp
     standing = study.arms or (STANDING_ARMS[:1] if study.only else STANDING_ARMS)
     base, arms = shared_config(layers), make_arms(layers, specs, study.vary, standing)
     corpus = corpus or open_corpus(base.data, split_seed=base.split_seed, language=base.language)
-    return Design(
-        layers,
-        specs,
-        base,
-        arms,
-        study,
-        replace(corpus, split_seed=base.split_seed) if corpus.is_used_whole else corpus,
-    )
+    if corpus.is_used_whole:
+        corpus = replace(corpus, split_seed=base.split_seed)
+    return Design(layers, specs, base, arms, study, corpus)
 
 
 class Replicate(NamedTuple):
@@ -104,6 +100,7 @@ class Job:
 @dataclass(frozen=True)
 class AblationPlan:
     folder: Path
+    study: Study
     corpus: Corpus  # whole, if there are folds
     splits: Splits  # of the first replicate
     arms: Sequence[Arm]
@@ -151,7 +148,10 @@ def make_plan(
     dealt = replicates if study.folds else replicates[:1]
     if any(seen_by_parent(base, replicate.corpus) for replicate in dealt):
         raise AdvcorefError(f"{base.init_from} has trained on test documents of {corpus.name}.")
-    hashes = [_hashes(read_splits(replicate.corpus)) for replicate in dealt]
+    hashes = [
+        {name: fingerprint(documents) for name, documents in read_splits(replicate.corpus).items()}
+        for replicate in dealt
+    ]
     folders, copy_folder = Folders(base, corpus, hashes, out, shards), None
     if not corpus.source:  # so that each run can name its data, as `evaluate` needs
         copy_folder = folders.home.resolve() / "data" / fingerprint(corpus.pooled())[:HASH_LENGTH]
@@ -166,25 +166,20 @@ def make_plan(
         for candidate in alike:
             for adversary in candidate.adversaries.perturbers:
                 check_site(model, adversary.site)
-            schedule = stored_form(candidate.config)["schedule"]
-            settings[candidate.name] = {
-                "preset": base.preset,
-                "model": model.config.settings,
-                "schedule": schedule,
-            }
+            tables = {"model": model.config.settings, "schedule": stored_form(candidate.config)["schedule"]}
+            settings[candidate.name] = {"preset": base.preset, **tables}
 
     jobs = []
     for replicate, data in zip(replicates, cycle(hashes)):
         suffix = "-".join(f"{name}{number}" for name, number in replicate.numbers.items())
         for candidate in candidates:
             config = replace(candidate.config, seed=replicate.training_seed, data=replicate.corpus.source)
-            run = folders.run(candidate, config, data, starts[config.model], suffix)
+            identity = RunIdentity(candidate.adversaries, config, data, starts[config.model])
+            run = folders.run(identity, candidate.name, suffix)
             jobs.append(Job(candidate.name, config, run, candidate.adversaries.source_hash, data, replicate))
-    notes = dict.fromkeys(note for candidate in candidates for note in caveats(candidate.config, corpus))
-    releases = folders.note_releases([job.run for job in jobs])
-    return AblationPlan(
-        folders.home, corpus, splits, arms, seeds, jobs, settings, [*notes, *releases], copy_folder
-    )
+    notes = list(dict.fromkeys(note for setting in candidates for note in caveats(setting.config, corpus)))
+    notes += folders.note_releases([job.run for job in jobs])
+    return AblationPlan(folders.home, study, corpus, splits, arms, seeds, jobs, settings, notes, copy_folder)
 
 
 def _replicates(corpus: Corpus, seeds: Sequence[int], folds: int | None) -> list[Replicate]:
@@ -204,10 +199,6 @@ def _check_unseen(arms: Sequence[Arm], corpus: Corpus) -> None:
         learnt = CorefModel.read_config(parent).corpus or ""
         if origins(learnt) & origins(corpus.name):
             raise AdvcorefError(f"{parent} was trained on {learnt}, so it has seen what the folds test.")
-
-
-def _hashes(splits: Splits) -> dict[str, str]:
-    return {name: fingerprint(documents) for name, documents in splits.items()}
 
 
 def _distinct(arms: Sequence[Arm]) -> list[ArmSetting]:

@@ -58,7 +58,7 @@ class PlannedContrast(NamedTuple):
 
 
 def make_study(table: object, flags: Mapping[str, Any]) -> Study:
-    """From a file's `[study]` table and the flags. A flag adds to a list, or else wins.
+    """From a file's `[study]` table and the flags. A flag adds to a list, or else wins unless it is None.
 
     The flag `vary` is a list of tables, each of which adds to the sweep.
     """
@@ -74,7 +74,7 @@ def make_study(table: object, flags: Mapping[str, Any]) -> Study:
         if name == "vary":
             for setting, tried in chain(*map(_sweep, value)):
                 values[name][setting] = (*values[name].get(setting, ()), *tried)
-        else:
+        elif value is not None:
             values[name] = (*getattr(written, name), *value) if isinstance(value, list | tuple) else value
     study = build(Study, values, "study")
     check_challenges(study.challenges)
@@ -95,10 +95,7 @@ def _sweep(table: object, prefix: str = "") -> Iterator[tuple[str, tuple[Any, ..
             continue
         if not (tried := as_tuple(values)):
             raise AdvcorefError(f"Give {prefix}{name} some values to try.")
-        yield (
-            f"{prefix}{name}",
-            tuple(fspath(value) if isinstance(value, PathLike) else value for value in tried),
-        )
+        yield prefix + name, tuple(fspath(value) if isinstance(value, PathLike) else value for value in tried)
 
 
 def as_tuple(items: Any) -> tuple[Any, ...]:

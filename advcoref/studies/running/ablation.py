@@ -25,7 +25,6 @@ from ..analysis.summarise import summarise
 from ..analysis.summary import FILE, Spread, Summary, SweptSetting
 from ..design.folders import MARKER
 from ..design.jobs import AblationPlan, Design, Job, make_design, make_plan
-from ..design.study import PlannedContrast, plan_contrasts
 from .estimate import Seconds, estimate_time
 from .shards import Shard, merge_runs
 from .slurm import run_shards
@@ -36,6 +35,7 @@ log = logging.getLogger(__name__)
 Progress = Callable[[int, int], None]
 
 EPOCHS_AHEAD = 20  # the rewritten text of this many epochs is encoded before training starts
+NOT_SHARED = "The cluster did not put it in this folder, which every machine must share."
 
 
 class Forecast(NamedTuple):
@@ -85,19 +85,9 @@ class Ablation:
     def suite(self) -> Suite:
         """The test sets of the first run."""
         corpus, study = (self.jobs or self.plan.jobs)[0].replicate.corpus, self.design.study
-        suite = prepare_suite(
-            corpus,
-            study.renamings,
-            study.perturbations,
-            study.challenges,
-            study.other_corpora,
-            study.only,
-            parents_text(self.design.base),
-        )
+        tests = study.perturbations, study.challenges, study.other_corpora
+        suite = prepare_suite(corpus, study.renamings, *tests, study.only, parents_text(self.design.base))
         return self._suites.setdefault(corpus.source, suite)
-
-    def check_contrasts(self) -> list[PlannedContrast]:
-        return plan_contrasts(self.design.study, self.plan.arms, self.suite)
 
     def suite_of(self, job: Job) -> Suite:
         first, corpus = self.suite, job.replicate.corpus
@@ -130,10 +120,8 @@ class Ablation:
             if cache := model.feature_cache:
                 if architecture not in self._texts:
                     self._texts[architecture] = self._texts_of(jobs)
-                unread = {
-                    (cache.revision, text.sentences): text
-                    for text in cache.missing(self._texts[architecture])
-                }
+                missing = cache.missing(self._texts[architecture])
+                unread = {(cache.revision, text.sentences): text for text in missing}
             yield model, jobs, [text for key, text in unread.items() if key not in counted]
             counted.update(unread)
 
@@ -159,9 +147,8 @@ class Ablation:
         for model, jobs, unread in self._by_model():
             pending = [job for job in jobs if not job.finished]
             unscored = [texts for job, texts in self._unscored if job in jobs and job.name in tested]
-            seconds = seconds.plus(
-                estimate_time(self.plan, model, pending, unread, list(chain(*unscored)), self.workers)
-            )
+            more = estimate_time(self.plan, model, pending, unread, list(chain(*unscored)), self.workers)
+            seconds = seconds.plus(more)
         states = dict.fromkeys(self.plan.jobs, "elsewhere") | {
             job: "finished" if job.finished else "to resume" if job.run.exists else "to train"
             for job in self.jobs
@@ -209,16 +196,13 @@ class Ablation:
         for shard, answer in answers.items():
             for job in shard.of(self.jobs):
                 if not job.finished:
-                    lost = "The cluster did not put it in this folder, which every machine must share."
-                    self.failures[str(job)] = (
-                        answer if isinstance(answer, str) else answer.get(str(job), lost)
-                    )
-                    log.warning("%s failed. %s", job, self.failures[str(job)])
+                    self._fail(job, answer if isinstance(answer, str) else answer.get(str(job), NOT_SHARED))
 
     def finish(self, on_progress: Progress) -> Summary:
         """Choose each arm's candidate on dev, score only those on the test sets, and store the summary."""
         plan = self.plan
-        dev = {job: f1 for job in plan.jobs if (f1 := self._attempt(job, _dev_f1)) is not None}
+        records = ((job, self._attempt(job, Job.record)) for job in plan.jobs)
+        dev = {job: float(record.summary["dev_f1"]) for job, record in records if record}
         chosen, sweep = _choose_settings(plan, dev)
         self._run(list(dev), chosen, on_progress)
         arms = {}
@@ -236,39 +220,31 @@ class Ablation:
             raise AdvcorefError(
                 f"No arm finished a seed. The first failure: {next(iter(self.failures.values()))}"
             )
-        summary = summarise(
-            plan,
-            self.suite,
-            arms,
-            chosen=chosen,
-            margin=self.design.study.margin,
-            contrasts=self.check_contrasts(),
-            sweep=sweep,
-            failed=[job for job in plan.jobs if str(job) in self.failures],
-        )
+        failed = [job for job in plan.jobs if str(job) in self.failures]
+        summary = summarise(plan, self.suite, arms, sweep, failed)
         write_file(plan.folder / FILE, summary)
         return summary
 
     def _run(self, jobs: Sequence[Job], tested: Sequence[str], on_progress: Progress) -> None:
         """Do what the jobs still lack. Only the settings named in `tested` are scored."""
-        suites = {job: self.suite_of(job) if job.name in tested else None for job in jobs}
+        suites = ((job, self.suite_of(job) if job.name in tested else None) for job in jobs)
         undone = {
-            job: suite
-            for job, suite in suites.items()
-            if not job.finished or (suite and suite.missing(job.run))
+            job: suite for job, suite in suites if not job.finished or (suite and suite.missing(job.run))
         }
-        self.failures |= run_all(
-            undone, WorkerLayout.sharing_cores(len(undone), self._processes), on_progress
-        )
+        workers = WorkerLayout.sharing_cores(len(undone), self._processes)
+        self.failures |= run_all(undone, workers, on_progress)
 
     def _attempt(self, job: Job, work: Callable[..., Any], *arguments: Any) -> Any:
         """None for a run that has failed, or does so now."""
         try:
             return None if str(job) in self.failures else work(job, *arguments)
         except AdvcorefError as error:
-            self.failures[str(job)] = str(error)
-            log.warning("%s is left out. %s", job, error)
+            self._fail(job, str(error))
             return None
+
+    def _fail(self, job: Job, reason: str) -> None:
+        self.failures[str(job)] = reason
+        log.warning("%s failed, and is left out. %s", job, reason)
 
 
 def unwatched(done: int, total: int) -> None:
@@ -282,10 +258,6 @@ def _run_shard(classes: bytes, design: Callable[[], Design], folder: Path, shard
     ablation.encode(unwatched)
     ablation.run(unwatched)
     return ablation.failures
-
-
-def _dev_f1(job: Job) -> float:
-    return float(job.record().summary["dev_f1"])
 
 
 def _choose_settings(plan: AblationPlan, dev: Mapping[Job, float]) -> tuple[list[str], list[SweptSetting]]:

@@ -1,13 +1,15 @@
-"""Roughly how long an ablation will take, from a few passes timed on this machine."""
+"""Roughly how long an ablation will take, from a few passes over one window on this machine."""
 
 import time
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import torch
 
+from ...adversarial.sets import AdversarySet
 from ...core.document import Document
 from ...core.runs import Run
 from ...model.coref import CorefModel
@@ -47,67 +49,55 @@ def estimate_time(
         unread: what the feature cache lacks.
         unscored: each text once for every run that is still to be tested on it.
     """
-    seconds = _time_stage(plan, model, pending, unread, unscored, workers)
-    if warm := [_warm_start(job) for job in pending if has_warm_start(job.config)]:
-        twin = prepare_model(warm[0].config, warm[0].replicate.corpus, plan.splits["train"])
-        unread = (
-            cache.missing([*plan.splits["train"], *plan.splits["dev"]])
-            if (cache := twin.feature_cache)
-            else []
-        )
-        seconds = seconds.plus(_time_stage(plan, twin, warm, unread, [], workers, changes_text=False))
-    return seconds
-
-
-def _warm_start(job: Job) -> Job:
-    model, schedule = replace(job.config.model, tune_encoder=False), job.config.schedule
-    config = replace(
-        job.config, model=model, schedule=replace(schedule, epochs=schedule.frozen_epochs, max_steps=0)
-    )
-    return replace(job, config=config, run=Run(job.run.path / WARM_START))
-
-
-def _time_stage(
-    plan: AblationPlan,
-    model: CorefModel,
-    jobs: Sequence[Job],
-    unread: Sequence[Document],
-    unscored: Sequence[Document],
-    workers: WorkerLayout,
-    changes_text: bool = True,
-) -> Seconds:
-    """Times the model on the start of one window. Encoding has every core, and a run only its share."""
     torch.nn.Module.to(model, choose_device())
-    window = plan.first_epoch((jobs or plan.jobs)[0].config.schedule)[0][0]
+    window = plan.first_epoch((pending or plan.jobs)[0].config.schedule)[0][0]
     batch = window_batch(model, [window._replace(stop=min(window.stop, window.start + SAMPLE_WORDS))])
 
     def per_word(work: Callable[[], object], threads: int = workers.threads) -> float:
         return _time(work, threads) / len(batch.words)
 
     encoding = training = 0.0
-    if unread and (cache := model.feature_cache):
-        encoding = _words(unread) * per_word(
-            lambda: cache.encoder.features(batch.documents), torch.get_num_threads()
-        )
-    reading = per_word(lambda: model.link(batch.documents))
+    if unread and (cache := model.feature_cache):  # encoding has every core, and a run only its share
+        encoding = per_word(partial(cache.encoder.features, batch.documents), torch.get_num_threads())
+    reading = per_word(partial(model.link, batch.documents))
     for setting in plan.candidates:
-        if not (runs := [job for job in jobs if job.name == setting.name]):
-            continue
-        schedule, adversaries = runs[0].config.schedule, setting.adversaries
-        epoch = plan.first_epoch(schedule)
-        done = sum(max((row["step"] for row in job.run.read_history()), default=0) for job in runs)
-        steps = len(runs) * (schedule.max_steps or schedule.epochs * len(epoch)) - done
-        step_words = sum(window.stop - window.start for step in epoch for window in step) / len(epoch)
-        read_words = _words(plan.splits["dev"]) / (schedule.evaluate_every or len(epoch))
-        if adversaries.augmentation and changes_text:  # each copy for worst-of, the clean one for consistency
-            text = adversaries.augmentation.settings
-            read_words += step_words * text.share * (text.choices * text.worst + bool(text.consistency))
-        objective = Objective(model.train(), adversaries.perturbers, 0.5, schedule.mention_weight)
-        learning = per_word(lambda: objective(batch).total.backward())  # noqa: B023 (it is called at once)
-        training += steps * (step_words * learning + read_words * reading)
+        if runs := [job for job in pending if job.name == setting.name]:
+            adversaries, schedule = setting.adversaries, runs[0].config.schedule
+            objective = Objective(model.train(), adversaries.perturbers, 0.5, schedule.mention_weight)
+            learning = per_word(lambda: objective(batch).total.backward())  # noqa: B023 (it is called at once)
+            learnt, read = _words_left(plan, runs, adversaries)
+            training += learnt * learning + read * reading
     # Runs that share a GPU or a core only take turns.
     at_once = 1 if torch.accelerator.is_available() else min(workers.processes, torch.get_num_threads())
-    return Seconds(encoding, training / at_once, reading * _words(unscored) / at_once)
+    seconds = Seconds(encoding * _words(unread), training / at_once, reading * _words(unscored) / at_once)
+
+    if warm := [_warm_start(job) for job in pending if has_warm_start(job.config)]:
+        train, dev = plan.splits["train"], plan.splits["dev"]
+        twin = prepare_model(warm[0].config, warm[0].replicate.corpus, train)
+        unread = twin.feature_cache.missing([*train, *dev]) if twin.feature_cache else []
+        seconds = seconds.plus(estimate_time(plan, twin, warm, unread, [], workers))
+    return seconds
+
+
+def _warm_start(job: Job) -> Job:
+    model = replace(job.config.model, tune_encoder=False)
+    schedule = replace(job.config.schedule, epochs=job.config.schedule.frozen_epochs, max_steps=0)
+    config = replace(job.config, model=model, schedule=schedule)
+    return replace(job, config=config, run=Run(job.run.path / WARM_START))
+
+
+def _words_left(plan: AblationPlan, runs: Sequence[Job], adversaries: AdversarySet) -> tuple[float, float]:
+    """How many words one setting's runs have still to learn from, and how many only to read."""
+    schedule = runs[0].config.schedule
+    epoch = plan.first_epoch(schedule)
+    done = sum(max((row["step"] for row in job.run.read_history()), default=0) for job in runs)
+    steps = len(runs) * (schedule.max_steps or schedule.epochs * len(epoch)) - done
+    learnt = sum(window.stop - window.start for step in epoch for window in step) / len(epoch)
+    read = _words(plan.splits["dev"]) / (schedule.evaluate_every or len(epoch))
+    if adversaries.augmentation and runs[0].run.path.name != WARM_START:  # that changes no text
+        text = adversaries.augmentation.settings  # worst-of reads each copy, and consistency the clean one
+        read += learnt * text.share * (text.choices * text.worst + bool(text.consistency))
+    return steps * learnt, steps * read
 
 
 def _time(work: Callable[[], object], threads: int) -> float:
