@@ -21,7 +21,7 @@ from advcoref.text.languages import english
 
 RENAMED_PAIRS = 2  # at most, of those with one of the text's own people
 RENAMED_SHARE = 2 / 3  # of copies. The others keep their people's names, so that those are still learnt
-WORDS_PER_SCENE = 400
+WORDS_PER_SCENE, WORDS_PER_DIALOGUE = 400, 250
 TITLES = {"male": ("Mr.",), "female": ("Mrs.", "Mrs.", "Mrs.", "Ms.", "Miss")}
 _NEOPRONOUNS = {word for sets in english.NEOPRONOUNS.values() for paradigm in sets for word in paradigm}
 _POINTING_BACK = (english.THIRD_PERSON | _NEOPRONOUNS).union(("this", "that", "these", "those"))
@@ -66,8 +66,10 @@ class _Casting:
             while renamable and len(pairs) < RENAMED_PAIRS:
                 pairs.append(self._pair(renamable))
         pairs.append(self._pair([]))
-        for turn in range(round(len(document.words) / WORDS_PER_SCENE + random.random() - 0.5)):
+        for turn in range(self._count(WORDS_PER_SCENE)):
             self._insert_scene(pairs[turn % len(pairs)])
+        for _ in range(self._count(WORDS_PER_DIALOGUE)):
+            self._insert_scene(self._pair([], titled_share=0.35), is_dialogue=True)
         if not self.phrases:
             return Changed.edited(number, document)
         singletons = sum(len(chain) == 1 for chain in document.clusters) > SINGLETON_SHARE * len(
@@ -76,6 +78,9 @@ class _Casting:
         edit_map = EditMap(self.phrases)
         word_map = edit_map.images(len(document.words))
         return Changed(put_phrases(document, self.phrases, singletons), {number: word_map}, edit_map.edits)
+
+    def _count(self, words_for_each: int) -> int:
+        return round(len(self.document.words) / words_for_each + self.random.random() - 0.5)
 
     def _renamable(self) -> Iterator[_Person]:
         """Those whose names can all be replaced, with no trace left in their mentions and no label lost."""
@@ -134,10 +139,10 @@ class _Casting:
             and split_ending(words[name.end])[1] in ("", ".")
         )
 
-    def _pair(self, renamable: list[_Person]) -> Pair:
+    def _pair(self, renamable: list[_Person], titled_share: float = 0.65) -> Pair:
         """Two relatives. They are taken from `renamable` while it has any that fit, and are else made up."""
         random = self.random
-        has_titles, surname = random.random() < 0.65, self._draw("surname")
+        has_titles, surname = random.random() < titled_share, self._draw("surname")
         drops_stop = random.random() < 0.15
 
         def relative(gender: english.Gender) -> Relative:
@@ -178,7 +183,7 @@ class _Casting:
                     self.phrases[Edit.insert(end + 1, *dates.words)] = [dates]
                 break
 
-    def _insert_scene(self, pair: Pair) -> None:
+    def _insert_scene(self, pair: Pair, *, is_dialogue: bool = False) -> None:
         """It follows a mention of one of the two if it can, and never parts a pronoun from its antecedent."""
         document, random = self.document, self.random
         chains = [relative.referent for relative in pair if isinstance(relative.referent, int)]
@@ -195,6 +200,7 @@ class _Casting:
         near = [(before, gap) for before, gap in gaps if not starts.isdisjoint(range(before.start, gap))]
         if gaps:
             # The text may already have a chain for two of its own people together.
-            sentences = Scene(pair, random).sentences(as_couple=len(chains) < 2 and random.random() < 0.45)
+            scene, as_couple = Scene(pair, random), len(chains) < 2 and random.random() < 0.45
+            sentences = scene.dialogue() if is_dialogue else scene.sentences(as_couple=as_couple)
             words = [word for sentence in sentences for word in sentence.words]
             self.phrases[Edit.insert(random.choice(near or gaps)[1], *words, is_sentence=True)] = sentences

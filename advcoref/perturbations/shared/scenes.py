@@ -31,8 +31,10 @@ _PREDICATES = {
         tripped over _'s umbrella; envied _'s patience; ignored _'s advice; repeated _'s joke""",
     "another": """thanked _; teased _; consulted _; interrupted _; forgave _; admired _; warned _; sketched _;
         scolded _; congratulated _; glanced at _; wrote to _; argued with _; bowed to _; depended on _""",
-    "saying": "remarked; admitted; recalled; insisted; declared; murmured",
-    "telling": "assured _; informed _; explained to _; confessed to _; remarked to _; murmured to _",
+    "saying": """remarked; admitted; recalled; insisted; declared; murmured; exclaimed; stammered; retorted;
+        boasted; objected; observed""",
+    "telling": """assured _; informed _; explained to _; confessed to _; remarked to _; murmured to _;
+        boasted to _; hissed at _; warned _; cabled _""",
 }
 PREDICATES = {kind: [words.split() for words in listed.split(";")] for kind, listed in _PREDICATES.items()}
 _THEY = (*english.THEY[:REFLEXIVE], "themselves")
@@ -82,6 +84,7 @@ class Scene:
         self._random = random
         self._one, self._other = random.sample(relatives, 2)
         self._named: set[Relative] = set()
+        self._first_in_full = 0.8  # how often a first mention has the surname
 
     def sentences(self, *, as_couple: bool) -> list[Phrase]:
         random, one, other = self._random, self._one, self._other
@@ -100,16 +103,27 @@ class Scene:
             sentence = clauses.pop(0)
             if clauses and random.random() < 0.35:
                 sentence = self._joined(sentence, clauses.pop(0))
-            sentences.append(_capitalised(replace(sentence, after=(*sentence.after, _STOP))))
+            sentences.append(_sentence(sentence))
         quotations = random.choice([0, 0, 0, 1, 1, 2])
         return [*sentences, *(self._quotation(*random.sample((one, other), 2)) for _ in range(quotations))]
+
+    def dialogue(self) -> list[Phrase]:
+        """Opens with a quotation, so that only its "I" and "you" can be the names' antecedents."""
+        random, one, other = self._random, self._one, self._other
+        self._first_in_full = 0.25
+        sentences = [self._quotation(one, other)]
+        if random.random() < 0.5:
+            sentences.append(self._quotation(other, one))
+        if random.random() < 0.3:
+            sentences.append(_sentence(self._about(*random.sample((one, other), 2))))
+        return sentences
 
     def _takes_pronoun(self, relative: Relative) -> bool:
         is_clear = relative in self._named and self._one.gender != self._other.gender
         return is_clear and self._random.random() < 0.7
 
     def _name(self, relative: Relative) -> Phrase:
-        full_share = 0 if relative.title else 0.3 if relative in self._named else 0.8
+        full_share = 0 if relative.title else 0.3 if relative in self._named else self._first_in_full
         self._named.add(relative)
         return relative.name(in_full=self._random.random() < full_share)
 
@@ -167,8 +181,14 @@ class Scene:
             said = self._towards(subject, *other)
         else:
             said = self._clause(subject, pronouns, referent)
+        names_hearer = has_hearer or random.random() < 0.3
+        if has_hearer and random.random() < 0.3:
+            said = self._joined(said, self._clause(_pronoun(other[0], SUBJECT, other[1]), *other))
+        elif not names_hearer and self._takes_pronoun(hearer):  # "She teased me," he admitted.
+            third = _pronoun(english.PARADIGMS[hearer.gender], SUBJECT, hearer.referent)
+            said = self._towards(third, *me)
         teller = self._subject(speaker)
-        if has_hearer:
+        if names_hearer:
             clause = _clause(teller, random.choice(PREDICATES["telling"]), self._name(hearer))
         else:
             clause = _clause(teller, random.choice(PREDICATES["saying"]), teller)
@@ -176,11 +196,14 @@ class Scene:
         is_first = random.random() < 0.75
         said = _capitalised(said)
         before = (Phrase(opening, "``", "punct"), *said.before)
-        after = (*said.after, _COMMA if is_first else _STOP, Phrase(closing, "''", "punct"))
+        ending = random.choice(
+            [_COMMA if is_first else _STOP] * 4 + [Phrase(mark, ".", "punct") for mark in "?!"]
+        )
+        after = (*said.after, ending, Phrase(closing, "''", "punct"))
         said = replace(said, relation="ccomp", before=before, after=after)
         if not is_first:
             return _capitalised(replace(clause, after=(*clause.after, _COMMA, said)))
-        if not has_hearer and teller.is_name and random.random() < 0.5:  # "...," admitted Ann
+        if not names_hearer and teller.is_name and random.random() < 0.5:  # "...," admitted Ann
             clause = replace(clause, before=(), after=clause.before)
         return replace(clause, before=(said, *clause.before), after=(*clause.after, _STOP))
 
@@ -213,6 +236,10 @@ def _clause(subject: Phrase, predicate: list[str], person: Phrase) -> Phrase:
     return replace(
         clause, after=(replace(noun, relation="obl" if preposition else "obj", opener=preposition),)
     )
+
+
+def _sentence(clause: Phrase) -> Phrase:
+    return _capitalised(replace(clause, after=(*clause.after, _STOP)))
 
 
 def _capitalised(phrase: Phrase) -> Phrase:
