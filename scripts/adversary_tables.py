@@ -1,4 +1,4 @@
-"""Prints the tables of docs/adversaries.md from the stored studies: python scripts/adversary_tables.py"""
+"""Prints the tables of docs/results/adversaries.md: python scripts/adversary_tables.py"""
 
 import json
 from pathlib import Path

@@ -22,7 +22,7 @@ from advcoref.studies.analysis.summary import read_summary
 from advcoref_cli.main import app
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def prose(page):
@@ -64,19 +64,27 @@ def test_every_perturbation_and_adversary_in_a_command_exists_with_those_setting
         parsers[flag](spec)
 
 
-@pytest.mark.parametrize("name", ["perturbations.md", "no-leakage.md"])
-def test_the_commands_and_examples_that_change_text_run(cli, corpora, name, tmp_path, monkeypatch):
-    """On the starter corpora, for speed. Other pages' examples run beside the tests of their subjects."""
+@pytest.mark.parametrize("name", ["reference/perturbations.md", "methods/no-leakage.md"])
+def test_the_commands_that_change_text_run(cli, corpora, name, tmp_path, monkeypatch):
+    """On the starter corpora, for speed."""
     monkeypatch.chdir(tmp_path)
-    page, smaller = ROOT / "docs" / name, {"ontogum": "starter", "gap": "starter-gap"}
-    calls = [call for call in commands(page) if call[0] in ("perturb", "no-leakage")]
-    assert calls and examples(page)
+    smaller = {"ontogum": "starter", "gap": "starter-gap"}
+    calls = [call for call in commands(ROOT / "docs" / name) if call[0] in ("perturb", "no-leakage")]
+    assert calls
     for call in calls:
         assert cli(*(smaller.get(word, word) for word in call)).status == 0, call
         assert Path(call[call.index("--out") + 1]).stat().st_size
-    for example in examples(page):
-        Path("example.py").write_text(example, "utf-8")
-        runpy.run_path("example.py")
+
+
+def test_the_pages_that_are_written_from_the_code_are_current():
+    for path, text in runpy.run_path(str(ROOT / "scripts" / "reference.py"))["pages"]().items():
+        assert path.read_text("utf-8") == text, "run python scripts/reference.py"
+
+
+def test_the_python_reference_has_every_function_of_the_package():
+    page = (ROOT / "docs" / "reference" / "python.md").read_text("utf-8")
+    functions = {name for name in advcoref.__all__ if inspect.isfunction(getattr(advcoref, name))}
+    assert functions <= set(re.findall(r"^::: advcoref\.(\w+)$", page, re.MULTILINE))
 
 
 @pytest.mark.parametrize("page", filter(examples, PAGES), ids=lambda page: page.name)
@@ -106,7 +114,7 @@ def test_every_link_leads_to_a_file_and_a_heading(page):
 
 def test_the_results_page_holds_every_table_of_the_study():
     tables = ablation_tables(read_summary(ROOT / "results" / "base-study"))
-    page = (ROOT / "docs" / "results.md").read_text("utf-8")
+    page = (ROOT / "docs" / "results" / "claims.md").read_text("utf-8")
     assert tables
     for table in tables:
         assert to_markdown([table]).strip() in page
@@ -114,13 +122,13 @@ def test_the_results_page_holds_every_table_of_the_study():
 
 def test_the_contrasts_on_the_smaller_model_are_those_of_its_study():
     stored = to_markdown(ablation_tables(read_summary(ROOT / "results" / "study"))).splitlines()
-    page = (ROOT / "docs" / "results.md").read_text("utf-8")
+    page = (ROOT / "docs" / "results" / "claims.md").read_text("utf-8")
     rows = re.search(r"on a smaller model\n.*?\n(\|.*?)\n\n", page, re.DOTALL)[1].splitlines()
     assert len(rows) > 2 and set(rows) <= set(stored)
 
 
 def test_the_adversaries_page_holds_the_tables_of_its_studies():
     robust, adversaries = runpy.run_path(str(ROOT / "scripts" / "adversary_tables.py"))["tables"]()
-    page = (ROOT / "docs" / "adversaries.md").read_text("utf-8")
+    page = (ROOT / "docs" / "results" / "adversaries.md").read_text("utf-8")
     assert to_markdown([robust]).strip() in page
     assert to_markdown([adversaries]).strip() in page

@@ -22,14 +22,23 @@ class Adversary:
     """No adversary: ordinary training.
 
     A subclass rewrites the training text, or names a site and perturbs it, or both. Its fields are its
-    settings. What it must remember from step to step goes in `probe.state`.
+    settings. To refuse one, raise ValueError in `__post_init__`.
+
+    What it must remember from step to step goes in `probe.state`. One that changes its own attributes is
+    refused, since its run could not resume.
+
+    Attributes:
+        site: one that the network offers, such as `spans`.
+        loss: `gold` is the coreference loss, and `kl` the divergence from the clean antecedent distribution.
     """
 
-    site: ClassVar[str | None] = None  # one that the network offers, such as "spans"
+    site: ClassVar[str | None] = None
     loss: ClassVar[Literal["gold", "kl"]] = "gold"
 
     def rewrite(self, train: Sequence[Document], *, seed: int, epoch: int) -> Sequence[Document]:
         """Change the training text for one epoch. Equal arguments must give equal documents.
+
+        A frozen encoder reads each distinct text once, so keep to a few variants.
 
         Args:
             train: the labelled training documents.

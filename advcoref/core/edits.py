@@ -13,13 +13,18 @@ Labelled = TypeVar("Labelled", Span, Entity, Markable, MentionLabel)
 
 
 class Edit(NamedTuple):
-    """Replaces the words of a document, or characters of a string, from `start` up to `stop` by `new`."""
+    """Replaces the words of a document, or characters of a string, from `start` up to `stop` by `new`.
+
+    Attributes:
+        group: edits that share one are made together, or not at all.
+        is_sentence: `new` is a sentence of its own, inserted before another.
+    """
 
     start: int
     stop: int
     new: Sequence[str]
-    group: Hashable = None  # edits that share one are made together, or not at all
-    is_sentence: bool = False  # `new` is a sentence of its own, inserted before another
+    group: Hashable = None
+    is_sentence: bool = False
 
     @classmethod
     def replace(cls, position: int, *words: str, group: Hashable = None) -> Self:

@@ -59,11 +59,16 @@ class Perturbation:
     """No change.
 
     A subclass says what to change in `edits`. Its fields are its settings.
+
+    Attributes:
+        family: its group on a scorecard, such as `noise`.
+        language: the one language that it suits, or None if it suits any.
+        text_language: that of the text at hand, if it is known.
     """
 
     family: ClassVar[str] = "other"
-    language: ClassVar[str | None] = None  # None if it suits any
-    text_language: ClassVar[str | None] = None  # that of the text at hand, if it is known
+    language: ClassVar[str | None] = None
+    text_language: ClassVar[str | None] = None
 
     def for_text_in(self, language: str | None) -> Self:
         """A copy whose `text_language` is `language`."""

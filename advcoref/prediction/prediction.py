@@ -21,16 +21,25 @@ from .speakers import find_speaker_mentions, join_entities
 
 @dataclass(frozen=True)
 class Mention:
-    """`text` is `prediction.text[start:end]`."""
+    """A phrase that refers to something.
+
+    Attributes:
+        start, end, text: its characters. `text` is `prediction.text[start:end]`.
+        words: its first and last word in `prediction.document`, both included.
+        antecedent: the position in its cluster of the mention that it links to. None for the first.
+        probability: that link's share of the softmax over all candidates and none. It is not calibrated.
+        entity_probability: the calibrated probability that it belongs to its entity.
+        plain_text: `text` without the markup and the broken words inside it.
+    """
 
     start: int
     end: int
     text: str
-    words: Span  # in `prediction.document`, both ends included
-    antecedent: int | None = None  # the position in its cluster of the mention that it links to
-    probability: float | None = None  # of that link, against every other antecedent and none. Always raw
-    entity_probability: float = 1.0  # that it belongs to its entity
-    plain_text: str = ""  # `text` without the markup and the broken words inside it
+    words: Span
+    antecedent: int | None = None
+    probability: float | None = None
+    entity_probability: float = 1.0
+    plain_text: str = ""
 
     def to_json(self) -> dict[str, Any]:
         return {**vars(self), "words": list(self.words)}
@@ -38,12 +47,22 @@ class Mention:
 
 @dataclass(frozen=True)
 class Prediction:
-    text: str  # the input untouched, or pre-split words with a space between them
+    """One text's chains. In a notebook it shows as a page.
+
+    Attributes:
+        text: the input untouched, or pre-split words with a space between them.
+        clusters: each a tuple of `Mention`s, in text order.
+        document: the words that the model read, and the clusters by word.
+        offsets: each word's characters.
+        calibrated: if not, `entity_probability` and the edits' probabilities are raw.
+    """
+
+    text: str
     clusters: tuple[tuple[Mention, ...], ...]
-    document: Document = field(repr=False)  # the words that the model read, and the clusters by word
-    offsets: Sequence[tuple[int, int]] = field(repr=False)  # each word's characters
+    document: Document = field(repr=False)
+    offsets: Sequence[tuple[int, int]] = field(repr=False)
     reading: Reading = field(repr=False, compare=False)
-    calibrated: bool = False  # if not, `entity_probability` and the edits' probabilities are raw
+    calibrated: bool = False
 
     @property
     def fields(self) -> Mapping[str, Any]:

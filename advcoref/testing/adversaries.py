@@ -31,6 +31,13 @@ _ROUNDING = 1e-4
 def check_adversary(adversary: str | Adversary) -> None:
     """Raise AssertionError, saying what to mend, unless the adversary keeps the contract.
 
+    - `rewrite` leaves its input alone, keeps the labels in step with the words, and depends only on its seed
+      and epoch.
+    - `perturb` returns a finite tensor of the right shape, within eps, and the same for the same probe. It
+      changes nothing in place, and uses no global random state, which would unpair the arms' dropout.
+    - `adversarial_loss` returns one finite number with a gradient, and leaves the weights alone.
+    - It remembers nothing outside `probe.state`, and a training step gives every weight a finite gradient.
+
     Args:
         adversary: an instance, or anything that `--adversary` takes. An unknown name raises AdvcorefError.
     """

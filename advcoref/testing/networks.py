@@ -25,7 +25,9 @@ _WORDS = 60
 def check_network(network: str | type[Network]) -> None:
     """Raise AssertionError, saying what to mend, unless the network keeps the contract.
 
-    It does not judge how well the network learns.
+    Every weight must get a finite gradient under each site's adversary. Spans must be in order, and neither
+    repeat nor cross. Links may depend on neither the labels nor the batch. Given mentions must be linked, and
+    it must predict alike once loaded. This does not judge how well the network learns.
 
     Args:
         network: a class, or anything that `--network` takes. An unknown name raises AdvcorefError.

@@ -14,6 +14,9 @@ from .rules import require
 def check_perturbation(perturbation: str | Perturbation, documents: Sequence[Document] | None = None) -> None:
     """Raise AssertionError, saying what to mend, unless the perturbation keeps the contract.
 
+    The edits must not overlap, every mention must survive, all draws must come from `random`, an empty text
+    must be no trouble, and something must change.
+
     It cannot tell whether the labels are still true of the changed text. Judge that from its output.
 
     Args:

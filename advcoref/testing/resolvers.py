@@ -13,7 +13,8 @@ from .rules import require
 def check_resolver(resolver: str | ResolverPlugin, documents: Sequence[Document] | None = None) -> None:
     """Raise AssertionError, saying what to mend, unless the resolver keeps the contract.
 
-    It does not judge how good the answers are.
+    The spans must be possible, empty and one-word documents must be answered, and no answer may depend on the
+    other documents. This does not judge how good the answers are.
 
     Args:
         resolver: a plugin instance, or any spec that `stress` takes. An unknown name raises AdvcorefError.

@@ -84,7 +84,7 @@ class Checkpoint:
                 raise OSError(str(error)) from error
 
     @classmethod
-    def load(cls, path: Path, version_1_order: Sequence[str]) -> "Checkpoint":
+    def load(cls, path: Path, version_1_order: Sequence[str] = ()) -> "Checkpoint":
         """`version_1_order` names the weights whose moments that version numbered."""
         groups: dict[str, dict[str, Tensor]] = {"weights": {}, "best": {}, "adversaries": {}}
         try:

@@ -45,29 +45,59 @@ TUNING = {"tune_encoder", "lora_rank"}  # the model's settings that --init-from 
 
 @dataclass(frozen=True)
 class Schedule:
+    """The table `[schedule]`.
+
+    Attributes:
+        epochs: passes over the training set.
+        max_steps: the length in updates, in place of `epochs`, unless it is 0.
+        learning_rate: AdamW's rate.
+        encoder_learning_rate: its rate for the encoder's own weights.
+        adapter_learning_rate: its rate for LoRA's adapters.
+        decay: `linear` to zero, or `staircase`, which is ×0.999 every 100 steps.
+        warmup: the share of the steps in which the rate rises.
+        weight_decay: AdamW's decay.
+        max_gradient_norm: gradients are clipped to this, unless it is 0.
+        mention_weight: the mention loss's λ. A model predicts singletons if its corpus has them and this is
+            not 0.
+        frozen_epochs: before an encoder is tuned, train the rest alone for this long.
+        frozen_learning_rate: the rate of that warm start.
+        window_words: cut each document into windows of about this length, anew each epoch. Evaluation reads
+            whole documents.
+        window_sentences: or else train on one random run of this many sentences.
+        hide_metadata: how often a window loses its genre, and how often its speakers.
+        batch_size: windows in a pass. 0 is one on a CPU and four on a GPU.
+        accumulate: passes in a step, in each process.
+        precision: `float32`, `bf16` or `fp16`.
+        evaluate_every: steps between evaluations. 0 is once an epoch.
+        patience: stop after this many evaluations with no gain. 0 never does.
+        tune_threshold: choose the link threshold on dev, from -4 to 2. The dev score is then slightly
+            optimistic, so the history also has `dev_f1_untuned`.
+        checkpoint_seconds: the longest time between checkpoints. Each evaluation saves one too.
+    """
+
     epochs: Size = 1
-    max_steps: Count = 0  # if not 0, this sets the length instead of `epochs`
+    max_steps: Count = 0
     learning_rate: Amount = 1e-3
     encoder_learning_rate: Amount = 1e-5
     adapter_learning_rate: Amount = 4e-4
-    decay: Literal["staircase", "linear"] = "staircase"  # times 0.999 every 100 steps, or down to zero
+    decay: Literal["staircase", "linear"] = "staircase"
     warmup: Share = 0.0
     weight_decay: Amount = 0.0
-    max_gradient_norm: Amount = 5.0  # 0 turns clipping off
+    max_gradient_norm: Amount = 5.0
     mention_weight: Amount = 0.0
 
-    frozen_epochs: Count = 0  # before an encoder is tuned, train the rest alone for this long
+    frozen_epochs: Count = 0
     frozen_learning_rate: Amount = 2e-3
 
-    window_words: Count = 0  # cut each document into windows of about this length
-    window_sentences: Count = 50  # or else train on one random run of this many sentences
-    hide_metadata: Share = 0.2  # how often a window loses its genre, and how often its speakers
-    batch_size: Count = 1  # windows in one pass; 0 lets the device decide
-    accumulate: Size = 1  # passes in one step, in each process
+    window_words: Count = 0
+    window_sentences: Count = 50
+    hide_metadata: Share = 0.2
+    batch_size: Count = 1
+    accumulate: Size = 1
     precision: Literal["float32", "bf16", "fp16"] = "float32"
 
-    evaluate_every: Count = 0  # in steps; 0 is once an epoch
-    patience: Count = 0  # stop after this many evaluations with no gain; 0 never does
+    evaluate_every: Count = 0
+    patience: Count = 0
     tune_threshold: bool = False
     checkpoint_seconds: Amount = 300.0
 

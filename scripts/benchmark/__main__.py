@@ -1,4 +1,4 @@
-"""Measures the table in docs/performance.md: python scripts/benchmark --peer PYTHON
+"""Measures the table in docs/results/performance.md: python scripts/benchmark --peer PYTHON
 
 The contestants of a group take turns, each on one thread in its own process, and the median counts.
 """

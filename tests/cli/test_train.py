@@ -23,6 +23,14 @@ def train(cli, tiny_encoder, tmp_path, monkeypatch):
     return lambda *arguments: cli("train", *tiny.flags(tiny_encoder), "--data", "mine.jsonl", *arguments)
 
 
+def test_the_adversary_raises_the_loss_in_every_epoch(train):
+    """Without dropout or short lists of antecedents, which the adversarial pass draws again."""
+    settings = ["--set=model.dropout=0", "--set=model.antecedents=100"]
+    assert train("--adversary=fgsm-span", *settings, "--epochs=3", "--out=run").status == 0
+    history = Run(Path("run")).read_history()
+    assert [row["adversarial_loss"] > row["clean_loss"] for row in history] == [True] * 3
+
+
 def test_a_finished_run_holds_the_best_model_and_its_story(trained_run):
     run = Run(trained_run)
     record, history = run.read_record(), run.read_history()
@@ -32,7 +40,6 @@ def test_a_finished_run_holds_the_best_model_and_its_story(trained_run):
     assert dev_f1 == pytest.approx(max(row["dev_f1"] for row in history))
     assert dev_f1 == pytest.approx(run.read_results()["starter-dev"]["scores"]["conll_f1"])
     assert [row["epoch"] for row in history] == [1, 2, 3, 4]
-    assert all(row["adversarial_loss"] > row["clean_loss"] for row in history)
     assert record.data["splits"]["train"]["documents"] == 40
     assert "model-labelled" in record.caveats[0]
     assert not run.checkpoint.exists()

@@ -10,14 +10,8 @@ import pytest
 from advcoref.data.conversion import convert
 from advcoref.data.corpus import fingerprint, open_corpus
 from advcoref.data.formats import read_documents, write_documents
-from advcoref.data.formats.gap import (
-    COLUMNS,
-    GapExample,
-    read_gap,
-    read_gap_answers,
-    write_gap,
-    write_gap_answers,
-)
+from advcoref.data.formats.gap import COLUMNS, GapExample, read_gap, write_gap, write_gap_answers
+from advcoref.data.formats.gap_answers import read_gap_answers
 from advcoref.data.offsets import character_chains
 
 RECORD = {"id": "m", "text": " Ann sang.\n\nShe bowed.", "clusters": [[[1, 4], [12, 15]]]}

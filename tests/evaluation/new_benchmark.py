@@ -1,4 +1,4 @@
-"""A whole benchmark in one file: is each chain's first link found? It has its own data and measure."""
+"""A whole benchmark in one file: is each chain's second mention linked? It has its own data and measure."""
 
 from dataclasses import dataclass, field, replace
 
@@ -29,7 +29,7 @@ class FirstLinks(task.Task):
         def score(predicted):
             rows = [
                 [
-                    sum(any({*gold[:2]} <= {*cluster} for cluster in found) for gold in key.clusters),
+                    sum(any(gold[1] in cluster for cluster in found) for gold in key.clusters),
                     len(key.clusters),
                 ]
                 for key, found in zip(documents, predicted, strict=True)

@@ -21,7 +21,7 @@ WHOLE = "model.safetensors"
 @pytest.fixture
 def train(hub, tiny_encoder, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("transformers.utils.hub._hf_api", None)  # it keeps the first Hub's address
+    monkeypatch.setattr("transformers.utils.hub._hf_api", None, raising=False)  # it keeps a Hub's address
     files = {path.name: path.read_bytes() for path in Path(tiny_encoder).iterdir()}
     hub.repos["lab/encoder"] = Repo(files=files)
 

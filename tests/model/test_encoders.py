@@ -65,7 +65,8 @@ def test_it_trains_saves_and_ignores_padding(name, tuned, tiny_encoder, tmp_path
 @pytest.mark.parametrize("name", FAMILIES)
 def test_upper_layers_go_on_from_cached_states_or_the_family_is_refused(name, tiny_encoder, tmp_path):
     encoder = save(tmp_path / "encoder", family(name, **FAMILIES[name]), tiny_encoder)
-    if name in ("albert", "longformer", "xlnet"):
+    is_oldest = transformers.__version__.startswith("5.0.")
+    if name in ("albert", "longformer", "xlnet") or (name == "modernbert" and is_oldest):
         with pytest.raises(AdvcorefError, match="--tune lora"):
             tiny.model(encoder=encoder, tune_encoder="lora:2")
         return

@@ -22,7 +22,7 @@ def contents(folder, prefix=""):
 @pytest.fixture
 def shelf(hub, tmp_path, monkeypatch, trained_run, tiny_encoder):
     """The tiny run as the ready model `en-base`. Its encoder is private on the Hub, and not in the cache."""
-    monkeypatch.setattr("transformers.utils.hub._hf_api", None)  # it keeps the first Hub's address
+    monkeypatch.setattr("transformers.utils.hub._hf_api", None, raising=False)  # it keeps a Hub's address
     hub.repos["lab/encoder"] = Repo(files=contents(tiny_encoder))
     model, folder = CorefModel.from_pretrained(trained_run), tmp_path / "ready" / "en-base"
     model.config.settings["encoder"] = "lab/encoder"

@@ -1,9 +1,8 @@
-"""The contract of a network, and the one in docs/own-model.md."""
+"""The contract of a network, and the one in docs/guides/own-model.md."""
 
 import json
 import os
 import re
-import runpy
 import subprocess
 import sys
 from pathlib import Path
@@ -17,8 +16,8 @@ from advcoref.network.catalogue import NETWORKS
 from advcoref.network.span.network import SpanNetwork
 from advcoref.testing import check_network
 
-PAGE = (Path(__file__).parents[2] / "docs" / "own-model.md").read_text("utf-8")
-RESOLVER, *_, NETWORK = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
+PAGE = (Path(__file__).parents[2] / "docs" / "guides" / "own-model.md").read_text("utf-8")
+*_, NETWORK = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
 
 
 @pytest.mark.parametrize("name", NETWORKS.names())
@@ -55,13 +54,6 @@ print(advcoref.evaluate(".", data="starter").scores["conll_f1"])
     refusal, score = other.stdout.splitlines()
     assert "WordLinker" in refusal
     assert json.loads(score) == pytest.approx(trained["test_f1"])
-
-
-def test_the_manual_s_resolver_is_stressed(tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
-    Path("example.py").write_text(RESOLVER, "utf-8")
-    runpy.run_path("example.py")
-    assert "typos" in capsys.readouterr().out
 
 
 class Idle(SpanNetwork):

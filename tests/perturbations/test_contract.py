@@ -10,6 +10,7 @@ from advcoref.data.corpus import open_corpus
 from advcoref.perturbations import builtin
 from advcoref.perturbations.sets import PERTURBATIONS, map_back, measure_change, parse_perturbation
 from advcoref.testing import check_perturbation
+from advcoref.text.pipelines import load_pipeline
 
 NEED_LISTS = {"misspellings", "names-by-origin", "gender-swap"}
 WORDS = """Mary John Smith Robert Anna Lee Mr. he she her his him herself they it is has 's sings woman king
@@ -61,6 +62,8 @@ def test_each_keeps_the_contract(name):
 
 
 def test_every_mention_and_chain_survives_alone_and_in_combination(name):
+    if name == "rename" and not load_pipeline("en"):
+        pytest.skip("needs en_core_web_sm, to find the names in documents that label none")
     draw = Random(name)
     documents = [random_document(draw, str(number)) for number in range(40)]
     others = ("transcript", "disfluencies:rate=0.5", "distractor", "concatenate:size=3")
@@ -145,7 +148,7 @@ def test_mistakes_in_a_spec(spec, message):
 
 
 def test_the_manual_s_example_keeps_the_contract(tmp_path):
-    manual = (Path(__file__).parents[2] / "docs" / "perturbations.md").read_text("utf-8")
+    manual = (Path(__file__).parents[2] / "docs" / "reference" / "perturbations.md").read_text("utf-8")
     (tmp_path / "shout.py").write_text(manual.split("```python\n")[-1].partition("```")[0], "utf-8")
     check_perturbation(f"{tmp_path}/shout.py:Shout:marks=2,rate=0.5")
     assert all(f"`{name}`" in manual for name in PERTURBATIONS.names())

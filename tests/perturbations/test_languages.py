@@ -113,7 +113,7 @@ def test_a_distractor_never_comes_before_a_sentence_with_no_subject():
 
 
 def test_the_manual_s_language_is_used_and_a_mistake_in_it_is_named(tmp_path, monkeypatch):
-    manual = (Path(__file__).parents[2] / "docs" / "languages.md").read_text("utf-8")
+    manual = (Path(__file__).parents[2] / "docs" / "reference" / "languages.md").read_text("utf-8")
     lists = manual.split("```toml\n")[1].partition("```")[0]
     (tmp_path / "it.toml").write_text(lists, "utf-8-sig", newline="\r\n")
     (tmp_path / "pt.toml").write_text('filers = "hum"', "utf-8")

@@ -9,6 +9,7 @@ from advcoref.data.formats import read_documents
 from advcoref.data.formats.gap import read_gap
 from advcoref.perturbations.sets import parse_perturbation
 from advcoref.perturbations.shared import word_lists
+from advcoref.text.pipelines import load_pipeline
 
 
 def changed(spec, text, seed=0):
@@ -38,6 +39,8 @@ def changed(spec, text, seed=0):
     ],
 )
 def test_singular_they_has_verbs_that_agree(before, after):
+    if "tries" in before and not load_pipeline("en"):
+        pytest.skip('needs en_core_web_sm, to tell the verb "tries" from the noun')
     assert changed("singular-they", before) == after
 
 

@@ -1,7 +1,5 @@
 import math
-import re
 from itertools import count, islice, repeat
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -184,21 +182,6 @@ def test_the_spacy_component_fills_spans(model, trained_run, tmp_path, with_sent
     assert [[(s.start_char, s.end_char) for s in group] for group in groups] == pairs(model.predict(TEXT))
     assert groups and "sc" in doc.spans and not empty.spans
     assert doc.has_annotation("SENT_START") == with_sentences
-
-
-def test_the_manual_s_examples_run(run, capsys):
-    manual = (Path(__file__).parents[2] / "docs" / "prediction.md").read_text("utf-8")
-    snippets = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)
-    for snippet in snippets:
-        if "trust_remote_code" not in snippet:  # that route is tested in a new process
-            exec(snippet.replace("en-base", "runs/tiny"), {})
-    assert len(capsys.readouterr().out.splitlines()) == len(snippets) - 1 == 3
-
-
-def test_the_examples_of_the_resolved_text_run(run, capsys):
-    manual = (Path(__file__).parents[2] / "docs" / "resolved-text.md").read_text("utf-8")
-    exec("".join(re.findall(r"```python\n(.*?)```", manual, re.DOTALL)).replace("en-base", "runs/tiny"), {})
-    assert "Ann has lost Ann's keys." in capsys.readouterr().out
 
 
 def test_words_may_be_numpy_arrays(model):

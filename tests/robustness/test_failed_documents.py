@@ -1,7 +1,5 @@
 """A failure never improves a change, a comparison or a measure of bias."""
 
-from dataclasses import replace
-
 import pytest
 
 import advcoref
@@ -83,9 +81,8 @@ def test_a_test_with_no_text_left_has_no_result():
 
 def test_pronoun_sets_follow_the_same_rule():
     def blind(documents):
-        """Answers alike whatever the case."""
-        titled = (tuple(tuple(map(str.title, words)) for words in text.sentences) for text in documents)
-        return resolve_by_rule([replace(text, sentences=next(titled)) for text in documents])
+        """Links every word, and so answers alike whatever the case."""
+        return [[[(n, n) for n in range(len(text.words))]] for text in documents]
 
     resolver = failing(lambda document: len(document.words) % 2 and not is_shouted(document), blind)
     card = stress({"mine": resolver}, "starter-gap").scorecard.resolvers["mine"]

@@ -60,7 +60,7 @@ def test_the_interval_agrees_with_the_standard_error_of_scipys_bootstrap(outputs
     def difference(rows, axis):
         return conll_f1(b[rows].sum(axis=-2)) - conll_f1(a[rows].sum(axis=-2))
 
-    error = stats.bootstrap([np.arange(30)], difference, method="percentile", rng=1).standard_error
+    error = stats.bootstrap([np.arange(30)], difference, method="percentile", random_state=1).standard_error
     assert np.diff(conll_test(a, b).interval)[0] / 2 == approx(stats.t.ppf(0.975, 29) * error, rel=0.05)
 
 

@@ -174,10 +174,10 @@ def test_out_of_memory_names_the_setting_to_lower(cli, flags, tmp_path):
 def test_a_run_that_ran_out_of_memory_goes_on_in_smaller_passes(cli, flags, tmp_path, monkeypatch):
     forward, run = Objective.forward, Run(tmp_path / "run")
 
-    def cramped(objective, batch, seed, step, *rest):
-        if step >= 6 and len(batch.documents) > 1:
+    def cramped(objective, batch, *rest, **progress):
+        if progress["step"] >= 6 and len(batch.documents) > 1:
             raise torch.OutOfMemoryError("CUDA out of memory.")
-        return forward(objective, batch, seed, step, *rest)
+        return forward(objective, batch, *rest, **progress)
 
     monkeypatch.setattr(Objective, "forward", cramped)
     outcome = cli("train", *flags, "--set=schedule.batch_size=2", "--out", run.path)

@@ -34,8 +34,8 @@ def test_spellings():
     adversaries = parse_adversary("none+fgsm-span:eps=1e+2, norm=global", eps=3)
     assert adversaries.spec == "none+fgsm-span:eps=100.0,norm=global,relative=False"
     assert parse_adversary(adversaries.spec) == adversaries
-    with pytest.raises(AdvcorefError, match="perturbs twice"):
-        parse_adversary("fgsm-span+fgsm-char")
+    with pytest.raises(AdvcorefError, match="twice"):
+        parse_adversary("fgsm-span+pgd-span")
 
 
 def ranges(documents, epoch=0, **schedule):

@@ -48,7 +48,8 @@ def lora_run(lora_flags, tmp_path_factory):
 def changed_parts(folder, encoder):
     """Such as `embeddings` and `encoder.layer.1`."""
     before, after = load_file(f"{encoder}/model.safetensors"), load_file(folder / "model.safetensors")
-    changed = (name for name in before if not before[name].equal(after.get(PRETRAINED + name, before[name])))
+    kept = (name for name in before if not name.startswith("pooler"))
+    changed = (name for name in kept if not before[name].equal(after[f"{PRETRAINED}transformer.{name}"]))
     return {".".join(name.split(".")[: 3 if name.startswith("encoder") else 1]) for name in changed}
 
 

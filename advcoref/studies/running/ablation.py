@@ -191,7 +191,8 @@ class Ablation:
         # Plugins and corpora are loaded again there, so only their names travel.
         layers = [*self.design.layers, {"data": self.plan.corpus.source}]
         remake = partial(make_design, layers, self.design.specs, self.design.study)
-        work = partial(_run_shard, pack_classes(self.jobs), remake, self.plan.folder)
+        classes = pack_classes(self.jobs, self.design.study.perturbations)
+        work = partial(_run_shard, classes, remake, self.plan.folder)
         answers = run_shards(executor, work, waiting, threads, on_progress) if waiting else {}
         for shard, answer in answers.items():
             for job in shard.of(self.jobs):
@@ -232,7 +233,8 @@ class Ablation:
             job: suite for job, suite in suites if not job.finished or (suite and suite.missing(job.run))
         }
         workers = WorkerLayout.sharing_cores(len(undone), self._processes)
-        self.failures |= run_all(undone, workers, on_progress)
+        classes = pack_classes(undone, self.design.study.perturbations)
+        self.failures |= run_all(undone, classes, workers, on_progress)
 
     def _attempt(self, job: Job, work: Callable[..., Any], *arguments: Any) -> Any:
         """None for a run that has failed, or does so now."""

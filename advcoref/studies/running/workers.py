@@ -8,11 +8,12 @@ import copyreg
 import logging
 import multiprocessing
 import os
+import re
 import signal
 import sys
 import threading
 import traceback
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from dataclasses import MISSING, dataclass
@@ -59,11 +60,13 @@ class WorkerLayout:
 
 
 def run_all(
-    jobs: Mapping[Job, Suite | None], workers: WorkerLayout, on_progress: Callable[[int, int], None]
+    jobs: Mapping[Job, Suite | None],
+    classes: bytes,
+    workers: WorkerLayout,
+    on_progress: Callable[[int, int], None],
 ) -> dict[str, str]:
     """Train each job, and score it on its suite if it has one. Returns why jobs failed, by their labels."""
     shares, failures = dict.fromkeys(jobs, 0.0), {}
-    classes = pack_classes(jobs)
     # The runs save and stop when `keep_going` closes, as it does however this block or this process ends.
     stop, keep_going = multiprocessing.Pipe(duplex=False)
     with stop, ThreadPoolExecutor(workers.processes) as pool, keep_going:
@@ -87,15 +90,22 @@ def run_all(
     return failures
 
 
-def pack_classes(jobs: Iterable[Job]) -> bytes:
-    """The plugins that a script or a notebook defines, which another process could not import."""
-    for name in {job.config.model.network for job in jobs if ".py" not in job.config.model.network}:
+def pack_classes(jobs: Collection[Job], perturbations: Iterable[str]) -> bytes:
+    """The plugins that a script or a notebook defines, which another process could not import.
+
+    Only those that the jobs or the specs in `perturbations` name travel, since any other might not load.
+    """
+    networks = {job.config.model.network for job in jobs}
+    for name in (name for name in networks if ".py" not in name):
         NETWORKS.name_of(find_network(name))
+    specs = [*networks, *perturbations, *(job.config.adversary for job in jobs)]
+    named = set(re.findall(r"\w+", " ".join(specs)))
+    classes = {key: kind for key, kind in GIVEN_CLASSES.items() if kind.__name__ in named}
     # Or a copy of this marker would look like a default in each of their fields.
     copyreg.pickle(type(MISSING), lambda _: (resolve_name, ("dataclasses:MISSING",)))
     for module in file_modules():
         cloudpickle.register_pickle_by_value(module)
-    return bytes(cloudpickle.dumps((GIVEN_CLASSES, getattr(sys.modules["__main__"], "__file__", None))))
+    return bytes(cloudpickle.dumps((classes, getattr(sys.modules["__main__"], "__file__", None))))
 
 
 def unpack_classes(packed: bytes) -> None:

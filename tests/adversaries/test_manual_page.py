@@ -1,4 +1,4 @@
-"""Runs the code of docs/adversaries.md."""
+"""Runs the code of docs/reference/adversaries.md."""
 
 import re
 import subprocess
@@ -13,7 +13,7 @@ from advcoref import CorefModel
 from advcoref.adversarial.sets import adversary_names, find_adversary, parse_adversary
 from advcoref.testing import check_adversary
 
-PAGE = (Path(__file__).parents[2] / "docs" / "adversaries.md").read_text("utf-8")
+PAGE = (Path(__file__).parents[2] / "docs" / "reference" / "adversaries.md").read_text("utf-8")
 CODE, PROJECT = (re.search(rf"```{kind}\n(.*?)```", PAGE, re.DOTALL)[1] for kind in ("python", "toml"))
 
 
@@ -62,4 +62,9 @@ def test_the_page_gives_every_built_in_with_its_defaults():
 
 def test_the_page_s_spellings_parse():
     specs = re.findall(r"^\| `([a-z+-]+:[^`]+)`", PAGE, re.MULTILINE)
-    assert [parse_adversary(spec).name for spec in specs] == ["pgd-span", "noise", "name-swap+fgsm-span"]
+    assert [parse_adversary(spec).name for spec in specs] == [
+        "pgd-span",
+        "noise",
+        "name-swap+fgsm-span",
+        "fgsm-span+pgd",
+    ]
