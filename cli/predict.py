@@ -65,7 +65,7 @@ def command(
         bool, Option("--resolved", help="Replace pronouns where the model is sure. The next four imply it.")
     ] = False,
     min_probability: Annotated[
-        float | None, Option(metavar="P", help="How sure it must be. Lower replaces more.  [default: 0.95]")
+        float | None, Option(metavar="P", help="How sure it must be. Lower replaces more.  [default: 0.93]")
     ] = None,
     noun_phrases: Annotated[bool, Option("--noun-phrases", help='Also replace "the surgeon".')] = False,
     first_person: Annotated[bool, Option("--first-person", help='Also replace "I", "we" and "you".')] = False,

@@ -10,6 +10,8 @@ import loopback_hub
 import pytest
 
 from advcoref import CorefModel
+from advcoref.core.runs import Run
+from advcoref.evaluation.training_data import TrainingText
 
 ROOT = Path(__file__).parents[1]
 # Less of the same work, for speed.
@@ -25,6 +27,7 @@ def blocks(guide, kind):
 def follow(cli, corpora, trained_run, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     shutil.copytree(trained_run, "en-base")  # a local folder of that name wins
+    TrainingText().write(Run(Path("en-base")))  # the real one has not seen the starter corpus
 
     def follow(guide):
         for command in "".join(blocks(guide, "sh")).splitlines():

@@ -18,7 +18,7 @@ from .names import Name, Namer, spell
 from .speakers import find_participants, find_quotations
 from .verbatim import find_verbatim
 
-MIN_PROBABILITY = 0.95  # on dev, lower values left under 95% of replacements right in novels
+MIN_PROBABILITY = 0.93  # on dev, lower values left under 95% of replacements right in novels
 LONGEST_NAME = 10  # words. A longer phrase is a description, and is never pasted
 DEFINING = frozenset('("“')
 # A new voice begins at "Agent:" in a transcript, and where an email's ">" begins or ends.

@@ -15,7 +15,7 @@ from .inputs import from_document
 from .names import Namer
 
 BINS = 10
-MIN_PROBABILITIES = sorted({0.0, 0.5, 0.7, 0.8, 0.9, 0.98, MIN_PROBABILITY})
+MIN_PROBABILITIES = sorted({0.0, 0.5, 0.7, 0.8, 0.9, 0.95, 0.98, MIN_PROBABILITY})
 
 
 class Bin(NamedTuple):

@@ -8,8 +8,10 @@ from pathlib import Path
 import pytest
 from marked import link, predict, read_marks
 
-from advcoref import AdvcorefError
+from advcoref import AdvcorefError, CorefModel
 from advcoref.core.document import Span, sort_clusters
+from advcoref.data.corpus import open_corpus
+from advcoref.data.formats import write_documents
 from advcoref.prediction.calibration import LinkedDocument, fit_calibration
 from advcoref.prediction.confidence import RAW, read_calibration
 from advcoref.prediction.inputs import locate
@@ -105,3 +107,16 @@ def test_an_older_model_says_that_it_is_raw_until_the_script_calibrates_it(cli, 
     assert measured["calibrated"] and measured["calibration_error"] < measured["raw_calibration_error"]
     assert sum(row["mentions"] for row in measured["bins"]) == measured["mentions"]
     assert cli("evaluate", old, "--calibration", "--data=starter-gap").status == 2
+
+
+def test_text_that_a_calibration_was_fitted_on_gives_no_test_score(cli, run, monkeypatch):
+    Path("mine").mkdir()
+    documents, before = open_corpus("starter").documents("test"), CorefModel.read_config(str(run)).calibration
+    write_documents(documents[:5], "mine/dev.jsonl")
+    write_documents(documents[5:], "mine/test.jsonl")
+    assert cli("evaluate", run, "--data=mine/dev.jsonl").status == 0
+
+    monkeypatch.setattr("sys.argv", ["calibrate.py", str(run), "--data", "starter", "mine"])
+    runpy.run_path(str(ROOT / "scripts" / "calibrate.py"), run_name="__main__")
+    assert CorefModel.read_config(str(run)).calibration != before
+    assert [cli("evaluate", run, f"--data=mine/{split}.jsonl").status for split in ("dev", "test")] == [2, 0]

@@ -101,7 +101,9 @@ def weights(run):
 
 
 def alike(first, second):
-    return all(torch.allclose(first[name], second[name], atol=1e-4) for name in first)
+    """The bounds' bias cancels in their softmax. Its gradient is only rounding, which Adam magnifies."""
+    names = first.keys() - {"network.bounds_scorer.output.bias"}
+    return all(torch.allclose(first[name], second[name], atol=1e-4) for name in names)
 
 
 def test_the_figures_are_those_of_evaluate(cli, finished, tmp_path):

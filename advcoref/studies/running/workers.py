@@ -99,7 +99,7 @@ def pack_classes(jobs: Collection[Job], perturbations: Iterable[str]) -> bytes:
     for name in (name for name in networks if ".py" not in name):
         NETWORKS.name_of(find_network(name))
     specs = [*networks, *perturbations, *(job.config.adversary for job in jobs)]
-    named = set(re.findall(r"\w+", " ".join(specs)))
+    named = set(re.findall(r"(?<!\.py:)\b\w+", " ".join(specs)))  # a file's class is loaded from the file
     classes = {key: kind for key, kind in GIVEN_CLASSES.items() if kind.__name__ in named}
     # Or a copy of this marker would look like a default in each of their fields.
     copyreg.pickle(type(MISSING), lambda _: (resolve_name, ("dataclasses:MISSING",)))
