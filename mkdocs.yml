@@ -2,10 +2,12 @@ site_name: advcoref
 site_description: Find where a coreference resolver breaks, and train one that breaks less.
 
 # The site's root is the checkout's, so that one link works both here and in the plain files.
+# assets/ is the theme's own.
 docs_dir: .
 site_dir: ../advcoref-site
 exclude_docs: |
   *
+  !/assets/**
   !/README.md
   !/CHANGELOG.md
   !/CONTRIBUTING.md
@@ -17,6 +19,7 @@ exclude_docs: |
   !/scripts/*.py
   !/advcoref/ready/*/README.md
   !/advcoref/leakage/place_lists/README.md
+  !/advcoref/leakage/place_lists/LGPL-2.1.txt
   !/advcoref/adversarial/step.py
   !/advcoref/text/languages/*.toml
 not_in_nav: |

@@ -63,7 +63,7 @@ def main() -> None:
     write_text(ready.path / "README.md", str(card))
     scorecard = read_results(ready, Scorecard).get("scorecard-ontogum-test")
     if options.name == "en-base" and scorecard and (chart := scorecard_chart(scorecard)):
-        write_text(ROOT / "docs" / "scorecard.svg", standalone(chart.svg))
+        write_text(ROOT / "docs" / "results" / "scorecard.svg", standalone(chart.svg))
 
 
 main()

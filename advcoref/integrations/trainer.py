@@ -1,6 +1,7 @@
 """transformers' `Trainer`, with an adversary."""
 
 from collections import defaultdict
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -51,14 +52,18 @@ class AdversarialMixin:
         self._losses: defaultdict[str, list[Tensor]] = defaultdict(list)  # since the last log
 
     def compute_loss(
-        self, model: nn.Module, inputs: dict[str, Any], return_outputs: bool = False, **options: Any
+        self,
+        model: nn.Module,
+        inputs: dict[str, Any],
+        return_outputs: bool = False,
+        num_items_in_batch: Tensor | int | None = None,
     ) -> Any:
-        compute = super().compute_loss  # type: ignore[misc]
+        compute = partial(super().compute_loss, num_items_in_batch=num_items_in_batch)  # type: ignore[misc]
         if return_outputs or not model.training:
-            return compute(model, inputs, return_outputs, **options)
+            return compute(model, inputs, return_outputs)
 
         def forward() -> tuple[Tensor, Tensor | None]:
-            loss, outputs = compute(model, dict(inputs), True, **options)  # it may take the labels out
+            loss, outputs = compute(model, dict(inputs), True)  # it may take the labels out
             return loss.mean(), outputs.get("logits") if isinstance(outputs, dict) else None
 
         losses: dict[str, Tensor] = {}
@@ -94,7 +99,7 @@ class AdversarialMixin:
 
     def _module(self, module: nn.Module | str) -> nn.Module:
         try:
-            return self.model.get_submodule(module) if isinstance(module, str) else module  # type: ignore[no-any-return]
+            return self.model.get_submodule(module) if isinstance(module, str) else module
         except AttributeError as error:
             raise AdvcorefError(f"The model has no module {module!r}: {error}.") from None
 

@@ -34,8 +34,9 @@ def find_moves(
     for name, member in dict.fromkeys(member for chosen in perturbations for member in chosen.members):
         whole = replace(member, rate=1.0) if isinstance(member, RatedPerturbation) else member
         for changed in PerturbationSet(((name, whole),)).apply(documents, seed, language):
+            hashable = [edit._replace(new=tuple(edit.new)) for edit in changed.edits]  # `new` may be a list
             for number in changed.word_maps:
-                moves[number] += [Move(name.rpartition(":")[2], edits) for edits in grouped(changed.edits)]
+                moves[number] += [Move(name.rpartition(":")[2], edits) for edits in grouped(hashable)]
     return moves
 
 

@@ -80,3 +80,8 @@ def test_moves_that_overlap_or_do_not_fit_are_passed_over():
         for edits in ((Edit(1, 3, ["a"]),), (Edit.insert(2, "b"),), (Edit.insert(1, "c"),), (Edit(5, 9, []),))
     )
     assert fitting([wide, inside, large, before], 4) == [wide, before]
+
+
+def test_it_runs_on_the_default_perturbations(cli):
+    outcome = cli("stress", "rules", "--data=starter", "--no-challenges", "--search", "--budget=60", "--json")
+    assert outcome.json["resolvers"]["rules"]["search"]
