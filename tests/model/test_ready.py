@@ -68,10 +68,9 @@ def test_each_is_small_and_has_a_card_with_its_own_figures(name):
     assert sum(path.stat().st_size for path in folder.rglob("*")) <= 15e6
     card, results = (folder / "README.md").read_text("utf-8"), Run(folder).read_results()
     assert f"{results['ontogum-test']['scores']['conll_f1']:.2f}" in card
-    assert all(
-        part in card
-        for part in ("advcoref train", "| upper-case |", "counter-gap", f"license: {LICENCES[name]}")
-    )
+    parts = ["advcoref train", "| upper-case |", "winobias", "everyday", f"license: {LICENCES[name]}"]
+    parts += [stored.removesuffix("-test") for stored in results if "gap" in stored]
+    assert all(part in card for part in parts)
 
 
 def test_en_base_resolves_a_story():
