@@ -159,6 +159,7 @@ def hub(monkeypatch, tmp_path):
     }
     for name, value in settings.items():
         monkeypatch.setattr(constants, name, value)
+    monkeypatch.setattr("huggingface_hub.hf_api.api.endpoint", server.url)  # transformers 5.0 uses this one
     monkeypatch.setenv("HF_TOKEN", loopback_hub.TOKEN)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.setattr("advcoref.hub.upload.FIRST_WAIT", 0)
