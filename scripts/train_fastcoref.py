@@ -69,12 +69,16 @@ def add_adversary(model: Any, adversary: str) -> None:
     """fastcoref has no span vectors, so the site is the word states that its scorers read."""
     import advcoref
 
-    forward, site = model.forward, model.base_model.encoder.layer[-1]
+    forward, encode, site = model.forward, model.forward_transformer, torch.nn.Identity()
 
-    def with_adversary(*batch: Any, **options: Any) -> tuple[torch.Tensor]:
-        return (
-            advcoref.adversarial_loss(lambda: forward(*batch, **options), site=site, adversary=adversary),
-        )
+    def with_adversary(batch: Any, **options: Any) -> tuple[torch.Tensor]:
+        # The encoder runs once each way, and only the scorers twice.
+        encoded, mask = encode(batch)
+        states = encoded.detach().requires_grad_()
+        states.register_post_accumulate_grad_hook(lambda leaf: encoded.backward(leaf.grad))
+        model.forward_transformer = lambda _: (site(states), mask)
+        scorers = partial(forward, batch, **options)
+        return (advcoref.adversarial_loss(scorers, site=site, adversary=adversary, mask=mask),)
 
     model.forward = with_adversary
 
@@ -117,6 +121,14 @@ def tune_threshold(folder: Path, dev: Path, ffnn_size: int) -> None:
     """Raises the saved model's link scores for as long as dev's F1 rises. advcoref tunes its own too."""
     trainer = make_trainer(str(folder), dev, ffnn_size=ffnn_size)
     trainer.dev_sampler = trainer.train_sampler
+    encode, encoded = trainer.model.forward_transformer, {}
+
+    def encode_once(batch: Any) -> Any:
+        if (key := tuple(batch["doc_key"])) not in encoded:
+            encoded[key] = encode(batch)
+        return encoded[key]
+
+    trainer.model.forward_transformer = encode_once
     bias, best = trainer.model.mention_start_classifier.bias, -1.0
     while (f1 := trainer.evaluate()["f1"]) > best:
         best = f1
@@ -148,6 +160,8 @@ def train(options: argparse.Namespace) -> None:
     encoder_model = trainer.model.base_model
     standardise_features(encoder_model, trainer.train_dataset[::20]["input_ids"])
     encoder_model.embeddings.requires_grad_(False)  # half the weights, so each update is cheaper
+    for layer in () if options.attention_dropout else encoder_model.encoder.layer:
+        layer.attention.self.dropout_prob = 0
     encoder_model.forward = torch.autocast("cpu", torch.bfloat16, enabled=options.bf16)(encoder_model.forward)
     started = time.process_time()
 
@@ -193,6 +207,9 @@ if __name__ == "__main__":
     parser.add_argument("--adversary", help="such as fgsm:eps=1")
     parser.add_argument("--ffnn-size", type=int, default=256, help="fastcoref's default is 1024")
     parser.add_argument("--bf16", action="store_true", help="run the encoder in bf16, as advcoref's may")
+    parser.add_argument(
+        "--no-attention-dropout", dest="attention_dropout", action="store_false", help="it is slow on a CPU"
+    )
     options = parser.parse_args()
     train(options)
     tune_threshold(options.out, options.dev, options.ffnn_size)
