@@ -63,3 +63,19 @@ def test_the_estimate_counts_a_warm_start_as_a_frozen_run(estimated, steady_cloc
     frozen = seconds("--seed=0")
     assert warm["training"] - cold["training"] == pytest.approx(frozen["training"])
     assert 0 < warm["encoding"] - cold["encoding"] < frozen["encoding"]  # which includes the test sets
+
+
+@pytest.mark.parametrize(("precision", "is_mixed"), [("float32", False), ("bf16", True)])
+def test_the_estimate_times_training_in_the_precision_of_the_runs(
+    estimated, monkeypatch, precision, is_mixed
+):
+    forward, passes = estimate.Objective.forward, set()
+
+    def noting(objective, batch):
+        losses = forward(objective, batch)
+        passes.add(torch.is_autocast_enabled(batch.device.type))
+        return losses
+
+    monkeypatch.setattr(estimate.Objective, "forward", noting)
+    estimated(f"--set=schedule.precision={precision}")
+    assert passes == {is_mixed}

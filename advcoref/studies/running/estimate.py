@@ -14,6 +14,7 @@ from ...core.document import Document
 from ...core.runs import Run
 from ...model.coref import CorefModel
 from ...model.devices import choose_device
+from ...network.batch import Batch
 from ...training.objective import Objective
 from ...training.preparation import prepare_model
 from ...training.warm_start import FOLDER as WARM_START
@@ -64,7 +65,7 @@ def estimate_time(
         if runs := [job for job in pending if job.name == setting.name]:
             adversaries, schedule = setting.adversaries, runs[0].config.schedule
             objective = Objective(model.train(), adversaries.perturbers, 0.5, schedule.mention_weight)
-            learning = per_word(lambda: objective(batch).total.backward())  # noqa: B023 (it is called at once)
+            learning = per_word(partial(_learn, objective, batch, schedule.precision))
             learnt, read = _words_left(plan, runs, adversaries)
             training += learnt * learning + read * reading
     # Runs that share a GPU or a core only take turns.
@@ -77,6 +78,13 @@ def estimate_time(
         unread = twin.feature_cache.missing([*train, *dev]) if twin.feature_cache else []
         seconds = seconds.plus(estimate_time(plan, twin, warm, unread, [], workers))
     return seconds
+
+
+def _learn(objective: Objective, batch: Batch, precision: str) -> None:
+    half = {"bf16": torch.bfloat16, "fp16": torch.float16}.get(precision)
+    with torch.autocast(batch.device.type, half, enabled=bool(half), cache_enabled=False):
+        loss = objective(batch).total
+    loss.backward()
 
 
 def _warm_start(job: Job) -> Job:
