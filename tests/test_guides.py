@@ -64,7 +64,7 @@ def test_from_annotations_to_a_study_and_the_hub(cli, follow, hub):
     study = json.loads(Path("study/ablation.json").read_bytes())
     assert (len(study["arms"]), len(study["test_sets"])) == (2, 2)
     Path("study.toml").write_text(*blocks("run-a-study", "toml"), "utf-8")
-    planned = cli("ablate", "--config", "study.toml", "--only", "--dry-run")
+    planned = cli("ablate", "--config", "study.toml", "--dry-run")
     assert planned.status == 0, planned.stderr
 
     follow("publish")
