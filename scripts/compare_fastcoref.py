@@ -19,7 +19,8 @@ from advcoref.data.corpus import open_corpus
 from advcoref.resolvers import open_resolver
 from advcoref.resolvers.memory import RememberingResolver
 from advcoref.robustness.battery import CLEAN, prepare_battery
-from advcoref.scoring.effects import estimate_score, holm
+from advcoref.scoring.effects import LEVEL, estimate_score, holm
+from advcoref.studies.analysis.counts import trivial_score
 from advcoref.studies.analysis.summary import Spread
 from advcoref.studies.analysis.verdicts import judge
 
@@ -47,15 +48,18 @@ def stress(folder, python):
 
 def compare(results):
     """For each test, each arm's score by seed, and FGSM's difference from none."""
-    scores, effects = {}, {}
+    scores, effects, flaws = {}, {}, {}
     for test, first in next(iter(results.values())).items():
         counts = {arm: np.array([results[f"{arm}-{seed}"][test].counts for seed in SEEDS]) for arm in ARMS}
         scores[test] = {arm: Spread.of(first.task.score(counts[arm].sum(axis=1))).to_json() for arm in ARMS}
         none, fgsm = (estimate_score(counts[arm], first.task.score) for arm in ARMS)
         effects[test] = (fgsm - none).effect
+        if max(none.score, fgsm.score) <= (floor := trivial_score(first)):
+            flaws[test] = f"neither side scores above {floor:.0f}, as even a trivial system can"
     for family in ([CLEAN], [test for test in effects if test != CLEAN]):
         for test, p in zip(family, holm([effects[test].p for test in family]), strict=True):
-            scores[test]["comparison"] = judge(effects[test], p, len(family), MARGIN).to_json()
+            flaw = flaws.get(test) if p >= LEVEL else None
+            scores[test]["comparison"] = judge(effects[test], p, len(family), MARGIN, flaw=flaw).to_json()
     return scores
 
 

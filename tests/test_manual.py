@@ -112,18 +112,19 @@ def test_every_link_leads_to_a_file_and_a_heading(page):
         assert not anchor or anchor in anchors(target), link
 
 
-def test_the_results_page_holds_every_table_of_the_study():
-    tables = ablation_tables(read_summary(ROOT / "results" / "base-study"))
+def test_the_claims_page_holds_the_tables_of_its_studies():
+    tables = runpy.run_path(str(ROOT / "scripts" / "claim_tables.py"))["tables"]()
     page = (ROOT / "docs" / "results" / "claims.md").read_text("utf-8")
     assert tables
     for table in tables:
         assert to_markdown([table]).strip() in page
 
 
-def test_the_contrasts_on_the_smaller_model_are_those_of_its_study():
-    stored = to_markdown(ablation_tables(read_summary(ROOT / "results" / "study"))).splitlines()
+def test_the_contrasts_on_the_claims_page_are_those_of_their_studies():
+    summaries = [read_summary(ROOT / "results" / study) for study in ("base-study", "study")]
+    stored = to_markdown([table for summary in summaries for table in ablation_tables(summary)]).splitlines()
     page = (ROOT / "docs" / "results" / "claims.md").read_text("utf-8")
-    rows = re.search(r"on a smaller model\n.*?\n(\|.*?)\n\n", page, re.DOTALL)[1].splitlines()
+    rows = re.search(r"\n(\| Contrast \|.*?)\n\n", page, re.DOTALL)[1].splitlines()
     assert len(rows) > 2 and set(rows) <= set(stored)
 
 
