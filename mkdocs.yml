@@ -42,6 +42,7 @@ theme:
     - {media: "(prefers-color-scheme: dark)", scheme: slate, primary: black}
 
 markdown_extensions:
+  - pymdownx.escapeall # as on GitHub, for the \< in generated tables
   - pymdownx.highlight
   - pymdownx.superfences
   - toc: {permalink: true}

@@ -51,7 +51,7 @@ def side_by_side(title, labels, cell):
 def difference(_, fgsm):
     versus: Comparison = fgsm.versus_baseline
     size = f"{versus.difference:+.2f} ± {versus.interval[1] - versus.difference:.2f}"
-    return Cell(f"{size} (p {p_value(versus.p_holm)}), {shown_finding(versus)}")
+    return Cell(f"{size}, {shown_finding(versus)} (p\N{NO-BREAK SPACE}{p_value(versus.p_holm)})")
 
 
 def tables():
